@@ -1,0 +1,5 @@
+pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
+add_library(a5des_engine STATIC ${sources})
+target_link_libraries(a5des_engine PUBLIC a5des_options PRIVATE PkgConfig::SIMGRID)

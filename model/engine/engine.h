@@ -1,0 +1,122 @@
+/* The virtual machine as its driver sees it: open a platform once, then run many seeds on it.
+ * SimGrid loads one platform in a process's life, so another platform needs another process.
+ * An open engine survives fork(). */
+#ifndef A5DES_ENGINE_ENGINE_H
+#define A5DES_ENGINE_ENGINE_H
+
+#include "engine/platform.h"
+#include "engine/result.h"
+#include "engine/strategy.h"
+#include "engine/trace.h"
+
+/* Raised whenever the same guests and choices can give another run. */
+enum { ENGINE_MODEL_VERSION = 1 };
+
+enum {
+    ENGINE_LIVE_THREADS_MAX = 16384,
+    ENGINE_THREADS_MAX = 1 << 20,
+    ENGINE_PROCESSES_MAX = 16384,
+    ENGINE_CPUS_MAX = 4096,
+    ENGINE_OUTPUT_BYTES_MAX = 64 << 20,
+};
+#define ENGINE_STEPS_DEFAULT_MAX UINT64_C(2000000000)
+
+/* What lies between the engine and guest code. Only `main` runs on a simulated thread. */
+struct guest_layer {
+    void (*begin_run)(void);
+    void (*main)(const void *program);
+    /* The process has exited or was killed; none of its threads runs again. */
+    void (*process_ended)(uint32_t process);
+    /* Adds the free and the allocation to a use-after-free, with engine_add_evidence. */
+    void (*explain_freed)(uintptr_t address);
+};
+
+struct process_spec {
+    const char *name;
+    const void *program; /* for guest_layer.main */
+    const char *host;    /* a host's name or role; NULL for the platform's first host */
+    int32_t parent;      /* index within the case, or -1 */
+    int64_t start_after_ns;
+    /* Killed at a seeded moment of this span, counted from the case's start. Not a failure. */
+    bool killed;
+    int64_t kill_earliest_ns, kill_latest_ns;
+};
+
+/* One job of the test runner. Its processes start together and may share memory. */
+struct case_spec {
+    const char *name;
+    const struct process_spec *processes;
+    uint32_t process_count;
+};
+
+/* Threads that only take CPU time. With no idle time they are busy throughout. */
+struct load_spec {
+    const char *host; /* as in process_spec */
+    uint32_t threads;
+    bool yields;
+    int64_t busy_ns, idle_ns; /* means of the seeded stretches */
+};
+
+/* Offsets into a guest file, begin included and end not. */
+struct code_range {
+    uintptr_t begin, end;
+};
+
+/* A step that a thread takes within these ranges of the named guest file. */
+struct code_point {
+    const char *thread; /* fnmatch pattern over thread names; NULL for any */
+    const char *image_path;
+    const struct code_range *ranges;
+    uint32_t range_count;
+};
+
+/* Holds a thread before the step at which it enters `at` for the nth time. It goes on when
+ * `duration_ns` is over or another thread has taken a step at `until`, whichever is first. */
+struct pause_spec {
+    struct code_point at;
+    uint32_t occurrence;     /* from 1; 0 for every time */
+    int64_t duration_ns;     /* 0 for no limit */
+    struct code_point until; /* no ranges for none */
+};
+
+struct run_spec {
+    uint64_t seed;
+    const struct guest_layer *guests;
+    const struct strategy *strategy;
+    const struct observer *observer; /* or NULL; it never changes the run */
+
+    const struct case_spec *cases; /* started in order */
+    uint32_t case_count;
+    uint32_t max_parallel;   /* 0 for all at once */
+    int64_t case_timeout_ns; /* 0 for none */
+    int64_t timeout_ns;      /* 0 for none */
+
+    const struct load_spec *loads;
+    uint32_t load_count;
+    const struct pause_spec *pauses;
+    uint32_t pause_count;
+
+    uint32_t cpus;            /* CPUs of the first host, and no quota; 0 for the platform's */
+    enum memory_model memory; /* MEMORY_DEFAULT for the platform's */
+    bool races;               /* whether a data race ends the run */
+    uint64_t steps_max;       /* 0 for ENGINE_STEPS_DEFAULT_MAX */
+    uint64_t break_at_step;   /* calls engine_debug_break before this step; 0 for never */
+};
+
+/* Loads a platform that is already normalised (see platform.h). SimGrid aborts on a file that it
+ * dislikes, so try an unknown one in a child process first. */
+void engine_open(const char *platform_path);
+const struct platform *engine_platform(void);
+
+/* The run stops at its first failure. The result, and the guests' memory as they left it, last
+ * until the next call. */
+const struct run_result *engine_run(const struct run_spec *spec);
+
+/* The threads, processes and names of the run so far, for an observer or a debugger. */
+const struct run_result *engine_snapshot(void);
+
+/* Does nothing. It is called at the failing step and at run_spec.break_at_step, on the thread
+ * concerned, as a place for a debugger's breakpoint. */
+void engine_debug_break(void);
+
+#endif

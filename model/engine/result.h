@@ -1,0 +1,175 @@
+/* How a run ended, and the facts that a report is made from. */
+#ifndef A5DES_ENGINE_RESULT_H
+#define A5DES_ENGINE_RESULT_H
+
+#include "engine/platform.h"
+#include "engine/trace.h"
+
+enum verdict {
+    VERDICT_PASS,
+    VERDICT_ASSERTION,
+    VERDICT_EXIT_STATUS,
+    VERDICT_CRASH,
+    VERDICT_USE_AFTER_FREE,
+    VERDICT_DATA_RACE,
+    VERDICT_DEADLOCK,
+    VERDICT_LIVELOCK,
+    VERDICT_TIMEOUT,
+    VERDICT_RUNTIME_ERROR,
+    VERDICT_WRONG_RESULT,
+    VERDICT_LIMIT,
+    VERDICT_COUNT,
+};
+
+const char *verdict_name(enum verdict verdict);
+
+enum { BACKTRACE_FRAMES_MAX = 12, POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 8 };
+
+/* Return addresses in guest code, innermost first: look up pc - 1. */
+struct backtrace {
+    uint32_t count;
+    uintptr_t pc[BACKTRACE_FRAMES_MAX];
+};
+
+/* One access or call that a failure is about. The first is the failing step. */
+struct evidence {
+    const char *role; /* "write", "earlier read", "freed", "allocated", ... */
+    uint32_t thread;
+    uint64_t step_index; /* 0 when unknown */
+    uintptr_t address;
+    size_t size;
+    struct backtrace stack;
+};
+
+/* Why an awaited thread has not answered. */
+enum delay_cause {
+    DELAY_UNKNOWN,
+    DELAY_STARVED, /* it could go on, but has no CPU */
+    DELAY_STUCK,   /* it waits too, or has ended */
+    DELAY_SLOW,    /* it is working or sleeping */
+};
+
+const char *delay_cause_name(enum delay_cause cause);
+
+struct wait_info {
+    const char *what; /* "spin", "yielding spin", "mutex", "join", "sleep", ...; NULL for none */
+    int64_t since_ns;
+    uint32_t address_count;
+    uintptr_t addresses[POLLED_MAX]; /* the object, or the first locations polled */
+    /* Known for a lock or a join. Otherwise inferred from who else uses the location. */
+    uint32_t awaited;
+    bool awaited_is_certain;
+    enum delay_cause cause;
+};
+
+/* A wait that a deadline ended. A runtime's own timeouts show here. */
+struct expired_wait {
+    uint32_t thread;
+    int64_t time_ns;
+    uint64_t step_index;
+    struct backtrace stack;
+    struct wait_info wait;
+    int64_t awaited_starved_ns; /* how long the awaited thread had then been without a CPU */
+};
+
+struct thread_info {
+    const char *name;  /* "main", "thread 3", or what the guest set */
+    const char *group; /* what like threads share, such as "AICore"; or NULL */
+    uintptr_t entry;   /* the guest function that it started in, or 0 */
+    uint32_t process, parent;
+    uint32_t host; /* index into the platform's hosts */
+    enum thread_state state;
+    int64_t started_ns, ended_ns;
+    /* A spinning thread's time off the CPU counts as starved. */
+    int64_t time_in_ns[THREAD_STATE_COUNT];
+    uint64_t steps;
+    uintptr_t stack_begin, stack_end;
+    struct backtrace stack; /* empty once it has ended */
+    struct wait_info wait;  /* also for a starved thread that has yet to leave its loop */
+};
+
+struct process_info {
+    const char *name;
+    uint32_t case_index;
+    const char *image_path; /* NULL until it is loaded */
+    uintptr_t image_base;   /* subtract it from an address to get the offset in the guest file */
+    size_t image_size;
+    int64_t started_ns, ended_ns; /* TIME_NEVER for not yet */
+    int status;
+    bool killed;
+};
+
+struct case_info {
+    const char *name;
+    int64_t started_ns, ended_ns; /* TIME_NEVER for not yet */
+    bool hung;
+};
+
+struct cpu_info {
+    uint32_t host, core;
+    uint32_t process; /* the owner of a dedicated core, or NO_PROCESS */
+    int64_t busy_ns;
+};
+
+struct memory_name {
+    uintptr_t address;
+    size_t size;
+    const char *name;
+    const char *type; /* a C type of the guest, such as "struct ring"; an array if size is more */
+};
+
+/* A named moment, such as the end of start-up. */
+struct milestone {
+    const char *name;
+    uint32_t process;
+    int64_t time_ns;
+};
+
+/* Bytes that a guest handed over under a name. */
+struct artifact {
+    const char *name;
+    uint32_t process;
+    const void *data;
+    size_t size;
+};
+
+struct run_result {
+    enum verdict verdict;
+    int status;          /* what the real runner would have seen */
+    const char *message; /* one line on the cause; "" for a pass */
+    uint64_t digest;
+    int64_t virtual_ns;
+    uint64_t steps;
+    uint64_t handovers; /* switches between actors */
+    bool physical;
+    enum memory_model memory;
+    bool timing_approximate; /* a counted loop outran its budget */
+
+    const char *output; /* standard output and error of all guests, in order; ends with a NUL */
+    size_t output_size;
+
+    uint32_t failed_thread; /* or NO_THREAD */
+    struct evidence evidence[EVIDENCE_MAX];
+    uint32_t evidence_count;
+    struct expired_wait expired_waits[EXPIRED_WAITS_MAX]; /* the latest, oldest first */
+    uint32_t expired_wait_count;
+
+    /* Threads and CPUs are listed only after a failure or with an observer. Following
+     * `wait.awaited` gives a deadlock's cycle. */
+    const struct thread_info *threads;
+    uint32_t thread_count;
+    const struct cpu_info *cpus;
+    uint32_t cpu_count;
+    const struct process_info *processes;
+    uint32_t process_count;
+    const struct case_info *cases;
+    uint32_t case_count;
+    const struct memory_name *memory_names;
+    uint32_t memory_name_count;
+    const struct milestone *milestones;
+    uint32_t milestone_count;
+    const struct artifact *artifacts;
+    uint32_t artifact_count;
+};
+
+#endif
