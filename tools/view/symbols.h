@@ -1,0 +1,44 @@
+/* Names for a run's addresses, from the debugging information of its guest files. A file is read
+ * on first use and kept for the life of the process. Texts last as long, and are never NULL. */
+#ifndef A5DES_VIEW_SYMBOLS_H
+#define A5DES_VIEW_SYMBOLS_H
+
+#include "engine/engine.h"
+
+struct source_frame {
+    const char *function; /* demangled, without parameters; "??" if unknown */
+    const char *path;     /* as it was compiled; "" if unknown */
+    const char *file;     /* the last part of `path` */
+    uint32_t line;        /* 0 if unknown */
+    bool library;         /* in a system header, the C++ library, or an accessor of the port */
+};
+
+enum { SOURCE_FRAMES_MAX = 64 };
+
+/* Every `pc` here is a return address, as in struct step; `thread` says whose guest it is in. */
+
+/* The innermost frame that is the user's own, with inlined calls counted as frames. */
+struct source_frame symbols_at(const struct run_result *run, uint32_t thread, uintptr_t pc);
+struct source_frame symbols_at_stack(const struct run_result *run, uint32_t thread,
+                                     const struct backtrace *stack);
+/* All frames of a stack, innermost first. Gives how many. */
+uint32_t symbols_frames(const struct run_result *run, uint32_t thread,
+                        const struct backtrace *stack,
+                        struct source_frame frames[SOURCE_FRAMES_MAX]);
+/* "relay (driver.c:41)", or the function alone when the line is unknown. */
+const char *symbols_describe(const struct source_frame *frame);
+
+/* The function that begins at `address`, such as thread_info.entry. */
+const char *symbols_function(const struct run_result *run, uint32_t thread, uintptr_t address);
+
+/* "workers[3].step", "runtime.rings[1].watermark", "main's stack+0x48" or "heap 0x1040".
+ * `size` picks among the members that begin at one address; 0 means that it is not known. */
+const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size);
+
+/* The code of a function ("ring_pop", "Pool::run") or a line ("ring.c:120"), inlined copies
+ * included, as sorted ranges for the caller to g_free. Gives 0 if the file has no such place. */
+uint32_t symbols_find_code(const char *image_path, const char *place, struct code_range **ranges);
+/* The names of the file's functions, ending with NULL, for "did you mean". */
+const char *const *symbols_function_names(const char *image_path);
+
+#endif
