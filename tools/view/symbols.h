@@ -31,9 +31,15 @@ const char *symbols_describe(const struct source_frame *frame);
 /* The function that begins at `address`, such as thread_info.entry. */
 const char *symbols_function(const struct run_result *run, uint32_t thread, uintptr_t address);
 
-/* "workers[3].step", "runtime.rings[1].watermark", "main's stack+0x48" or "heap 0x1040".
+/* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap 0x1040".
  * `size` picks among the members that begin at one address; 0 means that it is not known. */
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size);
+/* The same for the caller to g_free, where there may be no end of addresses. */
+char *symbols_variable_new(const struct run_result *run, uintptr_t address, size_t size);
+/* A value as that variable's type shows it: "-1", "true", "READY", "&table". For the caller to
+ * g_free; NULL for a size of 0 or above 8. */
+char *symbols_value_new(const struct run_result *run, uintptr_t address, size_t size,
+                        uint64_t value);
 
 /* The code of a function ("ring_pop", "Pool::run") or a line ("ring.c:120"), inlined copies
  * included, as sorted ranges for the caller to g_free. Gives 0 if the file has no such place. */

@@ -1,0 +1,65 @@
+/* The index of one guest file's debugging information, which symbols.c and variables.c share. */
+#ifndef A5DES_VIEW_IMAGE_H
+#define A5DES_VIEW_IMAGE_H
+
+#include "engine/result.h"
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+
+#define NO_SCOPE UINT32_MAX
+
+/* A function, or one inlined copy of it. */
+struct scope {
+    Dwarf_Die die;
+    uint32_t caller; /* the scope that it is inlined into, or NO_SCOPE */
+};
+
+/* A scope's ranges come after those of its caller. */
+struct scope_range {
+    uintptr_t begin, end;
+    uint32_t scope;
+};
+
+struct global {
+    uintptr_t offset;
+    size_t size;
+    Dwarf_Die type;
+    const char *name;
+};
+
+struct elf_symbol {
+    uintptr_t offset;
+    size_t size;
+    const char *name; /* mangled */
+    bool is_function;
+};
+
+struct image {
+    Dwarf *dwarf; /* NULL for a file without debugging information */
+    GArray *scopes, *ranges, *globals, *symbols;
+    GHashTable *owners; /* a DIE's address -> that of the namespace, class or function around it */
+    GHashTable *types;  /* "struct ring" and "ring" -> the DIE's address */
+    GHashTable *frames; /* offset -> GArray of struct source_frame */
+    GPtrArray *function_names;
+};
+
+/* A file that cannot be read gives an empty image. */
+struct image *image_open(const char *path);
+/* The image that holds `address` in that process, and the offset there; or NULL. */
+struct image *image_of_process(const struct run_result *run, uint32_t process, uintptr_t address,
+                               uintptr_t *offset);
+
+/* libdw needs more stack than a simulated thread has. Once the run's images are loaded, an
+ * observer may ask for names. */
+void image_load_all(const struct run_result *run);
+
+const char *image_function_name(struct image *image, Dwarf_Die *die);
+const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset);
+const char *image_symbol_name(const struct elf_symbol *symbol);
+bool image_find_type(const struct image *image, const char *name, Dwarf_Die *type);
+
+/* Frees `text` and gives a copy that lasts for good. */
+const char *intern_and_free(char *text);
+
+#endif
