@@ -78,6 +78,9 @@ PORT_AICORE void port_core_run(struct port_core *core, PORT_GM const struct rt_c
 enum port_phase {
     PORT_PHASE_CORES_GREETED, /* by each scheduler, once all have greeted their cores */
     PORT_PHASE_ORCHESTRATION_BEGUN,
+    PORT_PHASE_SCOPE_BEGUN, /* the outermost scope too */
+    PORT_PHASE_SUBMIT_BEGUN,
+    PORT_PHASE_SCOPE_ENDED,
     PORT_PHASE_ORCHESTRATION_ENDED,
     PORT_PHASE_CORES_STOPPED, /* by each scheduler */
 };
@@ -104,6 +107,9 @@ enum port_task_event {
     PORT_TASK_RECLAIMED, /* the orchestrator may now reuse its slot and heap bytes */
 };
 void port_trace_task(uint64_t task, enum port_task_event event);
+
+/* The orchestrator has finished waiting, and is about to read or write one element. */
+void port_trace_access(const struct rt_tensor *tensor, uint64_t address, bool writes);
 
 /* `core` is a logical index. Tokens count each core's subtasks from 1. */
 void port_trace_dispatch(uint64_t task, uint32_t core, uint32_t token, bool gated);
