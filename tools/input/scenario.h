@@ -6,6 +6,8 @@
 #include "input/platform.h"
 #include "support/values.h"
 
+#include <glib.h>
+
 enum { SCENARIO_FORMAT_VERSION = 1 };
 
 /* Every `const char *const *` here ends with NULL, and is never NULL itself. */
@@ -22,6 +24,7 @@ struct scenario_parameter {
 /* A guest file, or how to build one. Equal ones are listed once. Paths are ready to open. */
 struct scenario_guest {
     struct place place;
+    const char *name;    /* its file as the scenario wrote it, or "runtime", or "runtime-FAULT" */
     const char *library; /* a built guest; NULL if it is to be built from `sources` */
     const char *const *sources, *const *flags;
     bool is_runtime;   /* with `sources`, those are an orchestration to link with the runtime */
@@ -29,11 +32,11 @@ struct scenario_guest {
 };
 
 struct scenario_process {
-    struct process_spec spec;        /* complete but for `program` */
-    uint32_t guest;                  /* index into scenario.guests */
-    const char *const *argv;         /* from argv[0] */
-    const char *const *environment;  /* "NAME=VALUE" */
-    const struct workload *workload; /* a written <workload>, or NULL */
+    struct process_spec spec;       /* complete but for `program` */
+    uint32_t guest;                 /* index into scenario.guests */
+    const char *const *argv;        /* from argv[0] */
+    const char *const *environment; /* "NAME=VALUE" */
+    GBytes *workload; /* a written <workload>, for the input WORKLOAD_INPUT; or NULL */
 };
 
 struct scenario_case {

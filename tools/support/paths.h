@@ -14,6 +14,12 @@ void installed_prefix_set(const char *prefix);
 /* `path` as the file at `holder` means it. A NULL holder means the working folder. */
 char *path_beside(const char *holder, const char *path);
 
+/* The sorted names in a folder that end in `suffix`, without it. */
+char **folder_names(const char *folder, const char *suffix, bool descend);
+/* For a `path` that is missing: true if a file beside it is spelt nearly so, which then becomes
+ * the remedy, in the form in which the path was `written`. */
+bool suggest_file(struct problem *problem, const char *path, const char *written);
+
 enum shipped_kind { SHIPPED_SCENARIO, SHIPPED_PLATFORM };
 
 /* Sorted, without ".xml": "a5", "upstream/drain-retry-aba". */
