@@ -1,0 +1,13 @@
+/* Accesses to the data that tasks carry. They are the only ones of a kernel that the simulator and
+ * the sanitizers observe, so a task's data is only as well ordered as the core made it. */
+#ifndef A5DES_HOST_DATA_H
+#define A5DES_HOST_DATA_H
+
+#include <stdint.h>
+
+uint64_t data_load_checksum(const uint64_t *checksum);
+void data_store_checksum(uint64_t *checksum, uint64_t value);
+/* Stores the value as an integer of 1, 2, 4 or 8 bytes. */
+void data_store_element(void *element, uint32_t bytes, int64_t value);
+
+#endif

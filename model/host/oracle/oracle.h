@@ -1,0 +1,89 @@
+/* The oracle judges the core from outside, in every run. It is told what the orchestrator asked for
+ * and what the cores did, works out the dependencies for itself, and calls workload_fail unless:
+ *
+ * - each subtask runs exactly once, on a core of its kind, and a block within one cluster;
+ * - no task starts before its producers have ended, or completes before it has ended;
+ * - the blocks of a sync-start task start together: none has to wait for its core;
+ * - no slot or heap byte is reused while its task is unfinished, in an open scope, or needed by
+ *   an unfinished consumer;
+ * - every checksum that a kernel reads is the one that a sequential run would have given it.
+ *
+ * This folder is compiled unobserved: it takes no steps and orders nothing. */
+#ifndef A5DES_HOST_ORACLE_H
+#define A5DES_HOST_ORACLE_H
+
+#include "host/oracle/region.h"
+#include "host/workload.h"
+
+enum { ORACLE_RINGS = 4, ORACLE_SLOTS = 3, ORACLE_CORES_MAX = 108, ORACLE_USES_MAX = 32 };
+#define ORACLE_NO_TASK UINT64_MAX
+
+struct oracle_task;
+
+/* --- The host, while no other thread runs --- */
+
+void oracle_begin_round(uint32_t round, uint32_t clusters, const uint32_t windows[ORACLE_RINGS]);
+/* After a round that reported success: every task is done, and the results are right. Returns the
+ * number of tasks. */
+uint64_t oracle_check_round(void);
+void oracle_end_round(void);
+
+/* --- The orchestrator --- */
+
+/* See workload_trust_graph. */
+void oracle_trust_graph(void);
+void oracle_name_buffer(uint64_t address, uint64_t bytes, const char *name);
+void oracle_begin_scope(void);
+void oracle_end_scope(void);
+
+struct oracle_request {
+    uint64_t id;
+    const char *name;
+    uint32_t slots; /* bit s for a kernel in slot s */
+    uint32_t blocks;
+    bool allocation, manual_scope, sync_start, predicated;
+    bool transfers; /* its outputs arrive after its kernels have returned */
+    uint64_t heap_address, heap_bytes;
+    struct workload_task description;
+};
+
+enum use_kind { USE_READ, USE_CREATE, USE_UPDATE, USE_OVERWRITE, USE_MENTION };
+
+/* One tensor argument. */
+struct oracle_use {
+    enum use_kind kind;
+    bool manual;
+    uint32_t element_bytes;
+    uint64_t address; /* of the buffer */
+    uint64_t creator;
+    struct region region;
+};
+
+/* A submit is these three calls in this order, all before the task can be dispatched. */
+struct oracle_task *oracle_add_task(const struct oracle_request *request);
+void oracle_add_dependency(struct oracle_task *task, uint64_t producer, bool retains);
+void oracle_add_uses(struct oracle_task *task, const struct oracle_use *uses, uint32_t count);
+
+/* --- The cores --- */
+
+struct oracle_subtask {
+    uint64_t task;
+    uint32_t block, slot, core;
+};
+
+struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask);
+const struct workload_task *oracle_description(const struct oracle_task *task);
+/* One subtask of each task, picked by the task's id, writes its outputs. */
+bool oracle_is_writer(const struct oracle_task *task, const struct oracle_subtask *subtask);
+void oracle_read_inputs(struct oracle_task *task, const struct oracle_subtask *subtask);
+void oracle_write_outputs(const struct oracle_task *task);
+void oracle_end_subtask(struct oracle_task *task, const struct oracle_subtask *subtask);
+/* For a task that `transfers`: a word that is 0 at first and lives as long as the task. */
+void *oracle_transfer_counter(struct oracle_task *task);
+void oracle_end_transfer(struct oracle_task *task);
+
+/* --- The schedulers --- */
+
+void oracle_complete_task(uint64_t id, bool skipped);
+
+#endif
