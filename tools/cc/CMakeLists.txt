@@ -1,0 +1,28 @@
+# The code that is linked into every guest. It takes none of this build's own flags, so that a
+# guest is the same whichever way a5des was built.
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(a5des_guest_support STATIC ${support})
+target_link_libraries(a5des_guest_support PRIVATE a5des_options)
+target_compile_options(a5des_guest_support PRIVATE
+  -O2 -g0 -fno-sanitize=all -fno-lto -fPIC -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE
+  -fexceptions -fno-omit-frame-pointer -mcx16)
+set_target_properties(a5des_guest_support PROPERTIES
+  OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
+configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/ COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/a5des.h
+  ${PROJECT_BINARY_DIR}/include/a5des/a5des.h COPYONLY)
+
+add_library(a5des_cc_driver STATIC driver.c)
+target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB)
+add_dependencies(a5des_cc_driver a5des_guest_support)
+
+add_executable(a5des_guest_launcher launcher.c)
+target_link_libraries(a5des_guest_launcher PRIVATE a5des_cc_driver)
+set_target_properties(a5des_guest_launcher PROPERTIES
+  OUTPUT_NAME guest-launcher RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools/cc)
+
+add_library(a5des_cc STATIC cc.c)
+target_link_libraries(a5des_cc PUBLIC a5des_cc_driver a5des_support)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Guest.cmake)

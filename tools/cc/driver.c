@@ -1,0 +1,175 @@
+#include "cc/driver.h"
+
+#include "cc/flags.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_NOT_BUILT = 2 };
+
+/* What the user's command is for. */
+struct request {
+    bool has_input;
+    bool stops_before_link;
+    bool library;
+};
+
+static const char *const link_flags[] = {
+    "-shared",
+    /* Keeps the sanitizer's runtime out. */
+    "-nodefaultlibs", "-Wl,--build-id=none,-z,now,-z,relro,-z,noexecstack,--eh-frame-hdr",
+    "-Wl,-u,__a5des_guest,-u,__a5des_pthread_exit",
+    /* See support/exceptions.c. */
+    "-Wl,--wrap=__cxa_end_catch", "-Wl,--wrap=_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv",
+    NULL};
+
+/* A program also gets an entry point, so that build tools and configure-time probes can run it,
+ * and its missing symbols are errors, as those probes expect. */
+static const char *const program_flags[] = {"-l:Scrt1.o", "-Wl,-e,_start,-z,defs,--gc-sections",
+                                            NULL};
+
+/* The C++ library is linked in, so that its calls to the system become the guest's own. */
+static const char *const libraries[] = {"-l:libstdc++.a",
+                                        "-lgcc",
+                                        "-lgcc_eh",
+                                        "-Wl,--end-group",
+                                        "-Wl,--as-needed",
+                                        "-latomic",
+                                        "-lm",
+                                        "-lc",
+                                        NULL};
+
+static bool takes_separate_value(const char *flag)
+{
+    static const char *const flags[] = {
+        "-o",      "-x",         "-I",        "-L",       "-D",       "-U",
+        "-MF",     "-MT",        "-MQ",       "-include", "-imacros", "-isystem",
+        "-iquote", "-idirafter", "-isysroot", "-Xlinker", "-Xclang",  "-Xassembler",
+        "-mllvm",  "--param",    "-u",        "-z",       "-T",       "-Xpreprocessor",
+        "-target", "--sysroot",  "-B",        "-e",       NULL};
+    return g_strv_contains(flags, flag);
+}
+
+/* Other ways to instrument or to link, which a guest cannot have as well. */
+static bool is_dropped(const char *flag)
+{
+    static const char *const flags[] = {"-static",   "-static-pie", "-pie",   "-no-pie",
+                                        "-rdynamic", "-lstdc++",    "-ltsan", "-lasan",
+                                        "-lubsan",   "-s",          NULL};
+    return g_strv_contains(flags, flag) || g_str_has_prefix(flag, "-fsanitize=") ||
+           g_str_has_prefix(flag, "-ftls-model=") || g_str_has_prefix(flag, "-mtls-dialect=");
+}
+
+static struct request classify(const char *const *arguments)
+{
+    static const char *const early_stops[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only",
+                                              NULL};
+    struct request request = {0};
+    for (const char *const *word = arguments; *word; word++) {
+        if (takes_separate_value(*word) && word[1]) {
+            /* A precompiled header is not linked. */
+            request.stops_before_link |=
+                strcmp(*word, "-x") == 0 && g_str_has_suffix(word[1], "-header");
+            word++;
+        } else if (g_strv_contains(early_stops, *word)) {
+            request.stops_before_link = true;
+        } else if (strcmp(*word, "-shared") == 0) {
+            request.library = true;
+        } else if ((*word)[0] != '-' || (*word)[1] == '\0') {
+            request.has_input = true;
+        }
+    }
+    return request;
+}
+
+static void add_all(GPtrArray *command, const char *const *words)
+{
+    for (; *words; words++)
+        g_ptr_array_add(command, g_strdup(*words));
+}
+
+/* Gives whether the compiler is clang. It may be several words, as in "ccache gcc". */
+static bool add_compiler(GPtrArray *command, enum cc_language language)
+{
+    const char *chosen = g_getenv(language == CC_C ? "A5DES_CC" : "A5DES_CXX");
+    g_auto(GStrv) words = NULL;
+    if (!chosen || !g_shell_parse_argv(chosen, NULL, &words, NULL)) {
+        g_ptr_array_add(command, g_strdup(language == CC_C ? "gcc" : "g++"));
+        return false;
+    }
+    add_all(command, (const char *const *)words);
+    return strstr(chosen, "clang") != NULL;
+}
+
+static void add_users_arguments(GPtrArray *command, const char *const *arguments)
+{
+    for (const char *const *word = arguments; *word; word++) {
+        if (takes_separate_value(*word) && word[1])
+            g_ptr_array_add(command, g_strdup(*word++));
+        else if (is_dropped(*word))
+            continue;
+        g_ptr_array_add(command, g_strdup(*word));
+    }
+}
+
+/* These precede the user's files, so that the start-up code can draw main out of an archive. */
+static void add_link(GPtrArray *command, const char *prefix, bool library)
+{
+    add_all(command, link_flags);
+    if (!library) {
+        g_ptr_array_add(command, g_strdup("-Xlinker"));
+        g_ptr_array_add(command,
+                        g_strdup_printf("--version-script=%s/lib/a5des/guest-exports.map", prefix));
+        add_all(command, program_flags);
+    }
+}
+
+/* The support archive follows all of the user's code: see support/start.c. */
+static void add_libraries(GPtrArray *command, const char *prefix)
+{
+    add_all(command, (const char *const[]){"-Wl,--start-group", "-Xlinker", NULL});
+    g_ptr_array_add(command, g_build_filename(prefix, CC_SUPPORT_ARCHIVE, NULL));
+    add_all(command, libraries);
+}
+
+char **cc_translate(const char *prefix, enum cc_language language, const char *const *arguments)
+{
+    struct request request = classify(arguments);
+    bool links = request.has_input && !request.stops_before_link;
+    GPtrArray *command = g_ptr_array_new();
+    bool clang = add_compiler(command, language);
+    if (request.has_input)
+        add_all(command, default_flags);
+    if (links)
+        add_link(command, prefix, request.library);
+    add_users_arguments(command, arguments);
+    if (request.has_input) {
+        add_all(command, forced_flags);
+        add_all(command, clang ? clang_flags : gcc_flags);
+        g_ptr_array_add(command, g_strdup_printf("-I%s/include/a5des", prefix));
+        g_ptr_array_add(command, g_strdup_printf("-I%s/include", prefix));
+    }
+    if (links)
+        add_libraries(command, prefix);
+    g_ptr_array_add(command, NULL);
+    return (char **)g_ptr_array_free(command, FALSE);
+}
+
+int cc_run(const char *prefix, enum cc_language language, const char *const *arguments)
+{
+    g_auto(GStrv) command = cc_translate(prefix, language, arguments);
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    /* Open descriptors may be make's job server. */
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_sync(NULL, command, NULL, flags, NULL, NULL, NULL, NULL, &status, &error)) {
+        (void)fprintf(stderr,
+                      "a5des: error: cannot run the compiler \"%s\"\n"
+                      "  install it, or name another in %s\n",
+                      command[0], language == CC_C ? "A5DES_CC" : "A5DES_CXX");
+        return EXIT_NOT_BUILT;
+    }
+    return status == 0 ? 0 : EXIT_NOT_BUILT;
+}

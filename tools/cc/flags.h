@@ -1,0 +1,39 @@
+/* The compiler flags that make code a guest. Our own build recompiles its guests when this file
+ * changes. Each list ends with NULL. */
+#ifndef A5DES_CC_FLAGS_H
+#define A5DES_CC_FLAGS_H
+
+#include <stddef.h>
+
+/* The user's flags follow these and so can undo them, as -fno-sanitize=thread does. */
+static const char *const default_flags[] = {"-fsanitize=thread", "-D__A5DES__=1", "-pthread", NULL};
+
+static const char *const forced_flags[] = {
+    "-g", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fno-lto",
+    /* Stacks are walked by frame pointers, and a tail call would hide its caller's line. */
+    "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-fno-optimize-sibling-calls",
+    /* A memcpy that the compiler expands gets no hook. */
+    "-fno-builtin", "-U_FORTIFY_SOURCE",
+    /* The canary is the host's, and differs from run to run. */
+    "-fno-stack-protector", NULL};
+
+static const char *const gcc_flags[] = {
+    "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan",
+    "-mstringop-strategy=libcall",
+    /* Merging like code would report a step at another step's line. */
+    "-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge",
+    /* The time-stamp counter is the real clock. */
+    ("-D__builtin_ia32_rdtsc()=__extension__({ extern unsigned long long __a5des_ticks(void) "
+     "__asm__(\"a5des_now\"); __a5des_ticks(); })"),
+    NULL};
+
+static const char *const clang_flags[] = {"-mllvm",
+                                          "-tsan-distinguish-volatile=1",
+                                          "-mllvm",
+                                          "-tsan-instrument-read-before-write=1",
+                                          "-fno-sanitize-thread-func-entry-exit",
+                                          "-fno-sanitize-link-runtime",
+                                          "-Qunused-arguments",
+                                          NULL};
+
+#endif
