@@ -8,7 +8,7 @@ target_compile_options(a5des_guest_support PRIVATE
   -fexceptions -fno-omit-frame-pointer -mcx16)
 set_target_properties(a5des_guest_support PROPERTIES
   OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
-configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/ COPYONLY)
+configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/a5des.h
   ${PROJECT_BINARY_DIR}/include/a5des/a5des.h COPYONLY)
 

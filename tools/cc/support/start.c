@@ -11,7 +11,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* Lets a guest run natively too, with the hooks of native.c. */
-__attribute__((used, section(".interp"))) static const char interpreter[] =
+__attribute__((used, retain, section(".interp"))) static const char interpreter[] =
     "/lib64/ld-linux-x86-64.so.2";
 
 __attribute__((weak)) int main(int argc, char **argv, char **environment);
