@@ -3,31 +3,7 @@
 #define A5DES_SIMULATION_H
 
 #include "engine/engine.h"
-
-#include <glib.h>
-
-struct problem;
-
-/* All that decides a run, apart from its choices. It owns its texts. Zero means "as the scenario
- * or the platform says". */
-struct recipe {
-    char *target;           /* a scenario, or a guest with `guest_arguments` */
-    char **guest_arguments; /* ends with NULL */
-    char **settings;        /* "NAME=VALUE", ending with NULL; each name once */
-    char *platform;
-    char *strategy;
-    uint32_t cpus, copies;
-    int64_t timeout_ns;
-    uint64_t steps_max;
-    enum memory_model memory;
-    enum { RACES_DEFAULT, RACES_ON, RACES_OFF } races;
-    /* From a replay file: these stand in for the files' present contents. */
-    char *scenario_text, *platform_text;
-};
-
-struct recipe *recipe_copy(const struct recipe *recipe);
-void recipe_set(struct recipe *recipe, const char *name, const char *value);
-void recipe_free(struct recipe *recipe);
+#include "recipe.h"
 
 struct simulation;
 
@@ -36,19 +12,38 @@ struct simulation;
 struct simulation *simulation_prepare(const struct recipe *recipe, struct problem *problem);
 void simulation_free(struct simulation *simulation);
 
+/* The first step of that alone. */
+struct scenario *simulation_read_scenario(const struct recipe *recipe, struct problem *problem);
+/* Whether a target names a guest or its source, and not a scenario. */
+bool target_is_program(const char *target);
+
 const struct recipe *simulation_recipe(const struct simulation *simulation);
-/* The scenario as it was read, with its parameters; NULL for a bare guest. */
+/* For a program, the scenario that stands for it. */
 const struct scenario *simulation_scenario(const struct simulation *simulation);
+const struct platform_file *simulation_platform(const struct simulation *simulation);
+const char *simulation_strategy(const struct simulation *simulation);
+/* For each of the scenario's guests, its "name" and the "sha256" of its file. A new array. */
+json_t *simulation_guests(const struct simulation *simulation);
+/* The scenario's case of which the run's case is a copy. */
+const struct scenario_case *simulation_case(const struct simulation *simulation, uint32_t index);
 
-/* A process's first run settles its platform for good. A simulation that does not fit this process
- * has to run in a child, forked before any run: see isolate.h. */
+/* Neither of these changes a digest. The first makes the runtime hand back its task records. */
+void simulation_keep_records(struct simulation *simulation);
+void simulation_break_at(struct simulation *simulation, uint64_t step);
+
+/* The first simulation to be opened settles a process's platform for good. One that does not fit
+ * has to run in a child that was forked before then: see isolate.h. */
 bool simulation_fits_process(const struct simulation *simulation);
+/* Needed before any run. */
+bool simulation_open(const struct simulation *simulation, struct problem *problem);
 
-/* Runs a seed under the recipe's strategy, with what its block had learnt before it. Results last
- * until the next run. `observer` may be NULL. */
+struct record;
+
+/* Runs a seed under the recipe's strategy, with what its block had learnt before it, and keeps its
+ * choices in `record` unless that is NULL. Results last until the next run. */
 const struct run_result *simulation_run_seed(struct simulation *simulation, uint64_t seed,
-                                             const struct observer *observer);
-/* Runs under any strategy, such as one that plays choices back. */
+                                             struct record *record);
+/* Runs under any strategy, such as one that plays choices back. `observer` may be NULL. */
 const struct run_result *simulation_run_strategy(struct simulation *simulation, uint64_t seed,
                                                  const struct strategy *strategy,
                                                  const struct observer *observer);
