@@ -1,0 +1,365 @@
+/* Finds the pair of steps that decides a verdict, by running the plan with the two swapped. */
+#include "search/shrink.h"
+
+#include "search/plain.h"
+
+enum { PIVOTS_MAX = 200, STALE_READS_TRIED_MAX = 8 };
+
+static const struct told_step no_step = {.step.thread = NO_THREAD};
+
+struct outcome {
+    bool same;
+    enum verdict verdict;
+    uint64_t detour_steps;
+    struct step detour_last;
+};
+
+static struct outcome play(const struct subject *subject, const struct plan *plan,
+                           const struct detour *detour)
+{
+    struct player *player = player_new(plan, detour);
+    const struct run_result *result = subject->run(subject->self, player_strategy(player), NULL);
+    struct outcome outcome = {
+        .same = subject->same_failure(subject->self, result),
+        .verdict = result->verdict,
+    };
+    outcome.detour_steps = player_detour_taken(player, &outcome.detour_last);
+    player_free(player);
+    return outcome;
+}
+
+static const struct turn *turn_at(const struct plan *plan, guint index)
+{
+    return &g_array_index(plan->turns, struct turn, index);
+}
+
+/* --- An order --- */
+
+/* A thread stood still from step `from` to step `to`, and then ran for `length` steps. */
+struct gap {
+    uint32_t thread;
+    uint64_t from, to, length;
+    bool forced;
+};
+
+static GArray *gaps_of(const struct plan *plan)
+{
+    GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct gap));
+    GArray *open = g_array_new(FALSE, TRUE, sizeof(struct gap)); /* by thread */
+    for (guint i = 0; i < plan->turns->len; i++) {
+        const struct turn *turn = turn_at(plan, i);
+        g_array_set_size(open, MAX(open->len, turn->thread + 1));
+        struct gap *gap = &g_array_index(open, struct gap, turn->thread);
+        struct gap closed = {turn->thread, gap->from, turn->begin, turn->length, gap->forced};
+        /* The failing turn is cut short, and would go on if it came earlier. */
+        if (i + 1 == plan->turns->len)
+            closed.length += PLAIN_TURN_MAX;
+        g_array_append_val(gaps, closed);
+        *gap = (struct gap){.from = turn->begin + turn->length, .forced = turn->forced};
+    }
+    /* One more than has run, for a thread that was never let start. */
+    g_array_set_size(open, open->len + 1);
+    for (guint thread = 0; thread < open->len; thread++) {
+        const struct gap *gap = &g_array_index(open, struct gap, thread);
+        struct gap last = {thread, gap->from, plan->steps, PLAIN_TURN_MAX, gap->forced};
+        g_array_append_val(gaps, last);
+    }
+    g_array_unref(open);
+    return gaps;
+}
+
+static gint likeliest_first(gconstpointer left, gconstpointer right)
+{
+    const struct gap *first = left, *second = right;
+    if (first->forced != second->forced)
+        return second->forced - first->forced;
+    return (first->from < second->from) - (first->from > second->from);
+}
+
+/* If closing the gap changes the verdict, two bisections find the last step of another thread that
+ * must come before the thread goes on, and the thread's own first step that must come after. */
+static bool bisect_gap(const struct subject *subject, const struct plan *plan, GArray *trace,
+                       const struct gap *gap, bool must_pass, struct cause *cause)
+{
+    struct detour changes = {gap->thread, gap->from, gap->length};
+    if (gap->from >= gap->to)
+        return false;
+    struct outcome changed = play(subject, plan, &changes);
+    if (changed.same || (must_pass && changed.verdict != VERDICT_PASS))
+        return false;
+    for (uint64_t fails = gap->to; fails - changes.after > 1;) {
+        struct detour middle = {gap->thread, (changes.after + fails) / 2, gap->length};
+        struct outcome outcome = play(subject, plan, &middle);
+        *(outcome.same ? &fails : &changes.after) = middle.after;
+        changed = outcome.same ? changed : outcome;
+    }
+    changes.length = changed.detour_steps;
+    for (uint64_t fails = 0; changes.length - fails > 1;) {
+        struct detour middle = {gap->thread, changes.after, (changes.length + fails) / 2};
+        struct outcome outcome = play(subject, plan, &middle);
+        *(outcome.same ? &fails : &changes.length) = middle.length;
+        changed = outcome.same ? changed : outcome;
+    }
+    cause->kind = CAUSE_ORDER;
+    cause->first.step = g_array_index(trace, struct step, changes.after);
+    cause->second.step = changed.detour_last;
+    cause->otherwise = changed.verdict;
+    return true;
+}
+
+static bool is_conflict(const struct cause *cause)
+{
+    const struct step *first = &cause->first.step, *second = &cause->second.step;
+    return first->address != 0 && first->address < second->address + MAX(second->size, 1) &&
+           second->address < first->address + MAX(first->size, 1);
+}
+
+/* Prefers a pair on one object whose swap passes. Any other swap may only have sent the run down
+ * another path. */
+static void search_gaps(const struct subject *subject, const struct plan *plan, GArray *trace,
+                        struct cause *cause)
+{
+    GArray *gaps = gaps_of(plan);
+    g_array_sort(gaps, likeliest_first);
+    int best_merit = 0;
+    for (guint i = 0; i < MIN(gaps->len, PIVOTS_MAX) && best_merit < 4; i++) {
+        const struct gap *gap = &g_array_index(gaps, struct gap, i);
+        if ((best_merit > 2 && !gap->forced) ||
+            (i > 0 && g_get_monotonic_time() > subject->deadline_us))
+            break;
+        struct cause found = *cause;
+        if (!bisect_gap(subject, plan, trace, gap, best_merit > 2, &found))
+            continue;
+        int merit = 1 + 2 * is_conflict(&found) + (found.otherwise == VERDICT_PASS);
+        if (merit > best_merit) {
+            best_merit = merit;
+            *cause = found;
+        }
+    }
+    g_array_unref(gaps);
+}
+
+static void find_order(const struct subject *subject, const struct plan *plan, struct cause *cause)
+{
+    /* With every plain access a switch point, the pair can be any two steps. */
+    struct plan *fine = plan_copy(plan);
+    fine->interleaves_all = true;
+    for (guint i = 0; i < fine->turns->len; i++)
+        g_array_index(fine->turns, struct turn, i).length += UINT32_MAX;
+    GArray *trace = g_array_new(FALSE, FALSE, sizeof(struct step));
+    struct player *player = player_new(fine, NULL);
+    struct capture *capture = capture_new(player_strategy(player), trace);
+    const struct run_result *result = subject->run(subject->self, capture_strategy(capture), NULL);
+    struct plan *traced = capture_finish(capture);
+    traced->interleaves_all = true;
+    if (subject->same_failure(subject->self, result))
+        search_gaps(subject, traced, trace, cause);
+    plan_free(traced);
+    player_free(player);
+    g_array_unref(trace);
+    plan_free(fine);
+}
+
+/* --- A stale read --- */
+
+static void find_stale_read(const struct subject *subject, const struct plan *plan,
+                            struct cause *cause)
+{
+    uint32_t tried = 0;
+    for (guint i = plan->departures->len; i-- > 0 && tried < STALE_READS_TRIED_MAX;) {
+        const struct answer *answer = &g_array_index(plan->departures, struct answer, i);
+        if (answer->kind != CHOICE_STALE)
+            continue;
+        tried++;
+        struct plan *fresh = plan_copy(plan);
+        g_array_remove_index(fresh->departures, i);
+        struct outcome outcome = play(subject, fresh, NULL);
+        plan_free(fresh);
+        if (!outcome.same) {
+            cause->kind = CAUSE_STALE_READ;
+            cause->second.step = answer->step;
+            cause->otherwise = outcome.verdict;
+            return;
+        }
+    }
+}
+
+/* --- The departures --- */
+
+static void tell_departure(struct cause *cause, struct told_departure departure)
+{
+    if (cause->departure_count == TOLD_DEPARTURES_MAX) {
+        cause->departure_count--;
+        for (uint32_t i = 0; i < cause->departure_count; i++)
+            cause->departures[i] = cause->departures[i + 1];
+    }
+    departure.before = no_step;
+    cause->departures[cause->departure_count++] = departure;
+}
+
+static void tell_answers(const struct plan *plan, guint *next, uint64_t end, struct cause *cause)
+{
+    for (; *next < plan->departures->len; ++*next) {
+        const struct answer *answer = &g_array_index(plan->departures, struct answer, *next);
+        if (answer->at > end)
+            return;
+        if (answer->kind != CHOICE_WORK && answer->kind != CHOICE_WAKE)
+            tell_departure(cause, (struct told_departure){
+                                      .kind = answer->kind,
+                                      .step.step = answer->step,
+                                      .duration_ns = (int64_t)answer->value,
+                                  });
+    }
+}
+
+static void tell_departures(const struct plan *plan, struct cause *cause)
+{
+    guint next_answer = 0;
+    for (guint i = 0; i + 1 < plan->turns->len; i++) {
+        const struct turn *turn = turn_at(plan, i);
+        if (!turn->forced)
+            continue;
+        tell_answers(plan, &next_answer, turn->begin + turn->length, cause);
+        tell_departure(cause, (struct told_departure){
+                                  .kind = ANSWER_SWITCH,
+                                  .step.step = turn->stop,
+                                  .next_thread = turn_at(plan, i + 1)->thread,
+                              });
+    }
+    tell_answers(plan, &next_answer, UINT64_MAX, cause);
+}
+
+/* --- Values, and the writes that reads missed --- */
+
+struct witness {
+    struct cause *cause;
+    GHashTable *writes; /* by aligned word: the latest struct told_step that wrote to it */
+    struct told_step stale_read, missed_write; /* the latest */
+};
+
+static gpointer word_of(uintptr_t address)
+{
+    return GSIZE_TO_POINTER(address / sizeof(uint64_t));
+}
+
+static bool is_step(const struct told_step *told, const struct step *step)
+{
+    return told->step.thread == step->thread && told->step.ordinal == step->ordinal;
+}
+
+static void note_write(struct witness *witness, const struct told_step *write)
+{
+    const struct step *step = &write->step;
+    for (uint32_t offset = 0; offset < step->size; offset += sizeof(uint64_t))
+        g_hash_table_insert(witness->writes, word_of(step->address + offset),
+                            g_memdup2(write, sizeof *write));
+}
+
+static void on_event(void *self, const struct trace_event *event)
+{
+    struct witness *witness = self;
+    struct cause *cause = witness->cause;
+    if (event->kind != TRACE_STEP)
+        return;
+    const struct step *step = &event->step;
+    struct told_step told = {*step, true, event->index, event->value};
+    const struct told_step *write = g_hash_table_lookup(witness->writes, word_of(step->address));
+    if (event->stale && write != NULL) {
+        witness->stale_read = told;
+        witness->missed_write = *write;
+    }
+    if (is_step(&cause->first, step))
+        cause->first = told;
+    if (is_step(&cause->second, step) && cause->second.step.pc == step->pc) {
+        cause->second = told;
+        if (cause->kind == CAUSE_STALE_READ && write != NULL)
+            cause->first = *write;
+    }
+    for (uint32_t i = 0; i < cause->departure_count; i++) {
+        struct told_departure *departure = &cause->departures[i];
+        if (is_step(&departure->step, step))
+            departure->step = told;
+        else if (departure->step.step.thread == step->thread &&
+                 departure->step.step.ordinal == step->ordinal + 1)
+            departure->before = told;
+    }
+    if (step_writes(step->kind))
+        note_write(witness, &told);
+}
+
+static struct told_step told_at(uint32_t thread, const struct backtrace *stack, enum step_kind kind,
+                                uintptr_t address, size_t size)
+{
+    uintptr_t pc = stack->count > 0 ? stack->pc[0] : 0;
+    return (struct told_step){.step = {thread, kind, pc, address, (uint32_t)size}};
+}
+
+static struct told_step told_evidence(const struct evidence *evidence)
+{
+    enum step_kind kind = g_strrstr(evidence->role, "read") ? STEP_READ : STEP_WRITE;
+    return told_at(evidence->thread, &evidence->stack, kind, evidence->address, evidence->size);
+}
+
+static bool tell_wait(const struct run_result *result, uint32_t thread,
+                      const struct backtrace *stack, const struct wait_info *wait,
+                      struct cause *cause)
+{
+    if (wait->what == NULL || wait->awaited >= result->thread_count || wait->cause == DELAY_STUCK)
+        return false;
+    cause->kind = CAUSE_DELAY;
+    cause->first =
+        told_at(thread, stack, STEP_WAIT, wait->address_count > 0 ? wait->addresses[0] : 0, 0);
+    cause->second = told_at(wait->awaited, &result->threads[wait->awaited].stack, STEP_CALL, 0, 0);
+    return true;
+}
+
+static void tell_delay(const struct run_result *result, struct cause *cause)
+{
+    for (uint32_t i = result->expired_wait_count; i-- > 0;) {
+        const struct expired_wait *expired = &result->expired_waits[i];
+        if (tell_wait(result, expired->thread, &expired->stack, &expired->wait, cause))
+            return;
+    }
+    for (uint32_t i = 0; i < result->thread_count && result->verdict == VERDICT_TIMEOUT; i++) {
+        const struct thread_info *thread = &result->threads[i];
+        if (thread->state != THREAD_ENDED && thread->wait.cause == DELAY_STARVED &&
+            tell_wait(result, i, &thread->stack, &thread->wait, cause))
+            return;
+    }
+}
+
+const struct run_result *shrink_explain(const struct subject *subject, const struct plan *plan,
+                                        struct cause *cause)
+{
+    *cause = (struct cause){.first = no_step, .second = no_step};
+    tell_departures(plan, cause);
+    bool is_race = play(subject, plan, NULL).verdict == VERDICT_DATA_RACE;
+    if (!is_race)
+        find_stale_read(subject, plan, cause);
+    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical)
+        find_order(subject, plan, cause);
+
+    struct witness witness = {
+        .cause = cause,
+        .writes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    struct player *player = player_new(plan, NULL);
+    const struct run_result *result = subject->run(subject->self, player_strategy(player),
+                                                   &(struct observer){&witness, on_event});
+    player_free(player);
+    g_hash_table_unref(witness.writes);
+
+    if (is_race && result->evidence_count >= 2) {
+        cause->kind = CAUSE_RACE;
+        cause->first = told_evidence(&result->evidence[1]);
+        cause->second = told_evidence(&result->evidence[0]);
+    } else if (plan->counts[CHOICE_STALE] == 0 && witness.stale_read.taken &&
+               cause->kind == CAUSE_NONE) {
+        cause->kind = CAUSE_OLD_CACHE;
+        cause->first = witness.missed_write;
+        cause->second = witness.stale_read;
+    } else if (cause->kind == CAUSE_NONE) {
+        tell_delay(result, cause);
+    }
+    return result;
+}
