@@ -178,7 +178,10 @@ enum context {
 };
 
 #define VIEW "type", "shape", "strides", "offset", "permute", "version", "manual-dep"
-#define ARGUMENT(name) {name, compile_argument, IN_TASK, 0, NAMES("tensor", VIEW), NAMES("tensor")}
+#define ARGUMENT(name)                                                                             \
+    {                                                                                              \
+        name, compile_argument, IN_TASK, 0, NAMES("tensor", VIEW), NAMES("tensor")                 \
+    }
 
 static const struct rule {
     const char *name;
@@ -240,8 +243,7 @@ static bool check_grammar(const struct xml_element *element, const char *const *
         return false;
 
     bool follows_if = false;
-    XML_FOR_EACH(child, element)
-    {
+    XML_FOR_EACH (child, element) {
         const struct rule *rule = rule_of(child);
         unsigned around = context == AT_TOP ? IN_BODY : context;
         if (xml_is(child, "else") && !follows_if)
@@ -258,8 +260,7 @@ static bool check_grammar(const struct xml_element *element, const char *const *
 bool compile_children(struct compiler *compiler, const struct xml_element *element)
 {
     guint variable_count = compiler->variables->len;
-    XML_FOR_EACH(child, element)
-    {
+    XML_FOR_EACH (child, element) {
         compile_step *compile = rule_of(child)->compile;
         if (!count_work(compiler, child) || (compile && !compile(compiler, child)))
             return false;
@@ -272,8 +273,7 @@ bool compile_children(struct compiler *compiler, const struct xml_element *eleme
 static bool compile_kernels(struct compiler *compiler, const struct xml_element *workload)
 {
     for (int numbered = 1; numbered >= 0; numbered--)
-        XML_FOR_EACH(child, workload)
-        {
+        XML_FOR_EACH (child, workload) {
             if (xml_is(child, "kernel") && (xml_string(child, "id") != NULL) == numbered &&
                 !compile_kernel(compiler, child))
                 return false;

@@ -144,9 +144,8 @@ static bool scan_slice(struct scanner *scanner, struct rt_tensor *view, uint32_t
     else if (!scan_peek(scanner, ":") && !scan_peek(scanner, ",") && !scan_peek(scanner, "]") &&
              !scan_bounded(scanner, "a slice's end", begin + 1, length, &end))
         return false;
-    if (scan_accept(scanner, ":") &&
-        !scan_bounded(scanner, "a slice's step", 1, UINT32_MAX / MAX(view->strides[axis], 1),
-                      &step))
+    if (scan_accept(scanner, ":") && !scan_bounded(scanner, "a slice's step", 1,
+                                                   UINT32_MAX / MAX(view->strides[axis], 1), &step))
         return false;
     view->offset += (uint64_t)begin * view->strides[axis];
     view->shape[axis] = (uint32_t)((end - begin + step - 1) / step);

@@ -138,9 +138,9 @@ static bool divide(enum operation operation, int64_t left, int64_t right, int64_
 
 static bool calculate(enum operation operation, int64_t left, int64_t right, int64_t *result)
 {
-    const bool truths[] = {[OR] = left || right, [AND] = left && right, [EQ] = left == right,
-                           [NE] = left != right, [LE] = left <= right,  [GE] = left >= right,
-                           [LT] = (left < right),  [GT] = (left > right)};
+    const bool truths[] = {
+        [OR] = left || right, [AND] = left && right, [EQ] = left == right,  [NE] = left != right,
+        [LE] = left <= right, [GE] = left >= right,  [LT] = (left < right), [GT] = (left > right)};
     switch (operation) {
     case ADD:
         return !__builtin_add_overflow(left, right, result);
