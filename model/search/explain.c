@@ -262,7 +262,8 @@ static void on_event(void *self, const struct trace_event *event)
     if (event->kind != TRACE_STEP)
         return;
     const struct step *step = &event->step;
-    struct told_step told = {*step, true, event->index, event->value};
+    struct told_step told = {
+        .step = *step, .taken = true, .index = event->index, .value = event->value};
     const struct told_step *write = g_hash_table_lookup(witness->writes, word_of(step->address));
     if (event->stale && write != NULL) {
         witness->stale_read = told;
@@ -291,7 +292,7 @@ static struct told_step told_at(uint32_t thread, const struct backtrace *stack, 
                                 uintptr_t address, size_t size)
 {
     uintptr_t pc = stack->count > 0 ? stack->pc[0] : 0;
-    return (struct told_step){.step = {thread, kind, pc, address, (uint32_t)size}};
+    return (struct told_step){.step = {thread, kind, pc, address, (uint32_t)size}, .stack = *stack};
 }
 
 static struct told_step told_evidence(const struct evidence *evidence)

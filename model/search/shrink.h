@@ -34,6 +34,7 @@ struct told_step {
     bool taken;       /* whether the failing run took it; if not, there is no more to tell */
     uint64_t index;
     uint64_t value;
+    struct backtrace stack; /* where it is known */
 };
 
 struct told_departure {

@@ -1,0 +1,13 @@
+<scenario version="1" name="free-list">
+  <description>The head of a lock-free list returns to an old value under a compare-and-swap.</description>
+  <param name="threads" value="3" min="2" max="4"/>
+  <param name="fixed" value="off"/>
+  <defaults strategy="portfolio" memory="sc" races="off"/>
+  <runner>
+    <case name="free-list">
+      <program file="../programs/search/free-list.c" flags="-O0" args="${fixed ? fixed : faulty} ${threads}"/>
+    </case>
+  </runner>
+  <expect seeds="1..100" verdict="assertion" at-least="1"/>
+  <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>

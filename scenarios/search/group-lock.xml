@@ -1,0 +1,12 @@
+<scenario version="1" name="group-lock">
+  <description>A group waits for a room while it holds the lock that the other group needs to leave.</description>
+  <param name="fixed" value="off"/>
+  <defaults strategy="portfolio" memory="sc" races="off"/>
+  <runner>
+    <case name="group-lock">
+      <program file="../programs/search/group-lock.c" flags="-O0" args="${fixed ? fixed : faulty}"/>
+    </case>
+  </runner>
+  <expect seeds="1..100" verdict="deadlock" at-least="1"/>
+  <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>

@@ -1,0 +1,13 @@
+<scenario version="1" name="mailbox">
+  <description>A receiver takes its round's number for the message's.</description>
+  <param name="rounds" value="7" min="1" max="1000"/>
+  <param name="fixed" value="off"/>
+  <defaults strategy="portfolio" memory="sc" races="off"/>
+  <runner>
+    <case name="mailbox">
+      <program file="../programs/search/mailbox.c" flags="-O0" args="${fixed ? fixed : faulty} ${rounds}"/>
+    </case>
+  </runner>
+  <expect seeds="1..100" verdict="assertion" at-least="1"/>
+  <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>

@@ -1,0 +1,14 @@
+<scenario version="1" name="reorder">
+  <description>Many threads set two plain variables, and one checks them together.</description>
+  <param name="threads" value="10" min="2" max="256"/>
+  <param name="fixed" value="off"/>
+  <defaults strategy="portfolio" memory="sc" races="off"/>
+  <runner>
+    <case name="reorder">
+      <program file="../programs/search/reorder.c" flags="-O0" args="${fixed ? fixed : faulty} ${threads}"/>
+    </case>
+  </runner>
+  <expect seeds="1..100" verdict="assertion" at-least="1"/>
+  <expect seeds="1..100" set="threads=100" verdict="assertion" at-least="1"/>
+  <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>
