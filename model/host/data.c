@@ -1,5 +1,25 @@
 #include "host/data.h"
 
+#include <stdatomic.h>
+
+uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen)
+{
+    *seen = *call;
+    if (!seen->arguments)
+        workload_fail("a core ran a call that had not been filled in");
+    return seen->arguments->task;
+}
+
+void data_register_conditions(const struct rt_call *call, const struct workload_kernel *kernel,
+                              const void *counter, uint32_t value)
+{
+    for (uint32_t i = 0; i < kernel->conditions; i++)
+        rt_call_await(call, i % 2 ? RT_CONDITION_EVENT : RT_CONDITION_COUNTER, (uintptr_t)counter,
+                      value);
+    if (kernel->invalid_completion)
+        rt_call_fail(call, RT_ERROR_ASYNC_COMPLETION_INVALID);
+}
+
 uint64_t data_load_checksum(const uint64_t *checksum)
 {
     return *checksum;
@@ -8,6 +28,11 @@ uint64_t data_load_checksum(const uint64_t *checksum)
 void data_store_checksum(uint64_t *checksum, uint64_t value)
 {
     *checksum = value;
+}
+
+void data_store_counter(void *counter, uint32_t value)
+{
+    atomic_store_explicit((_Atomic uint32_t *)counter, value, memory_order_release);
 }
 
 void data_store_element(void *element, uint32_t bytes, int64_t value)

@@ -3,10 +3,18 @@
 #ifndef A5DES_HOST_DATA_H
 #define A5DES_HOST_DATA_H
 
-#include <stdint.h>
+#include "host/workload.h"
+
+/* Reads the call as a kernel would, through its core's cache. Returns the task's id. */
+uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen);
+/* Registers the kernel's async conditions, which all wait for `counter` to reach `value`. */
+void data_register_conditions(const struct rt_call *call, const struct workload_kernel *kernel,
+                              const void *counter, uint32_t value);
 
 uint64_t data_load_checksum(const uint64_t *checksum);
 void data_store_checksum(uint64_t *checksum, uint64_t value);
+/* With release order, as an async condition's word needs. */
+void data_store_counter(void *counter, uint32_t value);
 /* Stores the value as an integer of 1, 2, 4 or 8 bytes. */
 void data_store_element(void *element, uint32_t bytes, int64_t value);
 

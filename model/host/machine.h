@@ -7,12 +7,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum machine_unit { MACHINE_HOST, MACHINE_AICPU, MACHINE_AICORE };
+/* The host gives one to each core's thread. */
+struct port_core {
+    uint32_t index; /* logical */
+    uint32_t physical_id;
+};
+
+struct machine_settings {
+    bool yields[2];           /* by enum port_wait */
+    int64_t hung_physical_id; /* this core never acknowledges its exit; or -1 */
+};
+
+void machine_open(const struct machine_settings *settings);
+
+enum machine_unit { MACHINE_AICPU, MACHINE_AICORE };
 
 /* Whether AICPUs and AICores are cores of their own, rather than threads of the host. */
 bool machine_is_hardware(void);
-/* Pays for a launch on that unit; the threads that the caller creates next will run there. */
-void machine_launch_on(enum machine_unit unit);
+/* Where the threads that the caller creates from now on will run. */
+void machine_place_on(enum machine_unit unit);
+void machine_place_on_host(void);
+/* The first call of such a thread. It waits for the launch to arrive. */
+void machine_enter_aicpu(void);
+void machine_enter_aicore(const struct port_core *core);
 
 /* Never a step, so that records change no run. */
 int64_t machine_timestamp(void);
@@ -23,7 +40,7 @@ _Noreturn void machine_hang(void);
 
 /* A kernel's tensors travel through the core's transfer pipes, not through its data cache. */
 void machine_begin_bulk_access(void);
-void machine_end_bulk_access(uint32_t core);
+void machine_end_bulk_access(const struct port_core *core);
 
 /* Guards the host's bookkeeping. Race detectors cannot see this lock, so it hides no missing
  * synchronisation in the core. */

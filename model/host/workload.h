@@ -8,14 +8,16 @@
 #ifndef A5DES_HOST_WORKLOAD_H
 #define A5DES_HOST_WORKLOAD_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/orchestration.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { WORKLOAD_KERNELS_MAX = 1024 };
+/* The host runs this function, if it was linked in, unless --workload names another. */
+rt_orchestration aicpu_orchestration_entry;
+
+enum { WORKLOAD_KERNELS_MAX = RT_KERNELS_MAX };
 
 struct workload_kernel {
     const char *name;    /* must outlive the run */
@@ -27,6 +29,8 @@ struct workload_kernel {
     uint32_t conditions;
     int64_t transfer_ns;
     bool invalid_completion; /* it reports a completion that makes no sense (code 101) */
+    /* Code of your own, or NULL. It runs when the duration is over, under core/kernel.h's rules. */
+    void (*body)(const struct rt_call *call);
 };
 
 /* Holds for all later tasks and rounds. A kernel that was never declared takes 2 us. */

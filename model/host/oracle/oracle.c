@@ -1,3 +1,4 @@
+#include "host/data.h"
 #include "host/machine.h"
 #include "host/oracle/pool.h"
 #include "host/oracle/task.h"
@@ -152,8 +153,10 @@ struct oracle_task *oracle_add_task(const struct oracle_request *request)
     task->ended = task->completed = request->allocation;
     if (request->slots)
         task->blocks = pool_take(request->blocks * sizeof *task->blocks);
-    if (request->transfers)
+    if (request->transfers) {
         task->transfer_counter = pool_take(sizeof *task->transfer_counter);
+        data_store_counter(task->transfer_counter, 0);
+    }
     take_slot(&rings[ring], task);
     machine_unlock();
     return task;
@@ -210,6 +213,9 @@ static void check_placement(struct oracle_task *task, const struct oracle_subtas
         subtask->block >= task->request.blocks)
         workload_fail("core %u ran block %u, slot %u of " TASK_FORMAT ", which has no such subtask",
                       subtask->core, subtask->block, subtask->slot, TASK_PARTS(task));
+    if (subtask->kernel != (uint32_t)task->request.kernels[subtask->slot])
+        workload_fail("core %u ran kernel %u for " TASK_FORMAT, subtask->core, subtask->kernel,
+                      TASK_PARTS(task));
     struct block_state *block = &task->blocks[subtask->block];
     if (block->started >> subtask->slot & 1)
         workload_fail("core %u ran block %u of " TASK_FORMAT " a second time", subtask->core,
@@ -234,7 +240,7 @@ struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask)
         workload_fail("core %u ran " ID_FORMAT ", which holds no slot", subtask->core,
                       ID_PARTS(subtask->task));
     check_placement(task, subtask);
-    if (task->completed)
+    if (task->skipped)
         workload_fail("core %u ran " TASK_FORMAT " after it was skipped", subtask->core,
                       TASK_PARTS(task));
     if (task->request.description.outcome == WORKLOAD_MUST_SKIP)
@@ -252,9 +258,9 @@ struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask)
     return task;
 }
 
-const struct workload_task *oracle_description(const struct oracle_task *task)
+const struct oracle_request *oracle_request_of(const struct oracle_task *task)
 {
-    return &task->request.description;
+    return &task->request;
 }
 
 void oracle_end_subtask(struct oracle_task *task, const struct oracle_subtask *subtask)
@@ -279,23 +285,40 @@ void oracle_end_transfer(struct oracle_task *task)
     machine_unlock();
 }
 
-static void check_skip(const struct oracle_task *task)
+static struct oracle_task *find_incomplete(uint64_t id, const char *deed)
 {
+    struct oracle_task *task = task_find(id);
+    if (!task || task->completed)
+        workload_fail(ID_FORMAT " %s when it was already complete, or not yet submitted",
+                      ID_PARTS(id), deed);
+    return task;
+}
+
+void oracle_ready_task(uint64_t id)
+{
+    machine_lock();
+    check_producers(find_incomplete(id, "became ready"), "became ready");
+    machine_unlock();
+}
+
+void oracle_skip_task(uint64_t id)
+{
+    machine_lock();
+    struct oracle_task *task = find_incomplete(id, "was skipped");
     if (!task->request.predicated || task->request.description.outcome == WORKLOAD_MUST_RUN)
         workload_fail(TASK_FORMAT " was skipped without a false predicate", TASK_PARTS(task));
     if (task->first_start)
         workload_fail(TASK_FORMAT " was skipped after it had started", TASK_PARTS(task));
+    task->skipped = true;
+    machine_unlock();
 }
 
-void oracle_complete_task(uint64_t id, bool skipped)
+bool oracle_complete_task(uint64_t id)
 {
     machine_lock();
-    struct oracle_task *task = task_find(id);
-    if (!task || task->completed)
-        workload_fail(ID_FORMAT " was completed twice, or never submitted", ID_PARTS(id));
-    if (skipped)
-        check_skip(task);
-    else if (task->parts_left > 0)
+    struct oracle_task *task = find_incomplete(id, "was completed");
+    bool skipped = task->skipped;
+    if (!skipped && task->parts_left > 0)
         workload_fail(TASK_FORMAT " was completed before %u of its parts had ended",
                       TASK_PARTS(task), task->parts_left);
     if (!task->ended) {
@@ -304,14 +327,24 @@ void oracle_complete_task(uint64_t id, bool skipped)
     }
     task->completed = true;
     machine_unlock();
+    return skipped;
+}
+
+void oracle_reclaim_task(uint64_t id)
+{
+    machine_lock();
+    const struct oracle_task *task = task_find(id);
+    if (task && why_live(task))
+        workload_fail(TASK_FORMAT " was reclaimed while %s", TASK_PARTS(task), why_live(task));
+    machine_unlock();
 }
 
 uint64_t oracle_check_round(void)
 {
     uint64_t tasks = 0;
     for (const struct ring *ring = rings; ring < rings + ORACLE_RINGS; ring++) {
-        for (uint32_t counter = ring->oldest; counter != ring->next; counter++) {
-            const struct oracle_task *task = *slot_of(ring, counter);
+        for (uint32_t slot = 0; slot < ring->slot_count && ring->slots[slot]; slot++) {
+            const struct oracle_task *task = ring->slots[slot];
             if (!task->completed)
                 workload_fail("the runtime reported success, but " TASK_FORMAT " never %s",
                               TASK_PARTS(task), task->first_start ? "completed" : "ran");

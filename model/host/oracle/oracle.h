@@ -40,9 +40,11 @@ struct oracle_request {
     uint64_t id;
     const char *name;
     uint32_t slots; /* bit s for a kernel in slot s */
+    int32_t kernels[ORACLE_SLOTS];
     uint32_t blocks;
     bool allocation, manual_scope, sync_start, predicated;
     bool transfers; /* its outputs arrive after its kernels have returned */
+    int64_t transfer_ns;
     uint64_t heap_address, heap_bytes;
     struct workload_task description;
 };
@@ -64,15 +66,20 @@ struct oracle_task *oracle_add_task(const struct oracle_request *request);
 void oracle_add_dependency(struct oracle_task *task, uint64_t producer, bool retains);
 void oracle_add_uses(struct oracle_task *task, const struct oracle_use *uses, uint32_t count);
 
+/* The orchestrator is about to read or write the region itself. */
+void oracle_access(const struct oracle_use *use);
+/* The runtime now holds the task's slot and heap bytes to be free. */
+void oracle_reclaim_task(uint64_t id);
+
 /* --- The cores --- */
 
 struct oracle_subtask {
     uint64_t task;
-    uint32_t block, slot, core;
+    uint32_t block, slot, core, kernel;
 };
 
 struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask);
-const struct workload_task *oracle_description(const struct oracle_task *task);
+const struct oracle_request *oracle_request_of(const struct oracle_task *task);
 /* One subtask of each task, picked by the task's id, writes its outputs. */
 bool oracle_is_writer(const struct oracle_task *task, const struct oracle_subtask *subtask);
 void oracle_read_inputs(struct oracle_task *task, const struct oracle_subtask *subtask);
@@ -84,6 +91,9 @@ void oracle_end_transfer(struct oracle_task *task);
 
 /* --- The schedulers --- */
 
-void oracle_complete_task(uint64_t id, bool skipped);
+void oracle_ready_task(uint64_t id);
+void oracle_skip_task(uint64_t id);
+/* Returns whether it had been skipped. */
+bool oracle_complete_task(uint64_t id);
 
 #endif

@@ -38,6 +38,8 @@ struct buffer {
     uint32_t count, capacity;
     uint64_t longest; /* no version's last byte is further than this from its first */
     struct checksum *checksums;
+    uint64_t *initial; /* what the host put there, until a task overwrites all `bytes` of it */
+    uint64_t bytes;
 };
 
 struct access {
@@ -121,6 +123,13 @@ static uint32_t first_version_from(const struct buffer *buffer, uint64_t first)
     return low;
 }
 
+/* No version before this one can overlap the region. */
+static uint32_t first_version_near(const struct buffer *buffer, const struct region *region)
+{
+    return first_version_from(buffer,
+                              region->first > buffer->longest ? region->first - buffer->longest : 0);
+}
+
 static struct version *add_version(struct buffer *buffer, const struct region *region)
 {
     if (buffer->count == buffer->capacity) {
@@ -146,11 +155,9 @@ void oracle_name_buffer(uint64_t address, uint64_t bytes, const char *name)
     struct buffer *buffer = external_buffer(address);
     buffer->name = name;
     if (!graph_trusted) {
-        struct region whole;
-        region_init(&whole, 0, bytes);
-        struct version *version = add_version(buffer, &whole);
-        version->writer = ORACLE_NO_TASK;
-        version->checksum = new_checksum(buffer);
+        buffer->bytes = bytes;
+        buffer->initial = new_checksum(buffer);
+        data_store_checksum(buffer->initial, 0);
     }
     machine_unlock();
 }
@@ -205,8 +212,9 @@ static uint64_t plan_reads(const struct planning *plan)
     const struct region *region = &plan->use->region;
     bool looks_up = !plan->task->request.manual_scope && !plan->use->manual;
     uint64_t sum = 0;
-    uint64_t from = region->first > buffer->longest ? region->first - buffer->longest : 0;
-    for (uint32_t i = first_version_from(buffer, from);
+    if (buffer->initial && !plan->trusted && plan->task->request.slots)
+        add_access(&plan->task->reads, plan, buffer->initial)->writer = ORACLE_NO_TASK;
+    for (uint32_t i = first_version_near(buffer, region);
          i < buffer->count && buffer->versions[i]->region.first <= region->last; i++) {
         const struct version *version = buffer->versions[i];
         if (!region_overlaps(region, &version->region))
@@ -246,12 +254,24 @@ static void overwrite(const struct planning *plan, uint64_t *checksum)
         read->overwritten |= read->checksum == checksum;
 }
 
+static bool covers_buffer(const struct region *region, const struct buffer *buffer)
+{
+    struct region whole;
+    region_init(&whole, 0, buffer->bytes);
+    return region_covers(region, &whole);
+}
+
 /* Drops the versions that the write covers. Returns a checksum that it overwrites, or NULL. */
 static uint64_t *supersede(const struct planning *plan, bool runs)
 {
     struct buffer *buffer = plan->buffer;
     const struct region *region = &plan->use->region;
     uint64_t *overwritten = NULL;
+    if (buffer->initial && runs && !plan->trusted && covers_buffer(region, buffer)) {
+        overwritten = buffer->initial;
+        overwrite(plan, overwritten);
+        buffer->initial = NULL;
+    }
     uint32_t kept = first_version_from(buffer, region->first);
     for (uint32_t i = kept; i < buffer->count; i++) {
         struct version *version = buffer->versions[i];
@@ -315,6 +335,35 @@ void oracle_add_uses(struct oracle_task *task, const struct oracle_use *uses, ui
     machine_unlock();
 }
 
+static void check_access_after(uint64_t id, const char *deed)
+{
+    const struct oracle_task *task = task_find(id);
+    if (task && !task->ended)
+        workload_fail("the orchestrator %s a tensor before its writer, " TASK_FORMAT ", had ended",
+                      deed, TASK_PARTS(task));
+}
+
+void oracle_access(const struct oracle_use *use)
+{
+    machine_lock();
+    const char *deed = use->kind == USE_READ ? "read" : "wrote";
+    check_access_after(use->creator, deed);
+    struct oracle_task *creator = task_find(use->creator);
+    if (creator && creator->holds > 0 && use->kind != USE_READ)
+        workload_fail("the orchestrator wrote an output of " TASK_FORMAT
+                      " while a consumer still needed it",
+                      TASK_PARTS(creator));
+    const struct buffer *buffer =
+        creator ? buffer_in(&creator->outputs, use->address) : external_buffer(use->address);
+    for (uint32_t i = first_version_near(buffer, &use->region);
+         i < buffer->count && buffer->versions[i]->region.first <= use->region.last; i++) {
+        const struct version *version = buffer->versions[i];
+        if (version->tracked && !use->manual && region_overlaps(&use->region, &version->region))
+            check_access_after(version->writer, deed);
+    }
+    machine_unlock();
+}
+
 bool oracle_is_writer(const struct oracle_task *task, const struct oracle_subtask *subtask)
 {
     uint64_t pick = mix(task->request.id);
@@ -368,8 +417,7 @@ static void check_buffer(const struct buffer *buffer)
 {
     for (uint32_t i = 0; i < buffer->count; i++) {
         const struct version *version = buffer->versions[i];
-        if (version->checksum && version->writer != ORACLE_NO_TASK &&
-            data_load_checksum(version->checksum) != version->expected)
+        if (version->checksum && data_load_checksum(version->checksum) != version->expected)
             workload_fail("%s does not hold, from byte %" PRIu64 ", what " ID_FORMAT
                           " wrote last in sequential order",
                           buffer->name ? buffer->name : "an external tensor", version->region.first,

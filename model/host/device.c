@@ -1,0 +1,242 @@
+#include "host/device.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "core/launch.h"
+#include "host/failure.h"
+#include "host/machine.h"
+#include "host/memory.h"
+#include "host/oracle/oracle.h"
+#include "host/settings.h"
+#include "host/trace.h"
+#include "host/transfer.h"
+
+enum { CLUSTERS_PER_DIE = 18, NAME_SIZE = 32 };
+
+struct aicore_thread {
+    pthread_t handle;
+    struct port_core core;
+    char name[NAME_SIZE];
+};
+
+struct aicpu_thread {
+    pthread_t handle;
+    uint32_t index;
+    int status;
+    atomic_bool returned;
+};
+
+static struct rt_launch launch;
+static const struct workload *running_workload;
+static struct aicore_thread aicores[RT_CORES_MAX];
+static struct aicpu_thread aicpus[RT_SCHEDULERS_MAX + 1];
+static uint32_t core_count, scheduler_count;
+static uint32_t round_index;
+static atomic_uint threads_launched;
+static bool orchestrator_saw_fatal;
+
+uint32_t workload_round(void)
+{
+    return round_index;
+}
+
+static void configure(struct rt_config *config)
+{
+    setting_suggest(HOST_OPTION_DEINIT_TIMEOUT, (machine_is_hardware() ? 1 : 10) * HOST_SECOND);
+    config->cluster_count = (uint32_t)setting(HOST_OPTION_CLUSTERS);
+    config->aicpu_thread_count = (uint32_t)setting(HOST_OPTION_AICPU_THREADS);
+    for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
+        config->rings[ring] = (struct rt_ring_config){
+            .task_window = (uint32_t)setting_of_ring(HOST_OPTION_TASK_WINDOW, ring),
+            .dep_pool = (uint32_t)setting_of_ring(HOST_OPTION_DEP_POOL, ring),
+            .heap_size = (uint64_t)setting_of_ring(HOST_OPTION_HEAP, ring),
+        };
+    }
+    config->tensormap_size = (uint32_t)setting(HOST_OPTION_TENSORMAP);
+    config->serial_orchestration = setting(HOST_OPTION_SERIAL_ORCHESTRATION) != 0;
+    config->scheduler_timeout_ns = setting(HOST_OPTION_SCHEDULER_TIMEOUT);
+    config->exit_timeout_ns = setting(HOST_OPTION_DEINIT_TIMEOUT);
+    config->reclaim_timeout_ns = setting(HOST_OPTION_RECLAIM_TIMEOUT);
+    config->tensor_timeout_ns = setting(HOST_OPTION_TENSOR_TIMEOUT);
+    const char *problem = rt_config_problem(config);
+    if (problem)
+        settings_refuse("The runtime refuses these settings: %s.", problem);
+}
+
+/* Each die numbers its 18 AICs first, and then their AIVs. */
+static uint32_t physical_id_of(uint32_t core, uint32_t clusters)
+{
+    uint32_t cluster = core < clusters ? core : (core - clusters) / 2;
+    uint32_t die_base = cluster / CLUSTERS_PER_DIE * CLUSTERS_PER_DIE * RT_LANES;
+    uint32_t place = cluster % CLUSTERS_PER_DIE;
+    if (core < clusters)
+        return die_base + place;
+    return die_base + CLUSTERS_PER_DIE + 2 * place + (core - clusters) % 2;
+}
+
+static void open_cores(void)
+{
+    uint32_t clusters = launch.config.cluster_count;
+    for (uint32_t i = 0; i < core_count; i++) {
+        aicores[i].core = (struct port_core){i, physical_id_of(i, clusters)};
+        snprintf(aicores[i].name, NAME_SIZE, "core %u", i);
+    }
+    int64_t hung = setting(HOST_OPTION_HUNG_CORE);
+    if (hung >= core_count)
+        settings_refuse("--hung-core: %u clusters have the cores 0 to %u.", clusters,
+                        core_count - 1);
+    machine_open(&(struct machine_settings){
+        .yields[PORT_WAIT_STARTUP] = setting(HOST_OPTION_STARTUP_SPIN) == HOST_SPIN_YIELD,
+        .yields[PORT_WAIT_WORK] = setting(HOST_OPTION_WORK_SPIN) == HOST_SPIN_YIELD,
+        .hung_physical_id = hung < 0 ? hung : aicores[hung].core.physical_id,
+    });
+}
+
+static void allocate_memory(void)
+{
+    static const char *const heap_names[RT_RINGS] = {"heap 0", "heap 1", "heap 2", "heap 3"};
+    size_t runtime_size = rt_memory_size(&launch.config);
+    size_t links_size = core_count * sizeof *launch.links;
+    launch.memory = memory_allocate(MEMORY_FOR_RUN, runtime_size, PORT_CACHE_LINE);
+    launch.links = memory_allocate(MEMORY_FOR_RUN, links_size, PORT_CACHE_LINE);
+    machine_name_memory(launch.memory, runtime_size, "runtime", NULL);
+    machine_name_memory(launch.links, links_size, "links", "struct rt_link");
+    for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
+        uint64_t size = launch.config.rings[ring].heap_size;
+        void *heap = memory_allocate(MEMORY_FOR_RUN, size, RT_HEAP_ALIGNMENT);
+        machine_name_memory(heap, size, heap_names[ring], NULL);
+        launch.heaps[ring] = (uintptr_t)heap;
+    }
+}
+
+static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inputs)
+{
+    running_workload->orchestrate(rt, inputs);
+    orchestrator_saw_fatal = rt_is_fatal(rt);
+}
+
+static void note_launched(void)
+{
+    if (++threads_launched == core_count + launch.config.aicpu_thread_count && round_index == 0)
+        machine_milestone("launched");
+}
+
+static void *run_aicore(void *argument)
+{
+    struct aicore_thread *thread = argument;
+    machine_name_thread("AICore", thread->name);
+    machine_enter_aicore(&thread->core);
+    note_launched();
+    rt_aicore_main(&thread->core, &launch.links[thread->core.index]);
+    return NULL;
+}
+
+static void *run_aicpu(void *argument)
+{
+    static const char *const names[RT_SCHEDULERS_MAX] = {"scheduler 0", "scheduler 1",
+                                                         "scheduler 2", "scheduler 3"};
+    struct aicpu_thread *thread = argument;
+    machine_name_thread("AICPU",
+                        thread->index < scheduler_count ? names[thread->index] : "orchestrator");
+    machine_enter_aicpu();
+    note_launched();
+    thread->status = rt_aicpu_main(&launch, thread->index);
+    thread->returned = true;
+    return NULL;
+}
+
+static void launch_aicores(void)
+{
+    machine_place_on(MACHINE_AICORE);
+    for (uint32_t i = 0; i < core_count; i++) {
+        if (pthread_create(&aicores[i].handle, NULL, run_aicore, &aicores[i]) != 0)
+            failure_of_host("could not start a thread for an AICore");
+    }
+}
+
+static void launch_aicpus(void)
+{
+    machine_place_on(MACHINE_AICPU);
+    for (uint32_t i = 0; i <= scheduler_count; i++) {
+        aicpus[i].index = i;
+        aicpus[i].returned = false;
+        if (pthread_create(&aicpus[i].handle, NULL, run_aicpu, &aicpus[i]) != 0)
+            failure_of_host("could not start an AICPU thread");
+    }
+}
+
+static bool returns_within(const struct aicpu_thread *thread, int64_t limit_ns)
+{
+    int64_t deadline_ns = port_now_ns() + limit_ns;
+    for (int64_t nap_ns = 1000; !thread->returned && port_now_ns() < deadline_ns;) {
+        nanosleep(&(struct timespec){.tv_nsec = nap_ns}, NULL);
+        if (nap_ns < 100 * HOST_MILLISECOND)
+            nap_ns *= 2;
+    }
+    return thread->returned;
+}
+
+/* Returns whether a thread failed. After a scheduler's error the orchestrator may be stuck in the
+ * user's function, so it gets as long as a core has to exit. */
+static bool await_aicpus(void)
+{
+    bool failed = false;
+    for (uint32_t i = 0; i <= scheduler_count; i++) {
+        if (i == scheduler_count && launch.result.sched_error_code != RT_OK &&
+            !returns_within(&aicpus[i], launch.config.exit_timeout_ns))
+            return true;
+        pthread_join(aicpus[i].handle, NULL);
+        failed |= aicpus[i].status != 0;
+    }
+    return failed;
+}
+
+/* Returns the number of tasks. A failed round does not wait for its cores, since one may hang. */
+static uint64_t run_round(void)
+{
+    trace_begin_round(&launch.config, round_index);
+    if (running_workload->transfers)
+        transfer_engine_start();
+    bool cores_first = setting(HOST_OPTION_LAUNCH_ORDER) == HOST_CORES_FIRST;
+    (cores_first ? launch_aicores : launch_aicpus)();
+    (cores_first ? launch_aicpus : launch_aicores)();
+    machine_place_on_host();
+
+    bool a_thread_failed = await_aicpus();
+    if (rt_status(&launch.result, a_thread_failed) != 0)
+        failure_of_runtime(&launch.result, a_thread_failed);
+    if (orchestrator_saw_fatal)
+        workload_fail("the orchestrator stopped on a fatal error, but the runtime reported "
+                      "success: orch_error_code=0");
+    for (uint32_t i = 0; i < core_count; i++)
+        pthread_join(aicores[i].handle, NULL);
+
+    uint64_t tasks = oracle_check_round();
+    if (running_workload->transfers)
+        transfer_engine_stop();
+    oracle_end_round();
+    memory_release(MEMORY_FOR_ROUND);
+    return tasks;
+}
+
+void device_run(const struct workload *workload)
+{
+    machine_name_thread("host", "host");
+    running_workload = workload;
+    launch.orchestration = orchestrate;
+    configure(&launch.config);
+    core_count = launch.config.cluster_count * RT_LANES;
+    scheduler_count = launch.config.aicpu_thread_count - 1;
+    open_cores();
+    allocate_memory();
+
+    uint64_t tasks = 0;
+    for (round_index = 0; round_index < setting(HOST_OPTION_ROUNDS); round_index++)
+        tasks += run_round();
+    printf("%s passed: rounds=%u tasks=%" PRIu64 "\n", workload->name, round_index, tasks);
+    memory_release(MEMORY_FOR_RUN);
+}

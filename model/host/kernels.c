@@ -1,0 +1,105 @@
+#include "host/kernels.h"
+
+#include "host/data.h"
+#include "host/machine.h"
+#include "host/oracle/oracle.h"
+#include "host/recorder.h"
+#include "host/settings.h"
+#include "host/transfer.h"
+
+enum { DEFAULT_DURATION_NS = 2000, DEFAULT_SPREAD_SHARE = 10, NUMBERED_NAME_SIZE = 12 };
+
+static struct workload_kernel kernels[WORKLOAD_KERNELS_MAX];
+
+/* "kernel 12". It is written by hand, since a call to the C library would be a step. */
+static const char *numbered_name(int32_t id)
+{
+    static char names[WORKLOAD_KERNELS_MAX][NUMBERED_NAME_SIZE];
+    char *name = &names[id][NUMBERED_NAME_SIZE - 1];
+    for (int32_t rest = id; rest > 0 || *name == '\0'; rest /= 10)
+        *--name = (char)('0' + rest % 10);
+    static const char prefix[] = "kernel ";
+    for (size_t i = sizeof prefix - 1; i > 0; i--)
+        *--name = prefix[i - 1];
+    return name;
+}
+
+void workload_declare_kernel(int32_t id, const struct workload_kernel *kernel)
+{
+    if (id < 0 || id >= WORKLOAD_KERNELS_MAX)
+        workload_fail("workload_declare_kernel: the id %d is not from 0 to %d", id,
+                      WORKLOAD_KERNELS_MAX - 1);
+    struct workload_kernel named = *kernel;
+    if (!named.name)
+        named.name = numbered_name(id);
+    kernels[id] = named;
+    recorder_kernel(id, named.name);
+}
+
+const struct workload_kernel *kernel_for_submit(int32_t id)
+{
+    if (!kernels[id].name)
+        workload_declare_kernel(id, &(struct workload_kernel){
+                                        .duration_ns = DEFAULT_DURATION_NS,
+                                        .spread_ns = DEFAULT_DURATION_NS / DEFAULT_SPREAD_SHARE,
+                                    });
+    return &kernels[id];
+}
+
+static int64_t draw_duration(const struct workload_kernel *kernel, const struct workload_task *task,
+                             uint32_t slot)
+{
+    bool own = task->timed_slots >> slot & 1;
+    int64_t duration_ns = own ? task->duration_ns[slot] : kernel->duration_ns;
+    int64_t spread_ns = own ? task->spread_ns[slot] : kernel->spread_ns;
+    if (setting(HOST_OPTION_KERNEL_TIME) != HOST_OPTION_UNSET) {
+        duration_ns = setting(HOST_OPTION_KERNEL_TIME);
+        spread_ns = duration_ns / DEFAULT_SPREAD_SHARE;
+    }
+    if (setting(HOST_OPTION_KERNEL_SPREAD) != HOST_OPTION_UNSET)
+        spread_ns = setting(HOST_OPTION_KERNEL_SPREAD);
+    if (spread_ns > 0)
+        duration_ns += (int64_t)machine_random(2 * (uint64_t)spread_ns + 1) - spread_ns;
+    return duration_ns;
+}
+
+static void run_subtask(struct port_core *core, const struct rt_call *call,
+                        const struct oracle_subtask *subtask)
+{
+    struct oracle_task *task = oracle_start_subtask(subtask);
+    const struct workload_kernel *kernel = &kernels[subtask->kernel];
+    machine_span_begin(kernel->name, subtask->task);
+
+    machine_begin_bulk_access();
+    oracle_read_inputs(task, subtask);
+    if (kernel->hangs)
+        machine_hang();
+    int64_t duration_ns = draw_duration(kernel, &oracle_request_of(task)->description, subtask->slot);
+    if (duration_ns > 0)
+        machine_compute(duration_ns);
+    void *counter = oracle_transfer_counter(task);
+    if (oracle_is_writer(task, subtask)) {
+        if (counter)
+            transfer_begin(task, oracle_request_of(task)->transfer_ns);
+        else
+            oracle_write_outputs(task);
+    }
+    machine_end_bulk_access(core);
+
+    if (kernel->conditions > 0 || kernel->invalid_completion)
+        data_register_conditions(call, kernel, counter, TRANSFER_DONE);
+    if (kernel->body)
+        kernel->body(call);
+    machine_span_end();
+    oracle_end_subtask(task, subtask);
+}
+
+void port_core_run(struct port_core *core, const struct rt_call *call)
+{
+    struct rt_call seen;
+    uint64_t task = data_load_call(call, &seen);
+    struct oracle_subtask subtask = {task, seen.block, seen.lane, core->index, seen.kernel};
+    recorder_subtask(RECORD_START, &subtask, seen.token);
+    run_subtask(core, call, &subtask);
+    recorder_subtask(RECORD_END, &subtask, seen.token);
+}
