@@ -22,7 +22,8 @@ static const struct error_text error_texts[] = {
      "end scopes sooner, or raise heap"},
     {RT_ERROR_FLOW_CONTROL_DEADLOCK, "FLOW_CONTROL_DEADLOCK",
      "a ring had no free task slot, and none came free",
-     "nest scopes less deeply, or raise task-window; a slow task at the ring's head looks the same"},
+     "nest scopes less deeply, or raise task-window; a slow task at the ring's head looks the "
+     "same"},
     {RT_ERROR_DEP_POOL_OVERFLOW, "DEP_POOL_OVERFLOW",
      "a ring had too few dependency entries for a task's producers",
      "give the task fewer producers, or raise dep-pool"},
@@ -101,7 +102,8 @@ static void log_stall(const struct rt_stall *stall)
 void failure_of_runtime(const struct rt_result *result, bool a_thread_failed)
 {
     int32_t status = rt_status(result, a_thread_failed);
-    fprintf(stderr, "PTO2 runtime failed: orch_error_code=%d sched_error_code=%d runtime_status=%d\n",
+    fprintf(stderr,
+            "PTO2 runtime failed: orch_error_code=%d sched_error_code=%d runtime_status=%d\n",
             result->orch_error_code, result->sched_error_code, status);
     log_error("orch_error_code", result->orch_error_code);
     log_error("sched_error_code", result->sched_error_code);

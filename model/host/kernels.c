@@ -74,7 +74,8 @@ static void run_subtask(struct port_core *core, const struct rt_call *call,
     oracle_read_inputs(task, subtask);
     if (kernel->hangs)
         machine_hang();
-    int64_t duration_ns = draw_duration(kernel, &oracle_request_of(task)->description, subtask->slot);
+    int64_t duration_ns =
+        draw_duration(kernel, &oracle_request_of(task)->description, subtask->slot);
     if (duration_ns > 0)
         machine_compute(duration_ns);
     void *counter = oracle_transfer_counter(task);

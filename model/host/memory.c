@@ -34,7 +34,8 @@ void *memory_allocate(enum memory_lifetime lifetime, size_t size, size_t alignme
     if (!piece || !start) {
         char message[128];
         snprintf(message, sizeof message,
-                 "could not reserve %zu bytes of device memory; use smaller rings or tensors", size);
+                 "could not reserve %zu bytes of device memory; use smaller rings or tensors",
+                 size);
         failure_of_host(message);
     }
     *piece = (struct piece){pieces[lifetime], start, size + alignment};

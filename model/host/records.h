@@ -19,7 +19,6 @@ enum record_kind {
     RECORD_ROUND,     /* record_round */
     RECORD_KERNEL,    /* record_kernel */
     RECORD_TASK,      /* record_task */
-    RECORD_EDGE,      /* record_edge */
     RECORD_DISPATCH,  /* record_subtask: a scheduler is about to write the token */
     RECORD_START,     /* record_subtask: the kernel starts */
     RECORD_END,       /* record_subtask: the kernel returns */
@@ -81,15 +80,6 @@ struct record_tensor {
 
 struct record_dependency {
     uint64_t producer;
-    uint32_t retains;
-    uint32_t reserved;
-};
-
-/* An edge that the core derived in the live run, where consumed producers give none. It may come
- * before its consumer's record_task. */
-struct record_edge {
-    struct record_header header;
-    uint64_t producer, consumer;
     uint32_t retains;
     uint32_t reserved;
 };

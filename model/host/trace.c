@@ -74,10 +74,8 @@ static void describe_use(struct oracle_use *use, enum use_kind kind, const struc
 static void add_uses(struct oracle_task *task, const struct rt_task *description)
 {
     static const enum use_kind kinds[] = {
-        [RT_INPUT] = USE_READ,
-        [RT_OUTPUT] = USE_CREATE,
-        [RT_INOUT] = USE_UPDATE,
-        [RT_OUTPUT_EXISTING] = USE_OVERWRITE,
+        [RT_INPUT] = USE_READ,     [RT_OUTPUT] = USE_CREATE,
+        [RT_INOUT] = USE_UPDATE,   [RT_OUTPUT_EXISTING] = USE_OVERWRITE,
         [RT_NO_DEP] = USE_MENTION,
     };
     struct oracle_use uses[RT_TENSORS_MAX];

@@ -1,7 +1,7 @@
 #include "host/oracle/pool.h"
 
-#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/machine.h"
 
@@ -10,9 +10,6 @@ enum { BLOCK_BYTES_MIN = 16, CLASS_COUNT = 48, CHUNK_BYTES = 64 << 10 };
 struct block {
     _Alignas(BLOCK_BYTES_MIN) struct block *next;
 };
-
-/* Volatile, so that no loop here becomes a call to memset or memcpy: those are observed. */
-typedef volatile uint64_t __attribute__((may_alias)) word;
 
 static struct block *free_blocks[CLASS_COUNT];
 static struct block *chunks;
@@ -45,9 +42,7 @@ void *pool_take(size_t size)
     struct block *block = free_blocks[size_class];
     if (block) {
         free_blocks[size_class] = block->next;
-        for (size_t i = 0; i < bytes / sizeof(word); i++)
-            ((word *)block)[i] = 0;
-        return block;
+        return memset(block, 0, size);
     }
     if (unused_bytes < bytes)
         add_chunk(bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES);
@@ -68,11 +63,11 @@ void pool_give(void *block, size_t size)
 
 void *pool_grow(void *block, size_t size, size_t new_size)
 {
-    word *larger = pool_take(new_size);
-    for (size_t i = 0; i < size / sizeof(word); i++)
-        larger[i] = ((word *)block)[i];
+    void *larger = pool_take(new_size);
+    if (block)
+        memcpy(larger, block, size);
     pool_give(block, size);
-    return (void *)larger;
+    return larger;
 }
 
 void pool_clear(void)

@@ -126,8 +126,8 @@ static uint32_t first_version_from(const struct buffer *buffer, uint64_t first)
 /* No version before this one can overlap the region. */
 static uint32_t first_version_near(const struct buffer *buffer, const struct region *region)
 {
-    return first_version_from(buffer,
-                              region->first > buffer->longest ? region->first - buffer->longest : 0);
+    return first_version_from(
+        buffer, region->first > buffer->longest ? region->first - buffer->longest : 0);
 }
 
 static struct version *add_version(struct buffer *buffer, const struct region *region)
@@ -200,8 +200,9 @@ static struct buffer *find_buffer(struct oracle_task *task, const struct oracle_
     if (!task->request.manual_scope)
         task_add_producer(task, use->creator, true);
     else if (!holds(task, use->creator))
-        return graph_trusted || use->kind == USE_MENTION ? NULL
-                                                         : buffer_in(&creator->outputs, use->address);
+        return graph_trusted || use->kind == USE_MENTION
+                   ? NULL
+                   : buffer_in(&creator->outputs, use->address);
     return in_scope ? buffer_in(&creator->outputs, use->address) : NULL;
 }
 
@@ -316,8 +317,8 @@ void oracle_add_uses(struct oracle_task *task, const struct oracle_use *uses, ui
     uint64_t input_sum = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct oracle_use *use = &uses[i];
-        plans[i] =
-            (struct planning){task, use, i, find_buffer(task, use, i), graph_trusted || use->manual};
+        plans[i] = (struct planning){task, use, i, find_buffer(task, use, i),
+                                     graph_trusted || use->manual};
         if (plans[i].buffer && (use->kind == USE_READ || use->kind == USE_UPDATE))
             input_sum += plan_reads(&plans[i]);
     }

@@ -99,7 +99,8 @@ bool region_covers(const struct region *outer, const struct region *inner)
         struct region_axis axis = outer->axes[i];
         uint64_t steps = offset / axis.stride;
         offset %= axis.stride;
-        for (; placed < inner->axis_count && inner->axes[placed].stride % axis.stride == 0; placed++)
+        for (; placed < inner->axis_count && inner->axes[placed].stride % axis.stride == 0;
+             placed++)
             steps += inner->axes[placed].stride / axis.stride * inner->axes[placed].steps;
         if (steps > axis.steps)
             return false;

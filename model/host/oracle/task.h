@@ -27,7 +27,7 @@ struct oracle_task {
     uint32_t scope_depth;
     uint64_t scope;
     uint32_t holds;
-    uint32_t parts_left; /* subtasks, and the transfer */
+    uint32_t parts_left;  /* subtasks, and the transfer */
     uint64_t first_start; /* in the order of the cores' events; 0 for not yet */
     bool skipped, ended, completed;
     struct block_state *blocks;

@@ -32,8 +32,9 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
         for (uint32_t k = 0; k < GRID; k++) {
             struct rt_tensor left = tile_of(&a, batch, row, k);
             struct rt_tensor right = tile_of(&b, batch, k, column);
-            rt_submit(rt, &(struct rt_task){RT_MIX(GEMM, TILE_ADD, TILE_ADD),
-                                            ARGS(rt_input(&left), rt_input(&right), rt_inout(&sum))});
+            rt_submit(rt,
+                      &(struct rt_task){RT_MIX(GEMM, TILE_ADD, TILE_ADD),
+                                        ARGS(rt_input(&left), rt_input(&right), rt_inout(&sum))});
         }
         rt_scope_end(rt);
     }

@@ -70,11 +70,11 @@ static void submit_stretch(struct rt_orchestrator *rt, const struct batch *batch
                                                           rt_output(&maximum), rt_output(&sum))});
     rt_submit(rt, &(struct rt_task){RT_AIC(PV), ARGS(rt_input(&weights), rt_input(&values),
                                                      rt_output(&weighted_sum))});
-    rt_submit(rt, &(struct rt_task){RT_AIV(UPDATE),
-                                    ARGS(rt_input(&maximum), rt_input(&sum), rt_input(&weighted_sum),
-                                         rt_inout(&sequence->maximum), rt_inout(&sequence->sum),
-                                         rt_inout(&sequence->weighted_sum),
-                                         rt_inout(&sequence->output))});
+    rt_submit(rt, &(struct rt_task){
+                      RT_AIV(UPDATE),
+                      ARGS(rt_input(&maximum), rt_input(&sum), rt_input(&weighted_sum),
+                           rt_inout(&sequence->maximum), rt_inout(&sequence->sum),
+                           rt_inout(&sequence->weighted_sum), rt_inout(&sequence->output))});
 }
 
 static void submit_sequence(struct rt_orchestrator *rt, const struct batch *batch, uint32_t index)

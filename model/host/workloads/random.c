@@ -42,7 +42,8 @@ static void prepare(void)
            setting(HOST_OPTION_GRAPH_SEED), setting(HOST_OPTION_CLUSTERS),
            setting(HOST_OPTION_AICPU_THREADS), setting(HOST_OPTION_ROUNDS),
            setting_of_ring(HOST_OPTION_TASK_WINDOW, 0), setting_of_ring(HOST_OPTION_TASK_WINDOW, 1),
-           setting_of_ring(HOST_OPTION_TASK_WINDOW, 2), setting_of_ring(HOST_OPTION_TASK_WINDOW, 3));
+           setting_of_ring(HOST_OPTION_TASK_WINDOW, 2),
+           setting_of_ring(HOST_OPTION_TASK_WINDOW, 3));
 }
 
 bool random_reserve(struct random_graph *graph, struct random_cost cost)
@@ -143,8 +144,8 @@ static bool pass_value(struct random_graph *graph, const struct rt_tensor *flags
     int32_t value = (int32_t)graph->tasks - 8;
     workload_describe_task(&(struct workload_task){.stores = true, .value = value});
     struct rt_arg argument = rt_argument(allocated ? RT_OUTPUT : RT_OUTPUT_EXISTING, &flag);
-    random_note_task(graph, rt_submit(graph->rt, &(struct rt_task){RT_AIV(RANDOM_MEDIUM),
-                                                                   ARGS(argument)}));
+    random_note_task(
+        graph, rt_submit(graph->rt, &(struct rt_task){RT_AIV(RANDOM_MEDIUM), ARGS(argument)}));
     submit_guarded(graph, &flag, value);
     if (setting(HOST_OPTION_SERIAL_ORCHESTRATION) || random_one_in(graph, 2))
         return true;
@@ -182,13 +183,13 @@ static bool take_step(struct random_graph *graph, const struct rt_tensor *flags)
 static void declare_kernels(void)
 {
     workload_declare_kernel(RANDOM_QUICK, &(struct workload_kernel){.name = "quick"});
-    workload_declare_kernel(RANDOM_MEDIUM, &(struct workload_kernel){"medium", .duration_ns = 3000,
-                                                                     .spread_ns = 2000});
-    workload_declare_kernel(RANDOM_SLOW, &(struct workload_kernel){"slow", .duration_ns = 40000,
-                                                                   .spread_ns = 30000});
-    workload_declare_kernel(RANDOM_ASYNC, &(struct workload_kernel){"async", .duration_ns = 1000,
-                                                                    .conditions = 2,
-                                                                    .transfer_ns = 10000});
+    workload_declare_kernel(
+        RANDOM_MEDIUM, &(struct workload_kernel){"medium", .duration_ns = 3000, .spread_ns = 2000});
+    workload_declare_kernel(
+        RANDOM_SLOW, &(struct workload_kernel){"slow", .duration_ns = 40000, .spread_ns = 30000});
+    workload_declare_kernel(RANDOM_ASYNC,
+                            &(struct workload_kernel){"async", .duration_ns = 1000, .conditions = 2,
+                                                      .transfer_ns = 10000});
 }
 
 static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inputs)

@@ -17,15 +17,17 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
     struct rt_tensor factors[] = {sum, sum};
     struct rt_tensor product = sum;
 
-    rt_submit(rt, &(struct rt_task){RT_AIV(ADD), ARGS(rt_input(&a), rt_input(&b), rt_output(&sum))});
+    rt_submit(rt,
+              &(struct rt_task){RT_AIV(ADD), ARGS(rt_input(&a), rt_input(&b), rt_output(&sum))});
     rt_scope_begin(rt, RT_SCOPE_AUTO);
     for (uint32_t i = 0; i < COUNT_OF(factors); i++) {
         rt_submit(rt, &(struct rt_task){RT_AIV(ADD_SCALAR),
                                         ARGS(rt_input(&sum), rt_output(&factors[i])),
                                         .scalars = &(uint64_t){i + 1}, .scalar_count = 1});
     }
-    rt_submit(rt, &(struct rt_task){RT_AIV(MULTIPLY), ARGS(rt_input(&factors[0]),
-                                                           rt_input(&factors[1]), rt_output(&product))});
+    rt_submit(rt,
+              &(struct rt_task){RT_AIV(MULTIPLY), ARGS(rt_input(&factors[0]), rt_input(&factors[1]),
+                                                       rt_output(&product))});
     rt_submit(rt, &(struct rt_task){RT_AIV(ADD), ARGS(rt_input(&product), rt_input(&sum),
                                                       rt_output_existing(&f))});
     rt_scope_end(rt);

@@ -74,8 +74,8 @@ static void charge(int64_t duration_ns)
         a5des_charge(duration_ns);
 }
 
-/* Register stores are posted: the writer goes on, and a load that finds the new value takes at least
- * until that has arrived. */
+/* Register stores are posted: the writer goes on, and a load that finds the new value takes at
+ * least until that has arrived. */
 static void post_store(const struct costs *writer, int64_t *arrival_ns)
 {
     if (writer->latency_ns > 0)

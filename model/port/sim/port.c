@@ -14,8 +14,9 @@ struct port_window *port_window(uint32_t physical_id)
 void port_dispatch_write(struct port_window *window, uint32_t value)
 {
     uint64_t old = atomic_load_explicit(&window->dispatch, memory_order_relaxed);
-    while (!atomic_compare_exchange_strong_explicit(&window->dispatch, &old, old >> 32 << 32 | value,
-                                                    memory_order_relaxed, memory_order_relaxed))
+    while (!atomic_compare_exchange_strong_explicit(&window->dispatch, &old,
+                                                    old >> 32 << 32 | value, memory_order_relaxed,
+                                                    memory_order_relaxed))
         continue;
     sim_dispatch_written(window);
 }

@@ -1,5 +1,6 @@
 /* The port for real threads. ThreadSanitizer does not understand fences, so registers and flags are
- * acquire loads and release stores, as in upstream's simulator, and the barriers need do nothing. */
+ * acquire loads and release stores, as in upstream's simulator, and the barriers need do nothing.
+ */
 #include "port/port.h"
 
 #include <sched.h>

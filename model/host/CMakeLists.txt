@@ -1,0 +1,44 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Runtime.cmake)
+
+a5des_add_runtime_objects(a5des_sim sim)
+a5des_add_runtime_objects(a5des_threads threads)
+a5des_add_native_program(a5des-native a5des_threads)
+
+# NAME.so runs stock and written workloads. libNAME.a is the same code, to be linked with an
+# orchestration function.
+function(add_runtime_guest name)
+  set(folder ${PROJECT_BINARY_DIR}/lib/a5des/guests)
+  set(objects ${ARGN} $<TARGET_OBJECTS:a5des_sim_observed> $<TARGET_OBJECTS:a5des_sim_unobserved>)
+  a5des_add_guest(a5des_${name} ${folder}/${name}.so ${objects})
+  add_library(a5des_${name}_archive STATIC ${objects})
+  set_target_properties(a5des_${name} a5des_${name}_archive PROPERTIES LINKER_LANGUAGE C)
+  set_target_properties(a5des_${name}_archive PROPERTIES
+    OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  add_dependencies(a5des_${name} a5des_${name}_archive)
+endfunction()
+
+add_runtime_guest(runtime $<TARGET_OBJECTS:a5des_sim_core>)
+
+# On request: libNAME.a, to be linked with an orchestration function into a native program.
+function(add_native_archive name)
+  add_library(${name}-archive STATIC EXCLUDE_FROM_ALL ${ARGN}
+    $<TARGET_OBJECTS:a5des_threads_observed> $<TARGET_OBJECTS:a5des_threads_unobserved>)
+  set_target_properties(${name}-archive PROPERTIES
+    LINKER_LANGUAGE C OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/native)
+endfunction()
+
+add_native_archive(a5des-native $<TARGET_OBJECTS:a5des_threads_core>)
+
+file(GLOB patches CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/faults/*.patch)
+foreach(patch ${patches})
+  cmake_path(GET patch STEM LAST_ONLY fault)
+  a5des_patch_core(${fault} ${patch} sources)
+
+  a5des_add_faulty_core(${fault} a5des_sim sim "${sources}" core)
+  add_runtime_guest(runtime-${fault} ${core})
+
+  a5des_add_faulty_core(${fault} a5des_threads threads "${sources}" core)
+  a5des_add_native_program(a5des-native-${fault} a5des_threads ${core})
+  set_target_properties(a5des-native-${fault} PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_native_archive(a5des-native-${fault} ${core})
+endforeach()
