@@ -33,6 +33,7 @@ struct expectation {
     /* What the runs together must show. */
     struct range rate; /* of matching runs, in millionths */
     uint64_t at_least;
+    bool stops_early;          /* once `at_least` runs have matched */
     uint32_t other_verdicts;   /* allowed in runs that do not match */
     const char *const *report; /* in the text report of the first matching run; the caller looks */
 };
@@ -49,7 +50,7 @@ enum run_match expectation_match(const struct expectation *row, const struct run
                                  char why[MISMATCH_TEXT_MAX]);
 /* Whether so many matches among all the row's runs, none of them forbidden, satisfy it. */
 bool expectation_holds(const struct expectation *row, uint64_t runs, uint64_t matches);
-/* Whether the row holds however its remaining runs end, so that they can be skipped. */
+/* Whether the row is content with these matches, so that its remaining runs can be skipped. */
 bool expectation_settled(const struct expectation *row, uint64_t matches);
 
 #endif

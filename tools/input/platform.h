@@ -9,6 +9,8 @@
 /* For a scenario that names none. */
 #define PLATFORM_DEFAULT "ci-runner"
 
+enum { PLATFORM_BYTES_MAX = 16 << 20, PLATFORM_HOSTS_MAX = 65536 };
+
 /* A scenario's change to one property of a host. */
 struct host_setting {
     const char *host; /* a name or a role; NULL for the first host */
@@ -21,6 +23,8 @@ struct platform_file {
     const char *description; /* or "" */
     /* UTF-8, with the settings applied. Keep this in a replay file; platform_parse reads it. */
     const char *text;
+    /* What SimGrid gets. Two platforms are the same machine when these are equal. */
+    const char *engine_text;
     /* What the file holds that we do not model, as whole lines. Print them once, on stderr. */
     const char *const *notes; /* ends with NULL */
 };

@@ -123,6 +123,14 @@ const char *nearest_name(const char *word, const char *const *names)
     return nearest ? nearest : holder;
 }
 
+bool is_misspelling(const char *word, const char *name)
+{
+    enum { LONG_NAME_BYTES = 8 };
+    size_t length = strlen(word), name_length = strlen(name);
+    return MAX(length, name_length) <= NAME_BYTES_MAX &&
+           edit_distance(word, length, name, name_length) <= (length < LONG_NAME_BYTES ? 1 : 2);
+}
+
 bool problem_suggest(struct problem *problem, const char *word, const char *const *names)
 {
     const char *nearest = nearest_name(word, names);

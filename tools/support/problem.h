@@ -47,5 +47,7 @@ void note_report(struct place place, const char *text, ...) PRINTF_LIKE(2);
 
 /* The name that `word` is probably a misspelling of, or NULL. */
 const char *nearest_name(const char *word, const char *const *names);
+/* Stricter: whether `word` can hardly be anything but a slip for `name`. */
+bool is_misspelling(const char *word, const char *name);
 
 #endif
