@@ -33,12 +33,12 @@ struct platform_file {
 struct platform_file *platform_load(const char *name, struct problem *problem);
 struct platform_file *platform_parse(const char *path, const char *bytes, size_t size,
                                      struct problem *problem);
-bool platform_apply(struct platform_file *platform, const struct host_setting *settings,
-                    uint32_t count, struct problem *problem);
+bool platform_apply(struct platform_file *file, const struct host_setting *settings, uint32_t count,
+                    struct problem *problem);
 /* Whether a host has this name or role. */
 bool platform_check_host(const struct platform_file *platform, const char *host,
                          struct place named_at, struct problem *problem);
-void platform_free(struct platform_file *platform);
+void platform_free(struct platform_file *file);
 
 /* Calls engine_open, once SimGrid has accepted the file in a child. Once in a process's life. */
 bool platform_open(const struct platform_file *platform, struct problem *problem);
