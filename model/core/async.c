@@ -35,7 +35,7 @@ bool rt_async_register(struct rt_scheduler *scheduler, struct rt_slot *slot,
     if (!admit(rt, slot, count))
         return false;
     /* Another scheduler may have admitted the task and not yet been refused. */
-    if (scheduler->wait_count + count > RT_WAITING_TASKS_MAX * RT_CONDITIONS_MAX)
+    if (scheduler->wait_count + count > RT_WAITS_MAX)
         return refuse(rt, RT_ERROR_ASYNC_WAIT_OVERFLOW, "too many tasks wait for conditions");
 
     atomic_fetch_add_explicit(&slot->parts, count, memory_order_relaxed);

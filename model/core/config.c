@@ -51,77 +51,94 @@ const char *rt_config_problem(const struct rt_config *config)
     return NULL;
 }
 
-/* Offsets into the memory. */
-struct layout {
-    size_t orchestrator, slots, records, waits, cells;
-    size_t tensors[RT_RINGS], edges[RT_RINGS];
-    size_t size;
-    uint32_t queue_capacity;
+enum part {
+    PART_RUNTIME,
+    PART_ORCHESTRATOR,
+    PART_SLOTS,
+    PART_CELLS,
+    PART_RECORDS,
+    PART_WAITS,
+    PART_EDGES,
+    PART_TENSORS = PART_EDGES + RT_RINGS,
+    PARTS = PART_TENSORS + RT_RINGS,
 };
+_Static_assert((int)PARTS == (int)RT_MEMORY_PARTS, "launch.h counts the parts");
 
-enum { WAITS_PER_SCHEDULER = RT_WAITING_TASKS_MAX * RT_CONDITIONS_MAX };
+#define PART(name, type, count) ((struct rt_memory_part){name, #type, 0, sizeof(type) * (count)})
 
-static size_t append(struct layout *layout, size_t count, size_t size)
+static uint32_t slot_count(const struct rt_config *config)
 {
-    size_t offset = layout->size;
-    layout->size += (count * size + PORT_CACHE_LINE - 1) / PORT_CACHE_LINE * PORT_CACHE_LINE;
-    return offset;
+    uint32_t count = 0;
+    for (uint32_t ring = 0; ring < RT_RINGS; ring++)
+        count += config->rings[ring].task_window;
+    return count;
 }
 
-static struct layout divide_memory(const struct rt_config *config)
+/* The least power of two that holds every slot. */
+static uint32_t queue_capacity(const struct rt_config *config)
 {
-    uint32_t slots = 0;
-    for (uint32_t ring = 0; ring < RT_RINGS; ring++)
-        slots += config->rings[ring].task_window;
-    struct layout layout = {.queue_capacity = 1U << (32 - __builtin_clz(slots - 1))};
+    return 1U << (32 - __builtin_clz(slot_count(config) - 1));
+}
 
-    append(&layout, 1, sizeof(struct rt_runtime));
-    layout.orchestrator = append(&layout, 1, sizeof(struct rt_orchestrator));
-    layout.slots = append(&layout, slots, sizeof(struct rt_slot));
-    layout.cells = append(&layout, (size_t)RT_QUEUES * layout.queue_capacity, sizeof(uint64_t));
+void rt_memory_parts(const struct rt_config *config, struct rt_memory_part parts[RT_MEMORY_PARTS])
+{
+    static const char *const edges[RT_RINGS] = {"edges0", "edges1", "edges2", "edges3"};
+    static const char *const tensors[RT_RINGS] = {"tensors0", "tensors1", "tensors2", "tensors3"};
+    parts[PART_RUNTIME] = PART("runtime", struct rt_runtime, 1);
+    parts[PART_ORCHESTRATOR] = PART("orchestrator", struct rt_orchestrator, 1);
+    parts[PART_SLOTS] = PART("slots", struct rt_slot, slot_count(config));
+    parts[PART_CELLS] = PART("cells", uint64_t, (size_t)RT_QUEUES * queue_capacity(config));
+    parts[PART_RECORDS] = PART("records", struct rt_record, config->tensormap_size);
+    parts[PART_WAITS] = PART("waits", struct rt_wait, (size_t)RT_SCHEDULERS_MAX * RT_WAITS_MAX);
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
         struct rt_ring_config sizes = config->rings[ring];
-        layout.edges[ring] = append(&layout, sizes.dep_pool, sizeof(struct rt_edge));
-        layout.tensors[ring] =
-            append(&layout, sizes.task_window, RT_TENSORS_MAX * sizeof(struct rt_tensor));
+        parts[PART_EDGES + ring] = PART(edges[ring], struct rt_edge, sizes.dep_pool);
+        parts[PART_TENSORS + ring] =
+            PART(tensors[ring], struct rt_tensor, (size_t)RT_TENSORS_MAX * sizes.task_window);
     }
-    layout.records = append(&layout, config->tensormap_size, sizeof(struct rt_record));
-    layout.waits = append(&layout, RT_SCHEDULERS_MAX, WAITS_PER_SCHEDULER * sizeof(struct rt_wait));
-    return layout;
+    size_t offset = 0;
+    for (uint32_t part = 0; part < PARTS; part++) {
+        parts[part].offset = offset;
+        offset += (parts[part].size + PORT_CACHE_LINE - 1) / PORT_CACHE_LINE * PORT_CACHE_LINE;
+    }
 }
 
 size_t rt_memory_size(const struct rt_config *config)
 {
-    return divide_memory(config).size;
+    struct rt_memory_part parts[PARTS];
+    rt_memory_parts(config, parts);
+    return parts[PARTS - 1].offset + parts[PARTS - 1].size;
 }
 
-static void *at(struct rt_runtime *rt, size_t offset)
+static void *at(struct rt_runtime *rt, const struct rt_memory_part *part)
 {
-    return (char *)rt + offset;
+    return (char *)rt + part->offset;
 }
 
 void rt_lay_out(struct rt_runtime *rt, struct rt_launch *launch)
 {
     const struct rt_config *config = &launch->config;
-    struct layout layout = divide_memory(config);
-    struct rt_orchestrator *orchestrator = at(rt, layout.orchestrator);
-    struct rt_slot *slots = at(rt, layout.slots);
-    struct rt_wait *waits = at(rt, layout.waits);
-    _Atomic uint64_t *cells = at(rt, layout.cells);
+    struct rt_memory_part parts[PARTS];
+    rt_memory_parts(config, parts);
+    struct rt_orchestrator *orchestrator = at(rt, &parts[PART_ORCHESTRATOR]);
+    struct rt_slot *slots = at(rt, &parts[PART_SLOTS]);
+    struct rt_wait *waits = at(rt, &parts[PART_WAITS]);
+    _Atomic uint64_t *cells = at(rt, &parts[PART_CELLS]);
+    uint32_t capacity = queue_capacity(config);
 
     rt->launch = launch;
     rt->orchestrator = orchestrator;
     rt->slots = slots;
     for (size_t scheduler = 0; scheduler < RT_SCHEDULERS_MAX; scheduler++)
-        rt->waits[scheduler] = waits + scheduler * WAITS_PER_SCHEDULER;
+        rt->waits[scheduler] = waits + scheduler * RT_WAITS_MAX;
     for (size_t queue = 0; queue < RT_QUEUES; queue++) {
-        rt->queues[queue].cells = cells + queue * layout.queue_capacity;
-        rt->queues[queue].mask = layout.queue_capacity - 1;
+        rt->queues[queue].cells = cells + queue * capacity;
+        rt->queues[queue].mask = capacity - 1;
     }
 
     orchestrator->runtime = rt;
     orchestrator->config = config;
-    orchestrator->tensormap.records = at(rt, layout.records);
+    orchestrator->tensormap.records = at(rt, &parts[PART_RECORDS]);
     orchestrator->tensormap.capacity = config->tensormap_size;
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
         struct rt_ring_config sizes = config->rings[ring];
@@ -131,10 +148,10 @@ void rt_lay_out(struct rt_runtime *rt, struct rt_launch *launch)
         orchestrator->stores[ring] = (struct rt_store){
             .ring = &rt->rings[ring],
             .number = ring,
-            .tensors = at(rt, layout.tensors[ring]),
+            .tensors = at(rt, &parts[PART_TENSORS + ring]),
             .heap = {.size = sizes.heap_size},
             .heap_address = launch->heaps[ring],
-            .edges = at(rt, layout.edges[ring]),
+            .edges = at(rt, &parts[PART_EDGES + ring]),
             .edge_capacity = sizes.dep_pool,
         };
     }

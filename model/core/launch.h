@@ -84,6 +84,15 @@ const char *rt_config_problem(const struct rt_config *config);
 /* Pages are touched only as tasks need them. */
 size_t rt_memory_size(const struct rt_config *config);
 
+/* For debuggers and reports: the arrays of which that memory consists. */
+enum { RT_MEMORY_PARTS = 6 + 2 * RT_RINGS };
+struct rt_memory_part {
+    const char *name;
+    const char *type; /* of an element, as C writes it */
+    size_t offset, size;
+};
+void rt_memory_parts(const struct rt_config *config, struct rt_memory_part parts[RT_MEMORY_PARTS]);
+
 /* Gives 0, or -1 if start-up failed or a core did not acknowledge its exit. Thread 0 leads. */
 int rt_aicpu_main(struct rt_launch *launch, uint32_t thread);
 

@@ -50,7 +50,7 @@ struct rt_core {
     bool pending_delays; /* the pending task cannot be ready until it is promoted */
 };
 
-enum { RT_WAITING_TASKS_MAX = 64 };
+enum { RT_WAITING_TASKS_MAX = 64, RT_WAITS_MAX = RT_WAITING_TASKS_MAX * RT_CONDITIONS_MAX };
 
 struct rt_wait {
     struct rt_slot *slot;

@@ -326,7 +326,6 @@ uint64_t rt_alloc_tensors(struct rt_orchestrator *rt, const struct rt_arg *outpu
     atomic_store_explicit(&slot->consumers, RT_CLOSED(slot), memory_order_relaxed);
     atomic_store_explicit(&slot->watchers, RT_CLOSED(slot), memory_order_relaxed);
     publish_slot(&submission, 1);
-    port_trace_task(submission.id, PORT_TASK_COMPLETED);
     rt_tally(rt->runtime, RT_TALLY_COMPLETED);
     rt_trace_use(submission.store);
     return submission.id;

@@ -102,8 +102,8 @@ void port_trace_edge(uint64_t producer, uint64_t consumer, enum port_edge source
 enum port_task_event {
     PORT_TASK_SUBMITTED, /* all its edges have been reported */
     PORT_TASK_READY,
-    PORT_TASK_SKIPPED, /* its predicate was false; it completes as a dummy does */
-    PORT_TASK_COMPLETED,
+    PORT_TASK_SKIPPED,   /* its predicate was false; it completes as a dummy does */
+    PORT_TASK_COMPLETED, /* not for an allocation, which is complete from birth */
     PORT_TASK_RECLAIMED, /* the orchestrator may now reuse its slot and heap bytes */
 };
 void port_trace_task(uint64_t task, enum port_task_event event);
