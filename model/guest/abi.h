@@ -9,6 +9,8 @@ enum { GUEST_ABI_VERSION = 1 };
 
 #define GUEST_DESCRIPTOR_SYMBOL "__a5des_guest"
 #define GUEST_HELPER_PREFIX "__a5des_"
+/* See include/a5des-unobserved.h. */
+#define GUEST_UNOBSERVED_PREFIX "__a5des_unobserved_"
 
 struct guest_descriptor {
     uint64_t version;

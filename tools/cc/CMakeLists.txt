@@ -9,8 +9,10 @@ target_compile_options(a5des_guest_support PRIVATE
 set_target_properties(a5des_guest_support PROPERTIES
   OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
 configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
-configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/a5des.h
-  ${PROJECT_BINARY_DIR}/include/a5des/a5des.h COPYONLY)
+foreach(header a5des.h a5des-unobserved.h)
+  configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/${header}
+    ${PROJECT_BINARY_DIR}/include/a5des/${header} COPYONLY)
+endforeach()
 
 add_library(a5des_cc_driver STATIC driver.c)
 target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)

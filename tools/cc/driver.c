@@ -13,6 +13,7 @@ struct request {
     bool has_input;
     bool stops_before_link;
     bool library;
+    bool unobserved;
 };
 
 static const char *const link_flags[] = {
@@ -74,6 +75,9 @@ static struct request classify(const char *const *arguments)
             word++;
         } else if (g_strv_contains(early_stops, *word)) {
             request.stops_before_link = true;
+        } else if (strcmp(*word, "-fno-sanitize=thread") == 0 ||
+                   strcmp(*word, "-fno-sanitize=all") == 0) {
+            request.unobserved = true;
         } else if (strcmp(*word, "-shared") == 0) {
             request.library = true;
         } else if ((*word)[0] != '-' || (*word)[1] == '\0') {
@@ -149,6 +153,8 @@ char **cc_translate(const char *prefix, enum cc_language language, const char *c
         add_all(command, clang ? clang_flags : gcc_flags);
         g_ptr_array_add(command, g_strdup_printf("-I%s/include/a5des", prefix));
         g_ptr_array_add(command, g_strdup_printf("-I%s/include", prefix));
+        if (request.unobserved)
+            add_all(command, unobserved_flags);
     }
     if (links)
         add_libraries(command, prefix);

@@ -17,6 +17,8 @@ static const char *const forced_flags[] = {
     /* The canary is the host's, and differs from run to run. */
     "-fno-stack-protector", NULL};
 
+static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h", NULL};
+
 static const char *const gcc_flags[] = {
     "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan",
     "-mstringop-strategy=libcall",

@@ -2,6 +2,7 @@
  * Exceptions and abandoned threads leave those functions midway, so they run on the guest's side.
  * The linker takes this file first from the archive, between the user's code and libstdc++. */
 #include "guest/abi.h"
+#include "guest/include/a5des-unobserved.h"
 
 #include <pthread.h>
 #include <stdbool.h>
