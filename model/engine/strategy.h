@@ -46,7 +46,8 @@ struct strategy {
     /* For how long to keep the thread off every CPU before this step; 0 for not at all. */
     int64_t (*hold)(void *self, const struct step *step, int64_t now_ns);
 
-    /* Whether `pick` is asked before this plain access; it is before every other step. Plain
+    /* Whether `pick` is asked before this plain access. It is before every other step whose order
+     * can matter, which leaves out reads of the clock and most fences. Plain
      * accesses count in `ordinal` either way. NULL means never. */
     bool (*interleaves)(void *self, const struct step *step);
 
