@@ -28,7 +28,7 @@ enum { ENGINE_GATES_MAX = 16384 };
 uintptr_t engine_gate(uint32_t slot, engine_function target, enum gate_kind kind);
 uint32_t engine_gate_slot(void); /* the slot through which the guest came */
 
-/* Calls guest code on the guest's stack. C++ exceptions may unwind through it. */
+/* Calls guest code on the guest's stack. No exception or longjmp may leave it. */
 uintptr_t engine_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
 
 uintptr_t engine_caller(void);
@@ -105,6 +105,8 @@ bool engine_lock(const void *object, const struct lock_request *request);
 void engine_unlock(const void *object);         /* a step */
 uint32_t engine_lock_owner(const void *object); /* of an exclusive lock, or NO_THREAD */
 bool engine_lock_is_held(const void *object);
+/* Any time. Frees an exclusive lock whose owner has ended or is ending. */
+void engine_lock_abandon(const void *object);
 
 /* A step, to be taken before looking at or changing an object. STEP_WAIT counts as a poll of it,
  * so a loop of failed tries parks until engine_wake; every other kind counts as progress.

@@ -66,6 +66,7 @@ static struct trace_event step_event(const struct thread *thread)
 {
     struct trace_event event = event_about(thread, TRACE_STEP);
     event.step.ordinal--;
+    gate_backtrace(thread, &event.stack);
     told_steps = machine.steps;
     return event;
 }

@@ -23,13 +23,7 @@ enum verdict {
 
 const char *verdict_name(enum verdict verdict);
 
-enum { BACKTRACE_FRAMES_MAX = 12, POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 8 };
-
-/* Return addresses in guest code, innermost first: look up pc - 1. */
-struct backtrace {
-    uint32_t count;
-    uintptr_t pc[BACKTRACE_FRAMES_MAX];
-};
+enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 8 };
 
 /* One access or call that a failure is about. The first is the failing step. */
 struct evidence {

@@ -59,6 +59,14 @@ struct step {
     uint64_t ordinal; /* how many steps this thread has taken before */
 };
 
+enum { BACKTRACE_FRAMES_MAX = 12 };
+
+/* Return addresses in guest code, innermost first: look up pc - 1. */
+struct backtrace {
+    uint32_t count;
+    uintptr_t pc[BACKTRACE_FRAMES_MAX];
+};
+
 static inline bool step_writes(enum step_kind kind)
 {
     return kind == STEP_WRITE || kind == STEP_STORE || kind == STEP_UPDATE || kind == STEP_LOCK ||

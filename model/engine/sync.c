@@ -13,6 +13,14 @@ static struct cell *cell_at(const void *pointer)
     return shadow_cell(shadow_number((uintptr_t)pointer));
 }
 
+/* A futex may be woken, and a condition variable destroyed, while waiters are still on their way
+ * out. NULL for memory that no step has touched. */
+static struct cell *cell_even_if_freed(const void *pointer)
+{
+    uint32_t entry = is_guest_address((uintptr_t)pointer) ? shadow_entry((uintptr_t)pointer) : 0;
+    return entry & ~WORD_FREED ? shadow_cell(entry & ~WORD_FREED) : NULL;
+}
+
 static struct object *object_at(const void *pointer)
 {
     return cell_object(cell_at(pointer), (uintptr_t)pointer);
@@ -146,6 +154,23 @@ void engine_unlock(const void *pointer)
     wake_contenders(lock);
 }
 
+void engine_lock_abandon(const void *pointer)
+{
+    struct cell *cell = cell_even_if_freed(pointer);
+    struct object *lock = cell ? cell_find_object(cell, (uintptr_t)pointer) : NULL;
+    if (!lock || lock->owner == NO_THREAD)
+        return;
+    struct thread *owner = machine_thread(lock->owner);
+    if (owner->state == THREAD_ENDED)
+        stamp_merge(&lock->released, &owner->order.ended);
+    else
+        order_release_also(owner, &lock->released);
+    lock->releaser = lock->owner;
+    lock->owner = NO_THREAD;
+    engine_memory_changed(pointer, 1);
+    wake_contenders(lock);
+}
+
 uint32_t engine_lock_owner(const void *pointer)
 {
     return object_at(pointer)->owner;
@@ -207,12 +232,10 @@ static struct thread *choose_waiter(const struct wait_list *waiters)
 uint32_t engine_wake(const void *pointer, uint32_t count)
 {
     struct thread *thread = machine.current;
-    /* A futex may be woken after its memory has been freed. */
-    uint32_t entry = is_guest_address((uintptr_t)pointer) ? shadow_entry((uintptr_t)pointer) : 0;
+    struct cell *cell = cell_even_if_freed(pointer);
     spin_progress(thread);
-    if (!(entry & ~WORD_FREED))
+    if (!cell)
         return 0;
-    struct cell *cell = shadow_cell(entry & ~WORD_FREED);
     struct object *object = cell_object(cell, (uintptr_t)pointer);
     object->releaser = thread->step.thread;
     cell_changed(cell);
@@ -236,11 +259,8 @@ void engine_release(const void *pointer)
 
 void engine_acquire(const void *pointer)
 {
-    /* A condition variable may be destroyed as soon as its waiters have been woken. */
-    uint32_t number = is_guest_address((uintptr_t)pointer) ? shadow_entry((uintptr_t)pointer) : 0;
-    number &= ~WORD_FREED;
-    const struct object *object =
-        number ? cell_find_object(shadow_cell(number), (uintptr_t)pointer) : NULL;
+    const struct cell *cell = cell_even_if_freed(pointer);
+    const struct object *object = cell ? cell_find_object(cell, (uintptr_t)pointer) : NULL;
     if (object)
         order_acquire(machine.current, &object->released);
 }

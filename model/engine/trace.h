@@ -46,6 +46,8 @@ struct trace_event {
     bool stale;      /* TRACE_STEP: a newer value existed */
     uint64_t digest; /* TRACE_STEP: of the run up to here */
 
+    struct backtrace stack; /* TRACE_STEP */
+
     enum thread_state state; /* TRACE_STATE */
     uint64_t capacity;
     const char *text; /* valid during the call only */
