@@ -207,6 +207,7 @@ static const struct rule {
     {"kernel", NULL, AT_TOP, 0,
      NAMES("name", "id", "time", "spread", "hangs", "conditions", "transfer", "invalid-completion"),
      NAMES("name")},
+    {"trust-graph", NULL, AT_TOP, 0, NULL, NULL},
     {"tensor", compile_tensor, AT_TOP | IN_BODY, 0, NAMES("name", "type", "shape"),
      NAMES("name", "shape")},
     {"view", compile_view, AT_TOP | IN_BODY, 0, NAMES("name", "tensor", VIEW),
@@ -314,9 +315,9 @@ static GBytes *finish(struct compiler *compiler, bool trusted)
 
 GBytes *workload_compile(const struct xml_element *workload, struct problem *problem)
 {
-    bool trusted = false;
-    if (!check_grammar(workload, NAMES("trusted"), AT_TOP, problem) ||
-        !xml_switch(workload, "trusted", &trusted, problem))
+    struct xml_element body = *workload;
+    body.attribute_count = 0; /* those are the scenario reader's */
+    if (!check_grammar(&body, NULL, AT_TOP, problem))
         return NULL;
 
     struct compiler compiler = {
@@ -334,7 +335,7 @@ GBytes *workload_compile(const struct xml_element *workload, struct problem *pro
     };
     GBytes *script = NULL;
     if (compile_kernels(&compiler, workload) && compile_children(&compiler, workload))
-        script = finish(&compiler, trusted);
+        script = finish(&compiler, xml_child(workload, "trust-graph") != NULL);
     else
         mention_variables(&compiler);
 
