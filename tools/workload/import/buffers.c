@@ -17,7 +17,7 @@ enum { OUTPUT_GAP_MAX = 16 << 20, RING_LOOK_BACK_MAX = 64 };
 
 struct address {
     uint64_t value;
-    uint32_t external;  /* its buffer as an external tensor, or NO_INDEX */
+    uint32_t external;   /* its buffer as an external tensor, or NO_INDEX */
     bool has_had_buffer; /* on a heap */
     bool in_creator_edge;
     bool has_no_maker; /* at one of its uses */
@@ -106,8 +106,8 @@ static uint32_t add_buffer(struct search *search, uint32_t creator)
     uint32_t index = graph->buffers->len;
     if (creator != NO_INDEX) {
         /* The file's size is that of the address's first buffer. */
-        buffer.size = heap_rounded(MAX(address->has_had_buffer ? 0 : view->buffer_size,
-                                       tensor_reach_bytes(view)));
+        buffer.size = heap_rounded(
+            MAX(address->has_had_buffer ? 0 : view->buffer_size, tensor_reach_bytes(view)));
         address->has_had_buffer = true;
         uint32_t *link = &graph->nodes[creator].first_buffer;
         while (*link != NO_INDEX && buffer_at(graph, *link)->address < buffer.address)
@@ -171,7 +171,8 @@ static void follow_all_edges(struct search *search)
         take_task(search, task);
         for (uint32_t i = given->first_arg; i < given->first_arg + given->arg_count; i++) {
             search->arg = deps_arg_at(graph, i);
-            graph->arg_buffers[i] = search->arg->kind == RT_OUTPUT ? NO_INDEX : follow_edges(search);
+            graph->arg_buffers[i] =
+                search->arg->kind == RT_OUTPUT ? NO_INDEX : follow_edges(search);
         }
     }
 }
@@ -258,8 +259,8 @@ static uint32_t choose_maker(struct search *search)
     if (maker == NO_INDEX && in_manual_scope(search))
         maker = unmentioned_beginner(search);
     if (maker == NO_INDEX && can_make(search, above) &&
-        gap_above(search) <= (can_make(search, below) ? MIN(gap_below(search), OUTPUT_GAP_MAX)
-                                                      : OUTPUT_GAP_MAX))
+        gap_above(search) <=
+            (can_make(search, below) ? MIN(gap_below(search), OUTPUT_GAP_MAX) : OUTPUT_GAP_MAX))
         maker = above;
     if (maker == NO_INDEX && can_make(search, below) && gap_below(search) <= OUTPUT_GAP_MAX)
         maker = below;
@@ -267,7 +268,8 @@ static uint32_t choose_maker(struct search *search)
 }
 
 /* Whether the heap has come round to this buffer's address again. A manual scope has no edges to
- * tell by, so the signs are a newer buffer just below, or a producer that has been given nothing. */
+ * tell by, so the signs are a newer buffer just below, or a producer that has been given nothing.
+ */
 static bool is_outdated(struct search *search, uint32_t buffer)
 {
     uint32_t creator = creator_of(search, buffer), below = creator_of(search, search->lower);
@@ -275,7 +277,8 @@ static bool is_outdated(struct search *search, uint32_t buffer)
         return false;
     if (!in_manual_scope(search))
         return true;
-    if (gap_below(search) <= OUTPUT_GAP_MAX && below != NO_INDEX && search->graph->nodes[below].task)
+    if (gap_below(search) <= OUTPUT_GAP_MAX && below != NO_INDEX &&
+        search->graph->nodes[below].task)
         return precedes_in_ring(search, creator, below);
     return search->arg->kind == RT_INPUT && search->graph->nodes[creator].task &&
            precedes_in_ring(search, creator, mentioned_beginner(search, false));
@@ -301,9 +304,9 @@ static uint32_t find_on_heap(struct search *search)
 static uint32_t find_buffer(struct search *search)
 {
     struct address *address = address_of(search, search->arg);
-    bool on_heap = address->in_creator_edge ||
-                   (!address->has_no_maker && address->external == NO_INDEX &&
-                    address->value % RT_HEAP_ALIGNMENT == 0);
+    bool on_heap =
+        address->in_creator_edge || (!address->has_no_maker && address->external == NO_INDEX &&
+                                     address->value % RT_HEAP_ALIGNMENT == 0);
     uint32_t buffer = on_heap ? find_on_heap(search) : NO_INDEX;
     if (buffer != NO_INDEX)
         return buffer;

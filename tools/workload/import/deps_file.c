@@ -1,7 +1,6 @@
 #include "support/values.h"
 #include "workload/import/traces.h"
 
-
 struct deps_tensor {
     uint64_t id;
     struct rt_tensor whole; /* it has a shape only in the old layout */

@@ -49,7 +49,8 @@ static struct submit_arg view_argument(const struct graph *graph, uint32_t index
     struct submit_arg arg = {deps_arg_at(graph, index)->view, deps_arg_at(graph, index)->kind};
     arg.tensor.buffer = graph->arg_buffers[index];
     arg.tensor.buffer_size = buffer->whole.buffer_size;
-    arg.tensor.creator = buffer->creator == NO_INDEX ? RT_NO_TASK : graph->nodes[buffer->creator].id;
+    arg.tensor.creator =
+        buffer->creator == NO_INDEX ? RT_NO_TASK : graph->nodes[buffer->creator].id;
     return arg;
 }
 
@@ -245,7 +246,8 @@ void match_edges(struct graph *graph)
     g_autofree struct pair *pairs = g_new0(struct pair, graph->node_count + 1);
     g_autofree bool *tracked = g_new0(bool, arg_count + 1);
     g_autofree bool *manual = g_new0(bool, arg_count + 1);
-    struct matching matching = {.graph = graph, .pairs = pairs, .tracked = tracked, .manual = manual};
+    struct matching matching = {
+        .graph = graph, .pairs = pairs, .tracked = tracked, .manual = manual};
     find_tracked(&matching);
     remove_surplus(&matching);
     add_missing(graph);

@@ -30,10 +30,10 @@ struct edge {
 /* An external tensor, or one life of a heap address. */
 struct buffer {
     uint64_t address, size;
-    uint32_t creator;     /* a node, or NO_INDEX */
-    uint32_t next;        /* the creator's next by address, or NO_INDEX */
-    uint32_t last_user;   /* a task, or NO_INDEX */
-    uint32_t number;      /* among the external tensors, or among its creator's outputs */
+    uint32_t creator;       /* a node, or NO_INDEX */
+    uint32_t next;          /* the creator's next by address, or NO_INDEX */
+    uint32_t last_user;     /* a task, or NO_INDEX */
+    uint32_t number;        /* among the external tensors, or among its creator's outputs */
     struct rt_tensor whole; /* as the scenario declares it */
 };
 
@@ -77,12 +77,12 @@ struct graph {
     struct submits submits;
 };
 
-bool find_nodes(struct graph *graph);    /* nodes.c: ids, edges and allocations */
-bool time_kernels(struct graph *graph);  /* kernels.c: what the swimlane and name map add */
-void find_buffers(struct graph *graph);  /* buffers.c: who made each tensor */
-void find_scopes(struct graph *graph);   /* scopes.c */
-void shape_buffers(struct graph *graph); /* shapes.c */
-void match_edges(struct graph *graph);   /* edges.c: the submits, with the file's pairs exactly */
+bool find_nodes(struct graph *graph);     /* nodes.c: ids, edges and allocations */
+bool time_kernels(struct graph *graph);   /* kernels.c: what the swimlane and name map add */
+void find_buffers(struct graph *graph);   /* buffers.c: who made each tensor */
+void find_scopes(struct graph *graph);    /* scopes.c */
+void shape_buffers(struct graph *graph);  /* shapes.c */
+void match_edges(struct graph *graph);    /* edges.c: the submits, with the file's pairs exactly */
 void write_scenario(struct graph *graph); /* scenario.c */
 /* limits.c: attributes for <runtime>, each after a space. */
 char *runtime_limits(struct graph *graph);

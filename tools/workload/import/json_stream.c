@@ -332,8 +332,9 @@ bool json_take_within(const json_t *value, const char *what, int64_t min, int64_
         return false;
     *number = (int64_t)bits;
     return (*number >= min && *number <= max) ||
-           problem_set(problem, NOWHERE, "%s is %" PRId64 ", and must be from %" PRId64 " to %" PRId64,
-                       what, *number, min, max);
+           problem_set(problem, NOWHERE,
+                       "%s is %" PRId64 ", and must be from %" PRId64 " to %" PRId64, what, *number,
+                       min, max);
 }
 
 bool json_take_optional(const json_t *object, const char *key, int64_t min, int64_t max,

@@ -17,8 +17,9 @@ struct trace_file {
     size_t size;
 };
 
-/* A member of the file's object. Its visitor gets each element if it is an array, or else the value.
- * The objects in an array of arrays also come one by one. A visitor's problem needs no place. */
+/* A member of the file's object. Its visitor gets each element if it is an array, or else the
+ * value. The objects in an array of arrays also come one by one. A visitor's problem needs no
+ * place. */
 struct json_member {
     const char *key; /* NULL ends a list */
     bool (*visit)(void *context, const json_t *value, struct problem *problem);

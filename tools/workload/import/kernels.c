@@ -119,7 +119,8 @@ static bool compare_runs(struct graph *graph, const struct sighting *sightings)
         lost_rows += node->skipped ? 0 : expected - rows;
     }
     if (2 * unseen > graph->task_count || lost_rows > swimlane->rows->len)
-        return problem_set(graph->problem, NOWHERE, "most of the graph has no rows in the swimlane");
+        return problem_set(graph->problem, NOWHERE,
+                           "most of the graph has no rows in the swimlane");
     if (skipped > 0)
         guess(graph, "Predicates: one that is always false for %s that no core ran.",
               counted(skipped, "task").text);

@@ -4,7 +4,6 @@
 #include "support/values.h"
 #include "workload/import/graph.h"
 
-
 enum resource { SLOTS, HEAP, EDGES, RECORDS, RESOURCE_COUNT };
 
 struct demand {
@@ -35,7 +34,8 @@ static void measure(const struct graph *graph, struct demand *most, struct deman
             if (RT_TASK_RING(submit_at(&graph->submits, rank)->id) == scope.depth)
                 add_demand(graph, rank, demand);
         for (uint32_t resource = 0; resource < RESOURCE_COUNT; resource++) {
-            most->of[scope.depth][resource] = MAX(most->of[scope.depth][resource], demand[resource]);
+            most->of[scope.depth][resource] =
+                MAX(most->of[scope.depth][resource], demand[resource]);
             total->of[scope.depth][resource] += demand[resource];
         }
     }
@@ -61,8 +61,9 @@ static bool set_ring_sizes(GString *out, enum host_option_id id, enum resource r
         int64_t size = size_for(id, needed);
         raised |= size > host_options[id].fallback;
         fills |= total->of[ring][resource] + 1 >= (uint64_t)size;
-        g_string_append_printf(sizes, "%s%s", ring > 0 ? "," : "",
-                               format_value(resource == HEAP ? VALUE_SIZE : VALUE_INTEGER, size).text);
+        g_string_append_printf(
+            sizes, "%s%s", ring > 0 ? "," : "",
+            format_value(resource == HEAP ? VALUE_SIZE : VALUE_INTEGER, size).text);
     }
     if (raised)
         g_string_append_printf(out, " %s=\"%s\"", host_options[id].name, sizes->str);

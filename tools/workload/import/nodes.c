@@ -60,7 +60,8 @@ static void make_task_node(struct graph *graph, uint32_t index)
 {
     struct deps_task *task = &g_array_index(graph->deps.tasks, struct deps_task, index);
     struct node *node = &graph->nodes[index];
-    *node = (struct node){.id = task->id, .task = task, .position = index, .first_buffer = NO_INDEX};
+    *node =
+        (struct node){.id = task->id, .task = task, .position = index, .first_buffer = NO_INDEX};
     for (uint32_t i = 0; i < task->arg_count; i++)
         node->output_room += deps_arg_at(graph, task->first_arg + i)->kind == RT_OUTPUT;
     graph->rings[RT_TASK_RING(task->id)][RT_TASK_INDEX(task->id)] = index;
@@ -107,8 +108,8 @@ static bool check_edge(struct graph *graph, guint index, struct edge edge)
                     index, given->consumer);
     else if ((producer->task ? producer->position + 1 : producer->earliest) > edge.consumer)
         problem_set(graph->problem, place,
-                    "edges[%u]: task %" PRIu64 " waits for %" PRIu64 ", which is not earlier", index,
-                    given->consumer, given->producer);
+                    "edges[%u]: task %" PRIu64 " waits for %" PRIu64 ", which is not earlier",
+                    index, given->consumer, given->producer);
     else
         return true;
     return problem_remedy(graph->problem, "use the file of one run, as it was captured");

@@ -252,7 +252,8 @@ static void write_head(struct writer *writer, const char *limits)
                            counted(graph->task_count, "task").text);
     for (guint i = 0; i < graph->result->guesses->len; i++)
         g_string_append_printf(out, "\n       * %s", (char *)graph->result->guesses->pdata[i]);
-    uint32_t schedulers = graph->swimlane.schedulers ? graph->swimlane.schedulers : RT_SCHEDULERS_MAX;
+    uint32_t schedulers =
+        graph->swimlane.schedulers ? graph->swimlane.schedulers : RT_SCHEDULERS_MAX;
     g_string_append_printf(
         out,
         " -->\n"

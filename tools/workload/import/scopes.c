@@ -21,7 +21,8 @@ static uint32_t last_user(const struct graph *graph, const struct node *node)
     return last;
 }
 
-/* An allocation ends the scopes of deeper rings, so move it to where their tensors are done with. */
+/* An allocation ends the scopes of deeper rings, so move it to where their tensors are done with.
+ */
 static void hoist_allocations(struct graph *graph, uint32_t ring, uint32_t *free_positions)
 {
     g_autofree uint32_t *reaches = g_new0(uint32_t, graph->task_count + 2);
@@ -161,7 +162,8 @@ void find_scopes(struct graph *graph)
     find_depths(&nesting);
     add_scope(&nesting, (struct scope){.end = graph->node_count});
     if (graph->scopes->len > 1)
-        guess(graph, "Scopes: %s, as deep as the tasks' rings, ending where their tensors are done with.",
+        guess(graph,
+              "Scopes: %s, as deep as the tasks' rings, ending where their tensors are done with.",
               counted(graph->scopes->len - 1, "scope").text);
 
     uint32_t escapes = 0;

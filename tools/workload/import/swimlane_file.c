@@ -1,7 +1,6 @@
 /* The two files that upstream's --enable-chip-swimlane writes: core records and the name map. */
 #include "workload/import/traces.h"
 
-
 enum { ROW_CORE, ROW_TASK, ROW_TOKEN, ROW_START, ROW_END, ROW_COLUMNS };
 enum { KERNEL_NAME_LEVEL = 2 };
 
@@ -78,8 +77,8 @@ static bool read_joined_row(void *context, const json_t *object, struct problem 
         problem_set(problem, NOWHERE, "this is no swimlane file: its tasks have no times");
         return problem_remedy(problem, "give chip_swimlane_records.json");
     }
-    struct core_row row = {
-        .on_aic = json_keyword(json_object_get(object, "core_type"), core_types) == 1};
+    struct core_row row = {.on_aic =
+                               json_keyword(json_object_get(object, "core_type"), core_types) == 1};
     int64_t core = 0, kernel = RT_NO_KERNEL;
     if (!json_take_bits(json_object_get(object, "task_id"), "task_id", &row.task, problem) ||
         !json_take_optional(object, "core_id", 0, RT_CORES_MAX - 1, &core, problem) ||
@@ -206,8 +205,7 @@ static bool read_names(void *context, const json_t *object, struct problem *prob
     struct name_map *map = context;
     const char *key;
     json_t *name;
-    json_object_foreach((json_t *)object, key, name)
-    {
+    json_object_foreach ((json_t *)object, key, name) {
         guint64 id;
         if (!g_ascii_string_to_unsigned(key, 10, 0, RT_KERNELS_MAX - 1, &id, NULL))
             return problem_set(problem, NOWHERE, "\"%s\" is no kernel id", key);
