@@ -139,11 +139,13 @@ static void search_gaps(const struct subject *subject, const struct plan *plan, 
     g_array_unref(gaps);
 }
 
-static void find_order(const struct subject *subject, const struct plan *plan, struct cause *cause)
+/* With every plain access a switch point, the pair can be any two steps. Gives false if the plan
+ * does not fail when it is played so. */
+static bool find_order(const struct subject *subject, const struct plan *plan, bool interleaves_all,
+                       struct cause *cause)
 {
-    /* With every plain access a switch point, the pair can be any two steps. */
     struct plan *fine = plan_copy(plan);
-    fine->interleaves_all = true;
+    fine->interleaves_all = interleaves_all;
     for (guint i = 0; i < fine->turns->len; i++)
         g_array_index(fine->turns, struct turn, i).length += UINT32_MAX;
     GArray *trace = g_array_new(FALSE, FALSE, sizeof(struct step));
@@ -151,13 +153,15 @@ static void find_order(const struct subject *subject, const struct plan *plan, s
     struct capture *capture = capture_new(player_strategy(player), trace);
     const struct run_result *result = subject->run(subject->self, capture_strategy(capture), NULL);
     struct plan *traced = capture_finish(capture);
-    traced->interleaves_all = true;
-    if (subject->same_failure(subject->self, result))
+    traced->interleaves_all = interleaves_all;
+    bool fails = subject->same_failure(subject->self, result);
+    if (fails)
         search_gaps(subject, traced, trace, cause);
     plan_free(traced);
     player_free(player);
     g_array_unref(trace);
     plan_free(fine);
+    return fails;
 }
 
 /* --- A stale read --- */
@@ -337,8 +341,8 @@ const struct run_result *shrink_explain(const struct subject *subject, const str
     bool is_race = play(subject, plan, NULL).verdict == VERDICT_DATA_RACE;
     if (!is_race)
         find_stale_read(subject, plan, cause);
-    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical)
-        find_order(subject, plan, cause);
+    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical && !find_order(subject, plan, true, cause))
+        find_order(subject, plan, false, cause);
 
     struct witness witness = {
         .cause = cause,
