@@ -40,6 +40,8 @@ static void note_answer(struct capture *capture, unsigned kind, const struct ste
         .kind = kind,
         .step = step != NULL ? *step : (struct step){.thread = NO_THREAD},
     };
+    /* A draw is made within a step that has been counted already. */
+    answer.step.ordinal -= kind != ANSWER_HOLD;
     if (answer_is_background(kind)) {
         g_array_append_val(plan->background, answer);
         return;
@@ -132,6 +134,8 @@ static void stop_physical_turn(struct capture *capture, const struct step *next)
     if (place == 0)
         return;
     stop_before(capture, &g_array_index(plan->turns, struct turn, place - 1), next);
+    if (next->kind == STEP_READ || next->kind == STEP_WRITE)
+        note_interleaved(capture, next->pc);
     if (next->kind != STEP_RESUME)
         note_departure(capture, ANSWER_SWITCH, next->pc, 1);
 }

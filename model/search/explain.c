@@ -266,8 +266,7 @@ static void on_event(void *self, const struct trace_event *event)
     if (event->kind != TRACE_STEP)
         return;
     const struct step *step = &event->step;
-    struct told_step told = {
-        .step = *step, .taken = true, .index = event->index, .value = event->value};
+    struct told_step told = {*step, true, event->index, event->value, event->stack};
     const struct told_step *write = g_hash_table_lookup(witness->writes, word_of(step->address));
     if (event->stale && write != NULL) {
         witness->stale_read = told;
