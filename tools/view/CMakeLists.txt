@@ -6,4 +6,4 @@ add_library(a5des_view STATIC ${sources})
 target_include_directories(a5des_view PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(a5des_view
   PUBLIC a5des_options a5des_engine PkgConfig::GLIB PkgConfig::JANSSON
-  PRIVATE PkgConfig::GRAPHVIZ PkgConfig::LIBDW stdc++ m)
+  PRIVATE a5des_support a5des_workload PkgConfig::GRAPHVIZ PkgConfig::LIBDW stdc++ m)

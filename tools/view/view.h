@@ -35,6 +35,9 @@ bool view_window_parse(struct view_window *window, const char *from, const char 
 bool view_check_path(const char *option, const char *path, bool json_allowed,
                      struct problem *problem);
 
+/* "dot", "svg", "png" or "json", by the extension in any letter case; or "". */
+const char *view_path_format(const char *path);
+
 /* --timeline: a picture, or .json for Perfetto. */
 bool view_timeline(const struct view_run *run, const struct view_window *window, const char *path,
                    struct problem *problem);
@@ -73,6 +76,6 @@ bool view_rate_plot(const char *title, const char *parameter, const struct rate_
 void view_start_gdb(const char *const *arguments, const char *const *gdb_arguments,
                     struct problem *problem);
 bool view_is_debugged(void);
-const struct run_result *view_debug_run(const struct view_run *run);
+const struct run_result *view_debug_run(const struct view_run *run, uint64_t break_at_step);
 
 #endif

@@ -1,0 +1,305 @@
+#include "view/activity.h"
+
+#include <math.h>
+
+#define SPELL_WIDTH_MIN 28.0
+#define SPAN_WIDTH_MIN 1.5
+#define ARROW_SPACING_MIN 6.0
+
+enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2 };
+
+/* Where a recent step was drawn. */
+struct place_of_step {
+    uint64_t index;
+    float x;
+    uint32_t lane;
+};
+
+struct gathering {
+    struct activity *activity;
+    struct story *story;
+    const struct axis *axis;
+    const struct lanes *lanes;
+    const struct run_result *facts;
+    struct instant now;
+    uint32_t stretch;
+    double x;
+    int64_t time_ns; /* held within the window */
+    enum thread_state *states;
+    uint64_t *queues;
+    GArray *sights;
+    struct place_of_step *places;
+    uint32_t process, next_moment;
+};
+
+static uint32_t column_at(const struct activity *activity, double x)
+{
+    return MIN((uint32_t)(x / COLUMN_WIDTH), activity->column_count - 1);
+}
+
+static void fill_to(const struct activity *activity, struct lane_activity *lane, double x)
+{
+    for (uint32_t column = column_at(activity, lane->x); lane->x < x; column++) {
+        double end = column + 1 < activity->column_count ? fmin(x, (column + 1) * COLUMN_WIDTH) : x;
+        for (int state = 0; state < THREAD_ENDED; state++)
+            lane->share[column][state] +=
+                (float)(lane->in_state[state] * (end - lane->x) / COLUMN_WIDTH);
+        lane->x = end;
+    }
+}
+
+/* While a spell is open, its length holds the time at which it began. */
+static struct spell closed(const struct gathering *gathering, struct spell spell)
+{
+    spell.to_x = gathering->x;
+    spell.length_ns = gathering->time_ns - spell.length_ns;
+    return spell;
+}
+
+static void end_spell(const struct gathering *gathering, struct lane_activity *lane)
+{
+    struct spell spell = closed(gathering, lane->spell);
+    if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN)
+        g_array_append_val(lane->spells, spell);
+    if (spell.state == THREAD_STARVED && spell.length_ns > lane->longest_starved.length_ns)
+        lane->longest_starved = spell;
+}
+
+static void note_state(struct gathering *gathering, uint32_t index, const struct trace_event *event)
+{
+    struct lane_activity *lane = &gathering->activity->lanes[index];
+    enum thread_state *state = &gathering->states[event->step.thread];
+    if (*state == event->state)
+        return;
+    fill_to(gathering->activity, lane, gathering->x);
+    lane->in_state[*state]--;
+    lane->in_state[event->state]++;
+    *state = event->state;
+    if (lanes_at(gathering->lanes, index)->size > 1)
+        return;
+    end_spell(gathering, lane);
+    lane->spell = (struct spell){.from_x = gathering->x,
+                                 .length_ns = gathering->time_ns,
+                                 .state = event->state,
+                                 .step = event->step};
+}
+
+static void end_span(const struct gathering *gathering, struct lane_activity *lane)
+{
+    if (lane->span_depth == 0 || --lane->span_depth >= SPAN_ROWS)
+        return;
+    struct spell span = closed(gathering, lane->open_spans[lane->span_depth]);
+    if (span.to_x - span.from_x >= SPAN_WIDTH_MIN)
+        g_array_append_val(lane->spans, span);
+}
+
+static void begin_span(const struct gathering *gathering, struct lane_activity *lane,
+                       const char *name)
+{
+    if (lane->span_depth < SPAN_ROWS)
+        lane->open_spans[lane->span_depth] = (struct spell){.from_x = gathering->x,
+                                                            .length_ns = gathering->time_ns,
+                                                            .name = g_intern_string(name),
+                                                            .depth = lane->span_depth};
+    lane->span_depth++;
+}
+
+static void add_arrow(struct activity *activity, struct arrow arrow)
+{
+    for (uint32_t i = activity->arrow_count; i-- > 0;) {
+        const struct arrow *other = &activity->arrows[i];
+        if (arrow.to_x - other->to_x >= ARROW_SPACING_MIN)
+            break;
+        if (other->from_lane == arrow.from_lane && other->to_lane == arrow.to_lane)
+            return;
+    }
+    if (activity->arrow_count == ARROWS_MAX)
+        activity->too_many_arrows = true;
+    else
+        activity->arrows[activity->arrow_count++] = arrow;
+}
+
+static bool is_in_window(const struct gathering *gathering)
+{
+    const struct survey *survey = gathering->story->survey;
+    return survey->begin.order < gathering->now.order && gathering->now.order < survey->end.order;
+}
+
+static void note_step(struct gathering *gathering, uint32_t lane, uint64_t index, uint64_t news)
+{
+    struct activity *activity = gathering->activity;
+    if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
+        return;
+    activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
+    const struct place_of_step *from = &gathering->places[news % PLACES];
+    if (news && from->index == news && !activity->too_many_arrows)
+        add_arrow(activity, (struct arrow){from->x, gathering->x, from->lane, lane, index});
+    gathering->places[index % PLACES] = (struct place_of_step){index, (float)gathering->x, lane};
+}
+
+static void gauge_set(const struct gathering *gathering, struct gauge *gauge, uint64_t value)
+{
+    const struct survey *survey = gathering->story->survey;
+    uint32_t column = column_at(gathering->activity, gathering->x);
+    if (gathering->now.order > survey->end.order)
+        return;
+    while (gauge->column < column)
+        gauge->highest[++gauge->column] = gauge->value;
+    gauge->value = value;
+    bool before = gathering->now.order <= survey->begin.order;
+    gauge->highest[column] = before ? value : MAX(gauge->highest[column], value);
+    gauge->peak = before ? value : MAX(gauge->peak, value);
+}
+
+static void note_queue(struct gathering *gathering, const struct trace_event *event)
+{
+    const struct run_result *facts = gathering->facts;
+    if (event->cpu >= facts->cpu_count || facts->cpus[event->cpu].process != NO_PROCESS)
+        return;
+    struct gauge *queue = &gathering->activity->queue;
+    gauge_set(gathering, queue, queue->value + event->value - gathering->queues[event->cpu]);
+    gathering->queues[event->cpu] = event->value;
+}
+
+static void note_counter(struct gathering *gathering, const struct trace_event *event)
+{
+    GPtrArray *counters = gathering->activity->counters;
+    if (gathering->facts->threads[event->step.thread].process != gathering->process)
+        return;
+    struct gauge *gauge = NULL;
+    for (guint i = 0; !gauge && i < counters->len; i++)
+        if (g_str_equal(((struct gauge *)counters->pdata[i])->name, event->text))
+            gauge = counters->pdata[i];
+    if (!gauge && event->capacity && counters->len < COUNTERS_MAX) {
+        gauge = g_new0(struct gauge, 1);
+        gauge->name = g_intern_string(event->text);
+        g_ptr_array_add(counters, gauge);
+    }
+    if (gauge) {
+        gauge->capacity = MAX(gauge->capacity, event->capacity);
+        gauge_set(gathering, gauge, event->value);
+    }
+}
+
+static void complete_stacks(struct gathering *gathering, const struct trace_event *event)
+{
+    struct story *story = gathering->story;
+    while (gathering->next_moment < story->count &&
+           story->moments[gathering->next_moment].at.order <= gathering->now.order) {
+        struct moment *moment = &story->moments[gathering->next_moment++];
+        if (moment->stack.count <= 1 && moment->thread == event->step.thread)
+            step_stack(event, &moment->stack);
+    }
+}
+
+static void advance(struct gathering *gathering)
+{
+    const struct survey *survey = gathering->story->survey;
+    gathering->x =
+        fmax(gathering->x, axis_x_from(gathering->axis, gathering->now, &gathering->stretch));
+    gathering->time_ns = CLAMP(gathering->now.time_ns, survey->begin.time_ns, survey->end.time_ns);
+}
+
+static void observe(void *self, const struct trace_event *event)
+{
+    struct gathering *gathering = self;
+    instant_advance(&gathering->now, event);
+    if (gathering->now.order >= gathering->story->survey->end.order)
+        return;
+    advance(gathering);
+    complete_stacks(gathering, event);
+    bool news = false;
+    uint64_t source = sight_follow(gathering->sights, event, &news);
+    if (event->kind == TRACE_RUN_QUEUE)
+        note_queue(gathering, event);
+    if (event->step.thread >= gathering->facts->thread_count)
+        return;
+    if (event->kind == TRACE_COUNTER)
+        note_counter(gathering, event);
+    uint32_t lane = gathering->lanes->of_thread[event->step.thread];
+    if (lane == NO_LANE)
+        return;
+    bool alone = lanes_at(gathering->lanes, lane)->size == 1;
+    if (event->kind == TRACE_STEP)
+        note_step(gathering, lane, event->index, news ? source : 0);
+    else if (event->kind == TRACE_STATE)
+        note_state(gathering, lane, event);
+    else if (event->kind == TRACE_SPAN_BEGIN && alone)
+        begin_span(gathering, &gathering->activity->lanes[lane], event->text);
+    else if (event->kind == TRACE_SPAN_END && alone)
+        end_span(gathering, &gathering->activity->lanes[lane]);
+}
+
+static void finish(struct gathering *gathering)
+{
+    struct activity *activity = gathering->activity;
+    gathering->now = gathering->story->survey->end;
+    advance(gathering);
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        struct lane_activity *lane = &activity->lanes[i];
+        fill_to(activity, lane, gathering->x);
+        end_spell(gathering, lane);
+        while (lane->span_depth > 0)
+            end_span(gathering, lane);
+    }
+    gauge_set(gathering, &activity->queue, activity->queue.value);
+    for (guint i = 0; i < activity->counters->len; i++) {
+        struct gauge *gauge = activity->counters->pdata[i];
+        gauge_set(gathering, gauge, gauge->value);
+    }
+}
+
+static struct activity *activity_new(const struct axis *axis, const struct lanes *lanes)
+{
+    struct activity *activity = g_new0(struct activity, 1);
+    activity->lane_count = lanes->list->len;
+    activity->lanes = g_new0(struct lane_activity, activity->lane_count);
+    activity->column_count = MIN((uint32_t)(axis->width / COLUMN_WIDTH), COLUMNS_MAX);
+    activity->counters = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        struct lane_activity *lane = &activity->lanes[i];
+        lane->spells = g_array_new(FALSE, FALSE, sizeof(struct spell));
+        lane->spans = g_array_new(FALSE, FALSE, sizeof(struct spell));
+        lane->spell.state = THREAD_ENDED;
+        lane->in_state[THREAD_ENDED] = lanes_at(lanes, i)->size;
+    }
+    return activity;
+}
+
+struct activity *activity_gather(const struct view_run *run, struct story *story,
+                                 const struct axis *axis, const struct lanes *lanes)
+{
+    const struct run_result *facts = story->survey->facts;
+    g_autofree enum thread_state *states = g_new(enum thread_state, facts->thread_count + 1);
+    for (uint32_t i = 0; i < facts->thread_count; i++)
+        states[i] = THREAD_ENDED;
+    g_autofree uint64_t *queues = g_new0(uint64_t, facts->cpu_count + 1);
+    g_autofree struct place_of_step *places = g_new0(struct place_of_step, PLACES);
+    g_autoptr(GArray) sights = g_array_new(FALSE, TRUE, sizeof(struct sight));
+    struct gathering gathering = {
+        .activity = activity_new(axis, lanes),
+        .story = story,
+        .axis = axis,
+        .lanes = lanes,
+        .facts = facts,
+        .states = states,
+        .queues = queues,
+        .sights = sights,
+        .places = places,
+        .process = story->culprit != NO_THREAD ? facts->threads[story->culprit].process : 0,
+    };
+    run->repeat(run->self, &(struct observer){&gathering, observe});
+    finish(&gathering);
+    return gathering.activity;
+}
+
+void activity_free(struct activity *activity)
+{
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        g_array_unref(activity->lanes[i].spells);
+        g_array_unref(activity->lanes[i].spans);
+    }
+    g_ptr_array_unref(activity->counters);
+    g_free(activity->lanes);
+    g_free(activity);
+}

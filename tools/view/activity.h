@@ -1,0 +1,62 @@
+/* The second look at a run: what each lane did, gathered straight into the picture's columns, so
+ * that its size follows the page and not the run. */
+#ifndef A5DES_VIEW_ACTIVITY_H
+#define A5DES_VIEW_ACTIVITY_H
+
+#include "view/axis.h"
+#include "view/lanes.h"
+
+enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 80 };
+
+/* A stretch of one thread in one state, or in one span, that is wide enough to be labelled. */
+struct spell {
+    double from_x, to_x;
+    int64_t length_ns;
+    enum thread_state state;
+    struct step step;
+    const char *name; /* of a span */
+    uint32_t depth;
+};
+
+struct lane_activity {
+    float share[COLUMNS_MAX][THREAD_STATE_COUNT]; /* threads in each state, on average */
+    bool stepped[COLUMNS_MAX];
+    GArray *spells, *spans;
+    struct spell longest_starved;
+
+    double x; /* how far `share` is filled */
+    uint32_t in_state[THREAD_STATE_COUNT];
+    struct spell spell, open_spans[SPAN_DEPTH_MAX];
+    uint32_t span_depth;
+};
+
+/* A number over time: a run queue, or one of a guest's counters. */
+struct gauge {
+    const char *name;
+    uint64_t value, peak, capacity;
+    uint64_t highest[COLUMNS_MAX];
+    uint32_t column;
+};
+
+struct arrow {
+    double from_x, to_x;
+    uint32_t from_lane, to_lane;
+    uint64_t index;
+};
+
+struct activity {
+    struct lane_activity *lanes;
+    uint32_t lane_count, column_count;
+    struct gauge queue;  /* threads on or queued for the shared CPUs */
+    GPtrArray *counters; /* those of the story's process that have a capacity */
+    struct arrow arrows[ARROWS_MAX];
+    uint32_t arrow_count;
+    bool too_many_arrows;
+};
+
+/* It also completes the stacks of the story's steps. */
+struct activity *activity_gather(const struct view_run *run, struct story *story,
+                                 const struct axis *axis, const struct lanes *lanes);
+void activity_free(struct activity *activity);
+
+#endif

@@ -1,0 +1,197 @@
+#include "view/axis.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Of two stretches that are next in length, the longer is at most this much wider. */
+#define WIDTH_RATIO_MAX 4.0
+/* The shares of the axis for: all the least widths together; one folded stretch; all of those. */
+#define LEAST_WIDTHS_SHARE 0.55
+#define FOLD_SHARE_MAX 0.24
+#define FOLDS_SHARE_MAX 0.60
+#define LEAST_WIDTH_MAX 120.0
+/* A lull shorter than this share of the time not yet folded is left as it is. */
+#define LULL_SHARE_MIN 0.12
+
+int64_t axis_stretch_ns(const struct axis *axis, uint32_t stretch)
+{
+    return axis->anchors[stretch + 1].at.time_ns - axis->anchors[stretch].at.time_ns;
+}
+
+static int compare_anchors(const void *left, const void *right)
+{
+    const struct anchor *a = left;
+    const struct anchor *b = right;
+    return (a->at.order > b->at.order) - (a->at.order < b->at.order);
+}
+
+static void add_anchor(struct axis *axis, struct instant at)
+{
+    for (uint32_t i = 0; i < axis->count; i++)
+        if (axis->anchors[i].at.order == at.order)
+            return;
+    axis->anchors[axis->count++] = (struct anchor){.at = at};
+}
+
+static void choose_anchors(struct axis *axis, const struct story *story)
+{
+    const struct survey *survey = story->survey;
+    add_anchor(axis, survey->begin);
+    add_anchor(axis, survey->end);
+    for (uint32_t i = 0; i < story->count; i++)
+        add_anchor(axis, story->moments[i].at);
+    int64_t whole_ns = survey->end.time_ns - survey->begin.time_ns;
+    int lulls = 0;
+    for (; lulls < SURVEY_LULLS; lulls++) {
+        const struct lull *lull = &survey->lulls[lulls];
+        int64_t length_ns = lull->to.time_ns - lull->from.time_ns;
+        if (length_ns == 0 || (double)length_ns < LULL_SHARE_MIN * (double)whole_ns)
+            break;
+        add_anchor(axis, lull->from);
+        add_anchor(axis, lull->to);
+    }
+    qsort(axis->anchors, axis->count, sizeof axis->anchors[0], compare_anchors);
+    for (uint32_t i = 0; i + 1 < axis->count; i++)
+        for (int j = 0; j < lulls; j++)
+            axis->anchors[i].idle |= survey->lulls[j].from.order <= axis->anchors[i].at.order &&
+                                     axis->anchors[i + 1].at.order <= survey->lulls[j].to.order;
+}
+
+/* Weights that follow the lengths, with each large step between lengths made smaller. */
+static void weigh(const struct axis *axis, double *weights)
+{
+    int64_t previous_ns = 0;
+    double weight = 0;
+    for (;;) {
+        int64_t next_ns = INT64_MAX;
+        for (uint32_t i = 0; i + 1 < axis->count; i++)
+            if (axis_stretch_ns(axis, i) > previous_ns)
+                next_ns = MIN(next_ns, axis_stretch_ns(axis, i));
+        if (next_ns == INT64_MAX)
+            return;
+        weight =
+            previous_ns ? weight * fmin((double)next_ns / (double)previous_ns, WIDTH_RATIO_MAX) : 1;
+        for (uint32_t i = 0; i + 1 < axis->count; i++)
+            if (axis_stretch_ns(axis, i) == next_ns)
+                weights[i] = weight;
+        previous_ns = next_ns;
+    }
+}
+
+/* Shares `total` by weight among the stretches that are not fixed, none getting below `least`. */
+static void share_out(uint32_t count, const double *weights, const bool *fixed, double least,
+                      double total, double *widths)
+{
+    bool small[ANCHORS_MAX] = {0};
+    for (bool changed = true; changed;) {
+        double left = total;
+        double sum = 0;
+        uint32_t open = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            left -= fixed[i] ? widths[i] : small[i] ? least : 0;
+            sum += fixed[i] || small[i] ? 0 : weights[i];
+            open += !fixed[i] && !small[i];
+        }
+        changed = false;
+        for (uint32_t i = 0; i < count; i++) {
+            if (fixed[i] || small[i])
+                continue;
+            widths[i] = sum > 0 ? left * weights[i] / sum : left / open;
+            if (widths[i] < least - 1e-6) {
+                widths[i] = least;
+                small[i] = changed = true;
+            }
+        }
+    }
+}
+
+/* Shrinks the idle stretches by one factor, so that they stay comparable with each other. */
+static void fold_idle(struct axis *axis, double least, double *widths, bool *fixed)
+{
+    double widest = 0;
+    double sum = 0;
+    bool any_busy = false;
+    for (uint32_t i = 0; i + 1 < axis->count; i++) {
+        widest = axis->anchors[i].idle ? fmax(widest, widths[i]) : widest;
+        sum += axis->anchors[i].idle ? widths[i] : 0;
+        any_busy |= !axis->anchors[i].idle;
+    }
+    if (sum == 0 || !any_busy)
+        return;
+    double factor = fmin(FOLD_SHARE_MAX / widest, FOLDS_SHARE_MAX / sum) * axis->width;
+    for (uint32_t i = 0; i + 1 < axis->count; i++) {
+        if (axis->anchors[i].idle) {
+            widths[i] = fmax(least, widths[i] * fmin(factor, 1));
+            fixed[i] = true;
+            axis->anchors[i].folded = factor < 1;
+        }
+    }
+}
+
+void axis_lay_out(struct axis *axis, const struct story *story, double width)
+{
+    *axis = (struct axis){.width = width, .physical = story->survey->facts->physical};
+    choose_anchors(axis, story);
+    uint32_t count = axis->count - 1;
+    double weights[ANCHORS_MAX] = {0};
+    double widths[ANCHORS_MAX] = {0};
+    bool fixed[ANCHORS_MAX] = {0};
+    double least = fmin(LEAST_WIDTH_MAX, LEAST_WIDTHS_SHARE * width / count);
+    weigh(axis, weights);
+    share_out(count, weights, fixed, least, width, widths);
+    fold_idle(axis, least, widths, fixed);
+    /* What comes before a failure's first moment is background. */
+    if (story->culprit != NO_THREAD && story->count > 2 && count > 3 && !fixed[0] &&
+        widths[0] > FOLD_SHARE_MAX * width) {
+        widths[0] = FOLD_SHARE_MAX * width;
+        fixed[0] = axis->anchors[0].folded = true;
+    }
+    share_out(count, weights, fixed, least, width, widths);
+
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += widths[i];
+    for (uint32_t i = 0; i < count; i++)
+        axis->anchors[i + 1].x = axis->anchors[i].x + widths[i] * width / sum;
+}
+
+static double share_of_time(const struct axis *axis, uint32_t stretch, int64_t time_ns)
+{
+    double share = (double)(time_ns - axis->anchors[stretch].at.time_ns) /
+                   (double)MAX(axis_stretch_ns(axis, stretch), 1);
+    return CLAMP(share, 0, 1);
+}
+
+double axis_x_from(const struct axis *axis, struct instant at, uint32_t *stretch)
+{
+    if (at.order <= axis->anchors[0].at.order)
+        return 0;
+    if (at.order >= axis->anchors[axis->count - 1].at.order)
+        return axis->width;
+    while (axis->anchors[*stretch + 1].at.order <= at.order)
+        ++*stretch;
+    const struct anchor *from = &axis->anchors[*stretch];
+    const struct anchor *to = from + 1;
+    double by_order = (double)(at.order - from->at.order) / (double)(to->at.order - from->at.order);
+    double by_time = share_of_time(axis, *stretch, at.time_ns);
+    /* Where a strategy picks the order, time hardly moves, and the steps set the pace. */
+    double share = axis_stretch_ns(axis, *stretch) == 0 ? by_order
+                   : axis->physical || from->idle       ? by_time
+                                                        : (by_order + by_time) / 2;
+    return from->x + (to->x - from->x) * share;
+}
+
+double axis_x(const struct axis *axis, struct instant at)
+{
+    uint32_t stretch = 0;
+    return axis_x_from(axis, at, &stretch);
+}
+
+double axis_x_of_time(const struct axis *axis, int64_t time_ns)
+{
+    uint32_t stretch = 0;
+    while (stretch + 2 < axis->count && axis->anchors[stretch + 1].at.time_ns < time_ns)
+        stretch++;
+    const struct anchor *from = &axis->anchors[stretch];
+    return from->x + (from[1].x - from->x) * share_of_time(axis, stretch, time_ns);
+}

@@ -1,0 +1,402 @@
+/* The lanes of a timeline, with the story's discs, their captions and the arrows between them. */
+#include "view/panel.h"
+
+#include "support/values.h"
+#include "view/facts.h"
+#include "view/symbols.h"
+
+#include <math.h>
+
+enum { CAPTION_ROWS = 2, CAPTION_HEIGHT = 14, CAPTION_WIDTH_MAX = 430, CAPTION_WIDTH_MIN = 90 };
+enum { HEADING_HEIGHT = 17, SPAN_HEIGHT = 13, LANE_GAP = 7, END_SPACING = 30, GAUGES_MAX = 3 };
+#define NEARLY_FULL 0.9
+
+const struct line_style arrow_of_chain = {COLOUR_INK, 1.6, false, 8};
+const struct line_style arrow_of_context = {"#8a8f96", 0.8, false, 5};
+const struct line_style arrow_of_wait = {COLOUR_ALARM, 2, true, 9};
+
+struct caption {
+    double from, to;
+    int row; /* counted up from the bar */
+    char *text;
+    struct text_style style;
+};
+
+struct row {
+    GArray *captions, *discs_x;
+    int caption_rows;
+    bool has_heading;
+    double heading_top, bar_top;
+};
+
+struct chart {
+    struct canvas *canvas;
+    const struct panel *panel;
+    struct row *rows;
+    struct point discs[MOMENTS_MAX];
+};
+
+static uint32_t lane_of(const struct chart *chart, uint32_t thread)
+{
+    return thread < chart->panel->facts->thread_count ? chart->panel->lanes.of_thread[thread]
+                                                      : NO_LANE;
+}
+
+static bool is_free(const struct row *row, double from, double to, int level)
+{
+    if (from < AXIS_LEFT - DISC_RADIUS || to > PAGE_WIDTH - 4)
+        return false;
+    for (guint i = 0; i < row->captions->len; i++) {
+        const struct caption *other = &g_array_index(row->captions, struct caption, i);
+        if (other->row == level && from < other->to + 10 && other->from < to + 10)
+            return false;
+    }
+    return true;
+}
+
+/* Puts the text above `x`, cut short if need be. The table has it whole, so it may be left out. */
+static void add_caption(struct row *row, double x, struct text_style style, const char *text)
+{
+    double width = fmin(canvas_text_width(text, style), CAPTION_WIDTH_MAX);
+    for (int cuts = 0; cuts == 0 || width >= CAPTION_WIDTH_MIN; cuts++, width *= 0.75) {
+        const struct {
+            double from;
+            enum alignment alignment;
+        } places[] = {{x - width / 2, ALIGN_CENTRE},
+                      {x + DISC_RADIUS - width, ALIGN_RIGHT},
+                      {x - DISC_RADIUS, ALIGN_LEFT}};
+        for (size_t i = 0; i < CAPTION_ROWS * G_N_ELEMENTS(places); i++) {
+            int level = (int)(i / G_N_ELEMENTS(places));
+            double from = places[i % G_N_ELEMENTS(places)].from;
+            if (!is_free(row, from, from + width, level))
+                continue;
+            style.width_max = width + 0.5;
+            style.alignment = places[i % G_N_ELEMENTS(places)].alignment;
+            struct caption caption = {from, from + width, level, g_strdup(text), style};
+            g_array_append_val(row->captions, caption);
+            row->caption_rows = MAX(row->caption_rows, level + 1);
+            return;
+        }
+    }
+}
+
+static void place_moments(struct chart *chart)
+{
+    const struct story *story = chart->panel->story;
+    for (uint32_t i = 0; i < story->count; i++) {
+        const struct moment *moment = &story->moments[i];
+        double x = AXIS_LEFT + axis_x(&chart->panel->axis, moment->at);
+        /* Moments of one instant stand apart: before it at the end, and else after it. */
+        for (uint32_t j = 0; j < story->count; j++) {
+            if (story->moments[j].at.order == moment->at.order && moment->kind == MOMENT_END)
+                x -= j > i ? END_SPACING : 0;
+            else if (story->moments[j].at.order == moment->at.order)
+                x += j < i ? 2 * DISC_RADIUS : 0;
+        }
+        chart->discs[i].x = x;
+        g_array_append_val(chart->rows[lane_of(chart, moment->thread)].discs_x, x);
+    }
+    for (int weight = WEIGHT_FAILURE; weight >= WEIGHT_CONTEXT; weight--) {
+        struct text_style style = {.size = 11,
+                                   .colour = weight == WEIGHT_FAILURE ? COLOUR_ALARM
+                                             : weight == WEIGHT_CHAIN ? COLOUR_INK
+                                                                      : COLOUR_MUTED,
+                                   .bold = weight == WEIGHT_FAILURE,
+                                   .ground = COLOUR_PAPER};
+        for (uint32_t i = story->count; i-- > 0;) {
+            const struct moment *moment = &story->moments[i];
+            if ((int)moment->weight != weight)
+                continue;
+            g_autofree char *text = g_strdup_printf("%u %s", i + 1, moment->action);
+            add_caption(&chart->rows[lane_of(chart, moment->thread)], chart->discs[i].x, style,
+                        text);
+        }
+    }
+}
+
+/* Says where most threads of a shared lane, or a thread outside the story, were left waiting. */
+static void place_last_wait(struct chart *chart, uint32_t lane)
+{
+    const struct run_result *facts = chart->panel->facts;
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    const char *commonest = NULL;
+    gsize most = 0;
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        const struct thread_info *thread = &facts->threads[i];
+        if (lane_of(chart, i) != lane || !thread->wait.what || !thread->stack.count)
+            continue;
+        struct source_frame frame = symbols_at_stack(facts, i, &thread->stack);
+        const char *place = symbols_describe(&frame);
+        gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, place)) + 1;
+        g_hash_table_insert(counts, (void *)place, GSIZE_TO_POINTER(count));
+        commonest = count > most ? place : commonest;
+        most = MAX(most, count);
+    }
+    if (most == 0)
+        return;
+    g_autofree char *text = lanes_at(&chart->panel->lanes, lane)->size == 1
+                                ? g_strdup_printf("waits in %s", commonest)
+                                : g_strdup_printf("%s wait%s in %s", format_count(most).text,
+                                                  most == 1 ? "s" : "", commonest);
+    add_caption(&chart->rows[lane], AXIS_LEFT + AXIS_WIDTH - DISC_RADIUS,
+                (struct text_style){.size = 10, .colour = COLOUR_MUTED}, text);
+}
+
+static void place_milestones(struct chart *chart, uint32_t lane)
+{
+    const struct panel *panel = chart->panel;
+    const struct survey *survey = panel->story->survey;
+    for (uint32_t i = 0; i < panel->facts->milestone_count; i++) {
+        const struct milestone *milestone = &panel->facts->milestones[i];
+        if (milestone->process != lanes_at(&panel->lanes, lane)->process ||
+            milestone->time_ns < survey->begin.time_ns || milestone->time_ns > survey->end.time_ns)
+            continue;
+        struct row *row = &chart->rows[lane];
+        struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_LEFT};
+        g_autofree char *text = g_strconcat("▾ ", milestone->name, NULL);
+        double from = AXIS_LEFT + axis_x_of_time(&panel->axis, milestone->time_ns) - 3;
+        struct caption caption = {from, from + canvas_text_width(text, style), 0, NULL, style};
+        if (is_free(row, caption.from, caption.to, 0)) {
+            caption.text = g_steal_pointer(&text);
+            g_array_append_val(row->captions, caption);
+            row->caption_rows = MAX(row->caption_rows, 1);
+        }
+    }
+}
+
+static int span_rows(const struct lane_activity *lane)
+{
+    uint32_t rows = 0;
+    for (guint i = 0; i < lane->spans->len; i++)
+        rows = MAX(rows, g_array_index(lane->spans, struct spell, i).depth + 1);
+    return (int)rows;
+}
+
+static double place_rows(struct chart *chart, double y)
+{
+    const struct panel *panel = chart->panel;
+    guint count = panel->lanes.list->len;
+    place_moments(chart);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct lane *lane = lanes_at(&panel->lanes, i);
+        struct row *row = &chart->rows[i];
+        if (facts_is_hang(panel->facts) && !panel->story->survey->ended && row->discs_x->len == 0)
+            place_last_wait(chart, i);
+        if (lane->heading)
+            place_milestones(chart, i);
+        /* A process of one thread needs no heading: the lane takes its name. */
+        bool is_alone = lane->size == 1 && lane->process < panel->facts->process_count &&
+                        !panel->story->survey->window.threads &&
+                        (i + 1 == count || lanes_at(&panel->lanes, i + 1)->heading);
+        row->has_heading = lane->heading && !is_alone;
+        row->heading_top = y;
+        y += row->has_heading ? HEADING_HEIGHT + 3 : 0;
+        row->bar_top = y + row->caption_rows * CAPTION_HEIGHT + 1;
+        y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT +
+            LANE_GAP;
+    }
+    for (uint32_t i = 0; i < panel->story->count; i++)
+        chart->discs[i].y =
+            chart->rows[lane_of(chart, panel->story->moments[i].thread)].bar_top + BAR_HEIGHT / 2.0;
+    return y;
+}
+
+static void draw_label(struct canvas *canvas, double bar_top, bool bold, const char *text)
+{
+    canvas_text(canvas, (struct point){AXIS_LEFT - 14, bar_top + BAR_HEIGHT / 2.0},
+                (struct text_style){.size = 12,
+                                    .colour = COLOUR_INK,
+                                    .bold = bold,
+                                    .alignment = ALIGN_RIGHT,
+                                    .width_max = AXIS_LEFT - 18},
+                "%s", text);
+}
+
+static void draw_heading(struct canvas *canvas, double top, const char *text)
+{
+    canvas_box(canvas, (struct box){PAGE_MARGIN, top, PAGE_WIDTH - 2 * PAGE_MARGIN, HEADING_HEIGHT},
+               COLOUR_BAND);
+    canvas_text(canvas, (struct point){PAGE_MARGIN + 6, top + HEADING_HEIGHT / 2.0},
+                (struct text_style){.size = 11, .colour = COLOUR_MUTED, .bold = true}, "%s", text);
+}
+
+static void draw_spans(struct canvas *canvas, const GArray *spans, double top)
+{
+    struct text_style style = {.size = 9, .colour = COLOUR_INK, .alignment = ALIGN_CENTRE};
+    for (guint i = 0; i < spans->len; i++) {
+        const struct spell *span = &g_array_index(spans, struct spell, i);
+        struct box box = {AXIS_LEFT + span->from_x, top + span->depth * SPAN_HEIGHT + 1,
+                          fmax(span->to_x - span->from_x - 1, 1), SPAN_HEIGHT - 1};
+        Agnode_t *node = canvas_box(canvas, box, COLOUR_BAND);
+        picture_set(node, "color", COLOUR_MUTED);
+        picture_set(node, "penwidth", "0.6");
+        picture_set(node, "class", "span");
+        g_autofree char *timed =
+            g_strdup_printf("%s, %s", span->name, format_duration(span->length_ns).text);
+        bool fits = span->length_ns > 0 && canvas_text_width(timed, style) < box.width - 4;
+        style.width_max = box.width - 3;
+        if (box.width >= fmin(30, canvas_text_width(span->name, style) + 3))
+            canvas_text(canvas, (struct point){box.x + box.width / 2, box.y + box.height / 2},
+                        style, "%s", fits ? timed : span->name);
+    }
+}
+
+static void draw_rows(struct chart *chart)
+{
+    const struct panel *panel = chart->panel;
+    for (uint32_t i = 0; i < panel->lanes.list->len; i++) {
+        const struct lane *lane = lanes_at(&panel->lanes, i);
+        const struct row *row = &chart->rows[i];
+        if (row->has_heading)
+            draw_heading(chart->canvas, row->heading_top, lane->heading);
+        draw_label(chart->canvas, row->bar_top, row->discs_x->len > 0,
+                   lane->heading && !row->has_heading ? lane->heading : lane->label);
+        bars_draw_lane(chart->canvas, panel, i, row->bar_top);
+        draw_spans(chart->canvas, panel->activity->lanes[i].spans, row->bar_top + BAR_HEIGHT);
+    }
+}
+
+static double draw_gauge(struct chart *chart, const struct gauge *gauge, const char *label,
+                         const char *words, double top)
+{
+    draw_label(chart->canvas, top, false, label);
+    bars_draw_gauge(chart->canvas, chart->panel, gauge, MAX(gauge->capacity, gauge->peak), top);
+    canvas_text(chart->canvas, (struct point){AXIS_LEFT + AXIS_WIDTH / 2.0, top + BAR_HEIGHT / 2.0},
+                (struct text_style){.size = 10, .colour = COLOUR_INK, .alignment = ALIGN_CENTRE},
+                "%s", words);
+    return top + BAR_HEIGHT + LANE_GAP;
+}
+
+/* Only what ran short is shown: CPUs, and counters that came near their capacity. */
+static double draw_gauges(struct chart *chart, double y)
+{
+    const struct activity *activity = chart->panel->activity;
+    uint32_t cpus = facts_shared_cpus(chart->panel->facts);
+    if (cpus > 0 && activity->queue.peak > cpus) {
+        g_autofree char *words = g_strdup_printf("up to %s threads for %s CPU%s",
+                                                 format_count(activity->queue.peak).text,
+                                                 format_count(cpus).text, cpus == 1 ? "" : "s");
+        y = draw_gauge(chart, &activity->queue, "run queues", words, y + 2);
+    }
+    for (guint i = 0, shown = 0; i < activity->counters->len && shown < GAUGES_MAX; i++) {
+        const struct gauge *gauge = activity->counters->pdata[i];
+        if ((double)gauge->peak < NEARLY_FULL * (double)gauge->capacity)
+            continue;
+        g_autofree char *words = g_strdup_printf("up to %s of %s", format_count(gauge->peak).text,
+                                                 format_count(gauge->capacity).text);
+        y = draw_gauge(chart, gauge, gauge->name, words, y);
+        shown++;
+    }
+    return y;
+}
+
+/* Where an arrow from lane to lane meets the bar. */
+static struct point edge_of_bar(const struct chart *chart, double x, uint32_t lane, uint32_t other)
+{
+    return (struct point){x, chart->rows[lane].bar_top + (other > lane ? BAR_HEIGHT : 0)};
+}
+
+static void draw_context_arrows(struct chart *chart)
+{
+    const struct activity *activity = chart->panel->activity;
+    const struct story *story = chart->panel->story;
+    for (uint32_t i = 0; !activity->too_many_arrows && i < activity->arrow_count; i++) {
+        const struct arrow *arrow = &activity->arrows[i];
+        const struct moment *moment = story_find(story, arrow->index);
+        if (moment && story_find(story, moment->source))
+            continue;
+        Agedge_t *edge = canvas_line(
+            chart->canvas,
+            edge_of_bar(chart, AXIS_LEFT + arrow->from_x, arrow->from_lane, arrow->to_lane),
+            edge_of_bar(chart, AXIS_LEFT + arrow->to_x, arrow->to_lane, arrow->from_lane),
+            arrow_of_context);
+        picture_set(edge, "class", "saw");
+    }
+}
+
+static void join(struct chart *chart, Agnode_t **nodes, const struct moment *from,
+                 const struct moment *to, struct line_style style)
+{
+    if (!from || !to || from->thread == to->thread)
+        return;
+    ptrdiff_t tail = from - chart->panel->story->moments;
+    ptrdiff_t head = to - chart->panel->story->moments;
+    picture_set(canvas_join(chart->canvas, nodes[tail], chart->discs[tail], nodes[head],
+                            chart->discs[head], DISC_RADIUS + 1, style),
+                "class", style.dashed ? "waits" : "saw");
+}
+
+static void draw_wait(struct chart *chart, Agnode_t **nodes, uint32_t index)
+{
+    const struct story *story = chart->panel->story;
+    const struct moment *moment = &story->moments[index];
+    for (uint32_t i = 0; moment->kind == MOMENT_END && i < story->count; i++) {
+        if (story->moments[i].kind == MOMENT_END && story->moments[i].thread == moment->awaited) {
+            join(chart, nodes, moment, &story->moments[i], arrow_of_wait);
+            return;
+        }
+    }
+    uint32_t from = lane_of(chart, moment->thread);
+    uint32_t to = lane_of(chart, moment->awaited);
+    double x = chart->discs[index].x;
+    if (to != NO_LANE && to != from)
+        picture_set(canvas_line(chart->canvas, edge_of_bar(chart, x, from, to),
+                                edge_of_bar(chart, x, to, from), arrow_of_wait),
+                    "class", "waits");
+}
+
+static void draw_story(struct chart *chart)
+{
+    const struct story *story = chart->panel->story;
+    Agnode_t *nodes[MOMENTS_MAX];
+    for (uint32_t i = 0; i < story->count; i++)
+        nodes[i] = panel_draw_disc(chart->canvas, chart->discs[i], story->moments[i].weight, i + 1);
+    for (uint32_t i = 0; i < story->count; i++) {
+        const struct moment *moment = &story->moments[i];
+        if (moment->source != moment->conflict)
+            join(chart, nodes, story_find(story, moment->source), moment,
+                 moment->weight == WEIGHT_CONTEXT ? arrow_of_context : arrow_of_chain);
+        join(chart, nodes, story_find(story, moment->conflict), moment, arrow_of_wait);
+        draw_wait(chart, nodes, i);
+    }
+}
+
+static void draw_captions(struct canvas *canvas, const struct row *row)
+{
+    for (guint i = 0; i < row->captions->len; i++) {
+        const struct caption *caption = &g_array_index(row->captions, struct caption, i);
+        enum alignment alignment = caption->style.alignment;
+        double x = alignment == ALIGN_LEFT    ? caption->from
+                   : alignment == ALIGN_RIGHT ? caption->to
+                                              : (caption->from + caption->to) / 2;
+        canvas_text(canvas, (struct point){x, row->bar_top - 8 - caption->row * CAPTION_HEIGHT},
+                    caption->style, "%s", caption->text);
+        g_free(caption->text);
+    }
+}
+
+double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, double top)
+{
+    guint count = panel->lanes.list->len;
+    g_autofree struct row *rows = g_new0(struct row, count + 1);
+    struct chart chart = {.canvas = canvas, .panel = panel, .rows = rows};
+    for (guint i = 0; i < count; i++) {
+        rows[i].captions = g_array_new(FALSE, FALSE, sizeof(struct caption));
+        rows[i].discs_x = g_array_new(FALSE, FALSE, sizeof(double));
+    }
+    double bottom = place_rows(&chart, top + 4);
+    for (uint32_t i = 0; i < panel->axis.count; i++)
+        canvas_box(canvas, (struct box){AXIS_LEFT + panel->axis.anchors[i].x, top, 1, bottom - top},
+                   "#eceef0");
+    draw_rows(&chart);
+    bottom = draw_gauges(&chart, bottom);
+    draw_context_arrows(&chart);
+    draw_story(&chart);
+    for (guint i = 0; i < count; i++) {
+        bars_label_lane(canvas, panel, i, rows[i].bar_top, rows[i].discs_x);
+        draw_captions(canvas, &rows[i]);
+        g_array_unref(rows[i].captions);
+        g_array_unref(rows[i].discs_x);
+    }
+    return bottom;
+}

@@ -1,0 +1,184 @@
+/* The sentences above a timeline. Each states what was measured in the run, and no guess. */
+#include "view/panel.h"
+
+#include "support/values.h"
+#include "view/facts.h"
+#include "view/symbols.h"
+#include "view/text.h"
+#include "view/words.h"
+
+/* A wait for a CPU is worth a sentence from this share of the time shown. */
+#define STARVED_SHARE_MIN 0.1
+/* A crowd on the CPUs is, from this many threads for each. */
+enum { CROWD_MIN = 2 };
+
+static void find_expiry(const struct panel *panel, GPtrArray *findings)
+{
+    const struct expired_wait *expiry = panel->story->expiry;
+    if (!expiry)
+        return;
+    const struct run_result *facts = panel->facts;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s gave up after waiting %s", facts_thread_name(facts, expiry->thread),
+                    format_duration(expiry->time_ns - expiry->wait.since_ns).text);
+    if (expiry->wait.awaited != NO_THREAD)
+        g_string_append_printf(text, " for %s", facts_thread_name(facts, expiry->wait.awaited));
+    if (expiry->wait.cause == DELAY_STARVED)
+        g_string_append_printf(text, ", which was ready to answer but had had no CPU for %s",
+                               format_duration(expiry->awaited_starved_ns).text);
+    else if (expiry->wait.cause != DELAY_UNKNOWN && expiry->wait.awaited != NO_THREAD)
+        g_string_append(text, expiry->wait.cause == DELAY_SLOW ? ", which was still at work"
+                                                               : ", which was waiting too");
+    g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
+}
+
+static void find_hang(const struct panel *panel, GPtrArray *findings)
+{
+    const struct run_result *facts = panel->facts;
+    uint32_t culprit = panel->story->culprit;
+    if (!facts_is_hang(facts) || culprit == NO_THREAD || !facts->threads[culprit].wait.what)
+        return;
+    const struct thread_info *thread = &facts->threads[culprit];
+    struct source_frame frame = symbols_at_stack(facts, culprit, &thread->stack);
+    uint32_t waiters = 0;
+    for (uint32_t i = 0; i < facts->thread_count; i++)
+        waiters += facts->threads[i].wait.what && facts->threads[i].wait.awaited == culprit;
+    GString *text = g_string_new(NULL);
+    if (waiters > 1)
+        g_string_printf(text, "%s threads wait for %s, which is", format_count(waiters).text,
+                        facts_thread_name(facts, culprit));
+    else
+        g_string_printf(text, "%s is", facts_thread_name(facts, culprit));
+    g_string_append_printf(text, " still in %s", symbols_describe(&frame));
+    if (thread->state == THREAD_STARVED) {
+        g_string_append(text, " and has no CPU");
+    } else if (thread->wait.awaited != NO_THREAD) {
+        g_string_append_printf(text, ", waiting for %s",
+                               facts_thread_name(facts, thread->wait.awaited));
+        if (thread->wait.cause != DELAY_UNKNOWN)
+            g_string_append_printf(text, ", which %s", words_for_delay(thread->wait.cause));
+    }
+    g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
+}
+
+static void find_conflicts(const struct panel *panel, GPtrArray *findings)
+{
+    const struct story *story = panel->story;
+    for (uint32_t i = story->count; i-- > 0;) {
+        const struct moment *late = &story->moments[i];
+        const struct moment *early = story_find(story, late->conflict);
+        if (!early)
+            continue;
+        int64_t gap_ns = late->at.time_ns - early->at.time_ns;
+        g_autofree char *gap =
+            gap_ns > 0 ? g_strconcat(format_duration(gap_ns).text, " ", NULL) : g_strdup("");
+        const char *ending = late->weight != WEIGHT_FAILURE ? ": it does not see that write yet"
+                             : panel->facts->verdict == VERDICT_DATA_RACE
+                                 ? ", and nothing orders the two"
+                                 : "";
+        g_ptr_array_add(findings,
+                        g_strdup_printf("%s %s (%u) %safter %s %s (%u)%s.",
+                                        facts_thread_name(panel->facts, late->thread), late->action,
+                                        i + 1, gap, facts_thread_name(panel->facts, early->thread),
+                                        early->action, story_number(story, early), ending));
+        return;
+    }
+}
+
+static bool is_in_story(const struct story *story, uint32_t thread)
+{
+    for (uint32_t i = 0; i < story->count; i++)
+        if (story->moments[i].thread == thread && story->moments[i].weight != WEIGHT_CONTEXT)
+            return true;
+    return false;
+}
+
+/* How much of the time along the chain went on waiting for a CPU before seeing a write. */
+static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
+{
+    const struct story *story = panel->story;
+    int64_t sum_ns = 0;
+    int64_t longest_ns = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < story->count; i++) {
+        const struct moment *moment = &story->moments[i];
+        const struct moment *source = story_find(story, moment->source);
+        if (!source || source->thread == moment->thread)
+            continue;
+        const GArray *spells =
+            panel->activity->lanes[panel->lanes.of_thread[moment->thread]].spells;
+        double x = axis_x(&panel->axis, moment->at);
+        int64_t gap_ns = moment->at.time_ns - source->at.time_ns;
+        for (guint j = 0; j < spells->len; j++) {
+            const struct spell *spell = &g_array_index(spells, struct spell, j);
+            if (spell->state == THREAD_STARVED && ABS(spell->to_x - x) < COLUMN_WIDTH &&
+                spell->length_ns > gap_ns / 2) {
+                sum_ns += gap_ns;
+                longest_ns = MAX(longest_ns, gap_ns);
+                count++;
+            }
+        }
+    }
+    if (count < 2 || panel->facts->verdict != VERDICT_TIMEOUT)
+        return false;
+    g_ptr_array_add(
+        findings, g_strdup_printf("The threads still make progress, but %u of the last hand-overs "
+                                  "took %s on average, because the thread whose turn had come was "
+                                  "waiting for a CPU.",
+                                  count, format_duration(sum_ns / count).text));
+    return true;
+}
+
+static void find_starvation(const struct panel *panel, GPtrArray *findings)
+{
+    const struct survey *survey = panel->story->survey;
+    uint32_t worst = NO_THREAD;
+    int64_t longest_ns =
+        (int64_t)(STARVED_SHARE_MIN * (double)(survey->end.time_ns - survey->begin.time_ns));
+    for (uint32_t i = 0; i < panel->activity->lane_count; i++) {
+        const struct lane *lane = lanes_at(&panel->lanes, i);
+        int64_t length_ns = panel->activity->lanes[i].longest_starved.length_ns;
+        if (length_ns > longest_ns && is_in_story(panel->story, lane->thread)) {
+            worst = lane->thread;
+            longest_ns = length_ns;
+        }
+    }
+    if (worst != NO_THREAD)
+        g_ptr_array_add(findings, g_strdup_printf("%s was ready to run, but waited %s for a CPU.",
+                                                  facts_thread_name(panel->facts, worst),
+                                                  format_duration(longest_ns).text));
+}
+
+static void find_crowd(const struct panel *panel, GPtrArray *findings)
+{
+    const struct run_result *facts = panel->facts;
+    uint32_t cpus = facts_shared_cpus(facts);
+    if (cpus == 0 || panel->activity->queue.peak < (uint64_t)CROWD_MIN * cpus)
+        return;
+    double running = 0;
+    double spinning = 0;
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        running += (double)facts->threads[i].time_in_ns[THREAD_RUNNING];
+        spinning += (double)facts->threads[i].time_in_ns[THREAD_SPINNING];
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Up to %s threads compete for %s CPU%s",
+                    format_count(panel->activity->queue.peak).text, format_count(cpus).text,
+                    cpus == 1 ? "" : "s");
+    if (spinning > running)
+        g_string_append_printf(text, ", and %s of the run's CPU time goes on spinning",
+                               text_share(spinning / (running + spinning)).text);
+    g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
+}
+
+GPtrArray *panel_findings(const struct panel *panel)
+{
+    GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
+    find_conflicts(panel, findings);
+    find_expiry(panel, findings);
+    find_hang(panel, findings);
+    if (!panel->story->expiry && !find_slow_handovers(panel, findings))
+        find_starvation(panel, findings);
+    find_crowd(panel, findings);
+    return findings;
+}

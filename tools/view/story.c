@@ -1,0 +1,497 @@
+#include "view/story.h"
+
+#include "view/facts.h"
+#include "view/symbols.h"
+#include "view/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What fits on one screen, and how much of it each kind of clue may take. */
+enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, WAITS_MAX = 4, ACCESSES_MAX = 4, LINES_MAX = 3 };
+/* How far back among its own steps a thread's failed check may have read its operands. */
+enum { CHECK_STEPS_MAX = 24, STALE_READS_MAX = 2 };
+
+static struct moment *add(struct story *story, struct moment moment)
+{
+    if (story->count >= story->count_max || moment.thread >= story->survey->facts->thread_count ||
+        !story->shown[moment.thread]) {
+        g_free(moment.action);
+        return NULL;
+    }
+    story->moments[story->count] = moment;
+    return &story->moments[story->count++];
+}
+
+const struct moment *story_find(const struct story *story, uint64_t index)
+{
+    for (uint32_t i = 0; i < story->count; i++)
+        if (story->moments[i].kind == MOMENT_STEP && story->moments[i].index == index)
+            return &story->moments[i];
+    return NULL;
+}
+
+unsigned story_number(const struct story *story, const struct moment *moment)
+{
+    return (unsigned)(moment - story->moments) + 1;
+}
+
+struct moment *story_add_step(struct story *story, const struct mark *mark, enum weight weight)
+{
+    if (!mark || !mark->index)
+        return NULL;
+    struct moment *known = (struct moment *)story_find(story, mark->index);
+    if (known) {
+        known->weight = MAX(known->weight, weight);
+        return known;
+    }
+    return add(story, (struct moment){
+                          .kind = MOMENT_STEP,
+                          .weight = weight,
+                          .at = mark->at,
+                          .index = mark->index,
+                          .thread = mark->step.thread,
+                          .step = mark->step,
+                          .stack = {.count = mark->step.pc != 0, .pc = {mark->step.pc}},
+                          .action = words_for_step(story->survey->facts, &mark->step, mark->value,
+                                                   mark->other),
+                          .remark = mark->stale ? "an old value" : NULL,
+                          .span = mark->span,
+                          .source = mark->source,
+                          .awaited = NO_THREAD,
+                      });
+}
+
+static struct moment *add_at_end(struct story *story, uint32_t thread, enum weight weight,
+                                 char *action)
+{
+    const struct survey *survey = story->survey;
+    return add(story, (struct moment){.kind = MOMENT_END,
+                                      .weight = weight,
+                                      .at = survey->end,
+                                      .index = survey->facts->steps,
+                                      .thread = thread,
+                                      .stack = survey->facts->threads[thread].stack,
+                                      .action = action,
+                                      .awaited = NO_THREAD});
+}
+
+static bool reads(const struct mark *mark)
+{
+    return mark->step.kind == STEP_READ || mark->step.kind == STEP_LOAD ||
+           mark->step.kind == STEP_UPDATE;
+}
+
+static bool touches(const struct mark *mark, uintptr_t address)
+{
+    return address - mark->step.address < MAX(mark->step.size, 1);
+}
+
+/* The remembered steps, from the one before `index` back to the oldest. */
+static const struct mark *before(const struct survey *survey, uint64_t index)
+{
+    for (index = MIN(index - 1, survey->newest); index >= MAX(survey->oldest, 1); index--)
+        if (survey_mark(survey, index))
+            return survey_mark(survey, index);
+    return NULL;
+}
+
+static const struct mark *last_write(const struct survey *survey, uintptr_t address, uint64_t index)
+{
+    const struct mark *mark = before(survey, index);
+    while (mark && !(touches(mark, address) && step_writes(mark->step.kind)))
+        mark = before(survey, mark->index);
+    return mark;
+}
+
+/* Follows the news back: what the thread last learnt, from whom, and what that one had learnt. */
+static void add_chain(struct story *story, const struct mark *from, int hops)
+{
+    for (; from && hops > 0 && story->count + 2 <= story->count_max; hops--) {
+        const struct mark *learner = survey_mark(story->survey, from->last_news);
+        from = learner ? survey_mark(story->survey, learner->source) : NULL;
+        if (from) {
+            story_add_step(story, learner, WEIGHT_CHAIN);
+            story_add_step(story, from, WEIGHT_CHAIN);
+        }
+    }
+}
+
+/* How a variable came to its value: its last writes, and the reads that another thread's write
+ * overtook, as in a lost update. */
+static void add_history(struct story *story, const struct mark *read)
+{
+    uint32_t later_writer = NO_THREAD;
+    uint32_t overtaken = NO_THREAD;
+    int left = ACCESSES_MAX;
+    for (const struct mark *mark = before(story->survey, read->index); mark && left > 0;
+         mark = before(story->survey, mark->index)) {
+        if (!touches(mark, read->step.address))
+            continue;
+        uint32_t thread = mark->step.thread;
+        if (step_writes(mark->step.kind)) {
+            if (later_writer != NO_THREAD && later_writer != thread)
+                overtaken = later_writer;
+            else if (thread == overtaken)
+                overtaken = NO_THREAD;
+            later_writer = thread;
+        } else if (thread == overtaken) {
+            overtaken = NO_THREAD;
+        } else {
+            continue;
+        }
+        story_add_step(story, mark, WEIGHT_CHAIN);
+        left--;
+    }
+}
+
+static bool is_on_own_stack(const struct run_result *facts, const struct mark *mark)
+{
+    const struct thread_info *thread = &facts->threads[mark->step.thread];
+    return thread->stack_begin <= mark->step.address && mark->step.address < thread->stack_end;
+}
+
+/* A check fails on the values that the thread has just read. */
+static void add_operands(struct story *story, const struct mark *last, int count)
+{
+    int steps = CHECK_STEPS_MAX;
+    uintptr_t shown = 0;
+    for (const struct mark *mark = last; mark && steps > 0 && count > 0;
+         mark = before(story->survey, mark->index)) {
+        if (mark->step.thread != last->step.thread)
+            continue;
+        steps--;
+        if (!reads(mark) || !mark->source || mark->step.address == shown ||
+            (is_on_own_stack(story->survey->facts, mark) && mark->other == mark->step.thread))
+            continue;
+        shown = mark->step.address;
+        story_add_step(story, mark, WEIGHT_CHAIN);
+        story_add_step(story, survey_mark(story->survey, mark->source), WEIGHT_CHAIN);
+        if (story->count + ACCESSES_MAX < story->count_max)
+            add_history(story, mark);
+        count--;
+    }
+}
+
+/* A poll that is stale and then fresh is harmless, so only a thread's last look at a place counts.
+ */
+static void add_stale_reads(struct story *story)
+{
+    const struct survey *survey = story->survey;
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    int left = STALE_READS_MAX;
+    for (const struct mark *mark = before(survey, survey->newest + 1); mark && left > 0;
+         mark = before(survey, mark->index)) {
+        uintptr_t key = mark->step.address ^ ((uintptr_t)mark->step.thread << 48);
+        if (!reads(mark) || !g_hash_table_add(later, GSIZE_TO_POINTER(key)) || !mark->stale ||
+            !facts_same_case(survey->facts, mark->step.thread, story->culprit))
+            continue;
+        const struct mark *missed = last_write(survey, mark->step.address, mark->index);
+        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN);
+        if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
+            moment->conflict = missed->index;
+        left--;
+    }
+}
+
+static struct moment *add_failing_step(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    const struct evidence *evidence = facts->evidence_count ? &facts->evidence[0] : NULL;
+    const struct mark *mark = evidence ? survey_mark(story->survey, evidence->step_index) : NULL;
+    struct moment *moment = NULL;
+    if (mark && evidence->address && touches(mark, evidence->address)) {
+        moment = story_add_step(story, mark, WEIGHT_FAILURE);
+        if (moment)
+            moment->remark = verdict_name(facts->verdict);
+    } else if (evidence && evidence->address) {
+        moment =
+            add_at_end(story, story->culprit, WEIGHT_FAILURE,
+                       g_strdup_printf("%s of %s", evidence->role,
+                                       symbols_variable(facts, evidence->address, evidence->size)));
+        if (moment)
+            moment->remark = verdict_name(facts->verdict);
+    } else {
+        moment = add_at_end(story, story->culprit, WEIGHT_FAILURE,
+                            g_strconcat("fails: ", verdict_name(facts->verdict), NULL));
+    }
+    if (moment && evidence && evidence->stack.count)
+        moment->stack = evidence->stack;
+    return moment;
+}
+
+static void add_evidence(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    struct moment *failure = add_failing_step(story);
+    for (uint32_t i = 1; i < facts->evidence_count; i++) {
+        const struct evidence *evidence = &facts->evidence[i];
+        const struct mark *mark = survey_mark(story->survey, evidence->step_index);
+        if (!mark || mark->step.thread != evidence->thread)
+            continue;
+        struct moment *moment = story_add_step(story, mark, i == 1 ? WEIGHT_CHAIN : WEIGHT_CONTEXT);
+        if (!moment)
+            continue;
+        if (evidence->stack.count)
+            moment->stack = evidence->stack;
+        if (!touches(mark, evidence->address)) {
+            g_free(moment->action);
+            moment->action = g_strdup_printf(
+                "%s %s", evidence->role, symbols_variable(facts, evidence->address, SIZE_MAX / 2));
+            moment->source = 0;
+        }
+        if (failure && i == 1)
+            failure->conflict = evidence->step_index;
+    }
+}
+
+/* The request that went unanswered, the moment of giving up, and the answer if it came later. */
+static void add_expiry(struct story *story)
+{
+    const struct survey *survey = story->survey;
+    const struct expired_wait *expiry = story->expiry;
+    const struct mark *request = before(survey, expiry->step_index + 1);
+    if (!request)
+        return;
+    g_autofree char *wait = words_for_wait(survey->facts, &expiry->wait);
+    add(story, (struct moment){.kind = MOMENT_GIVE_UP,
+                               .weight = WEIGHT_FAILURE,
+                               .at = {MAX(expiry->time_ns, request->at.time_ns), request->at.order},
+                               .index = expiry->step_index,
+                               .thread = expiry->thread,
+                               .stack = expiry->stack,
+                               .action = g_strdup("gives up waiting"),
+                               .remark = g_intern_string(wait),
+                               .awaited = expiry->wait.awaited});
+    while (request &&
+           (request->step.thread != expiry->thread || !step_writes(request->step.kind) ||
+            request->at.time_ns > expiry->wait.since_ns || is_on_own_stack(survey->facts, request)))
+        request = before(survey, request->index);
+    if (!story_add_step(story, request, WEIGHT_CHAIN))
+        return;
+    for (uint64_t index = request->index + 1; index <= survey->newest; index++) {
+        const struct mark *mark = survey_mark(survey, index);
+        if (mark && mark->step.thread == expiry->wait.awaited && index > expiry->step_index) {
+            story_add_step(story, mark, WEIGHT_CHAIN);
+            break;
+        }
+    }
+}
+
+/* Who waits for whom, from the culprit on; for a lock, also where it was taken. */
+static void add_waits(struct story *story)
+{
+    const struct survey *survey = story->survey;
+    const struct run_result *facts = survey->facts;
+    uint32_t seen[WAITS_MAX];
+    uint32_t thread = story->culprit;
+    for (int count = 0; count < WAITS_MAX && thread < facts->thread_count; count++) {
+        for (int i = 0; i < count; i++)
+            if (seen[i] == thread)
+                return;
+        seen[count] = thread;
+        const struct thread_info *info = &facts->threads[thread];
+        if (info->state == THREAD_ENDED) {
+            story_add_step(story, &survey_thread(survey, thread)->last, WEIGHT_CHAIN);
+            return;
+        }
+        bool waits = info->wait.what && (info->state != THREAD_STARVED || count == 0);
+        char *action = waits                           ? words_for_wait(facts, &info->wait)
+                       : info->state == THREAD_STARVED ? g_strdup("still waits for a CPU")
+                                                       : g_strdup("is still working");
+        bool in_cycle = facts->verdict == VERDICT_DEADLOCK && info->wait.awaited_is_certain;
+        struct moment *moment = add_at_end(
+            story, thread, count == 0 || in_cycle ? WEIGHT_FAILURE : WEIGHT_CHAIN, action);
+        if (!waits)
+            return;
+        if (moment)
+            moment->awaited = info->wait.awaited;
+        const struct mark *change = NULL;
+        if (info->wait.address_count && facts->verdict != VERDICT_TIMEOUT)
+            change = last_write(survey, info->wait.addresses[0], survey->newest + 1);
+        while (change && change->step.thread == thread &&
+               (change->step.kind == STEP_LOCK || change->step.kind == STEP_WAIT))
+            change = last_write(survey, info->wait.addresses[0], change->index);
+        story_add_step(story, change, WEIGHT_CHAIN);
+        thread = info->wait.awaited;
+    }
+}
+
+static void add_line(struct story *story, const struct printed_line *line)
+{
+    add(story, (struct moment){.kind = MOMENT_OUTPUT,
+                               .at = line->at,
+                               .index = line->index,
+                               .thread = line->thread,
+                               .action = g_strdup_printf("prints “%s”", line->text),
+                               .awaited = NO_THREAD});
+}
+
+/* The first error of the failing case, and its last words. */
+static void add_lines(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    const struct printed_line *first_error = NULL;
+    const struct printed_line *line = NULL;
+    int left = LINES_MAX - 1;
+    for (uint64_t age = 0; (line = survey_line(story->survey, age)); age++) {
+        bool repeats_verdict = facts->message[0] && strstr(line->text, facts->message);
+        if (repeats_verdict || !story->shown[line->thread] ||
+            (story->culprit != NO_THREAD && !facts_same_case(facts, line->thread, story->culprit)))
+            continue;
+        if (left-- > 0)
+            add_line(story, line);
+        else if (line->is_error || !first_error || !first_error->is_error)
+            first_error = line->is_error || left == -1 ? line : first_error;
+    }
+    if (first_error)
+        add_line(story, first_error);
+}
+
+/* When all the steps in the window fit, there is no need to choose. */
+static void add_all_if_few(struct story *story)
+{
+    const struct survey *survey = story->survey;
+    uint32_t count = story->count;
+    if (survey->last_step || survey->newest - survey->oldest >= SURVEY_STEPS - 1)
+        return;
+    for (const struct mark *mark = before(survey, survey->newest + 1); mark && count <= MOMENTS_MAX;
+         mark = before(survey, mark->index))
+        count += story->shown[mark->step.thread] && !story_find(story, mark->index);
+    if (count > MOMENTS_MAX)
+        return;
+    story->count_max = MOMENTS_MAX;
+    for (const struct mark *mark = before(survey, survey->newest + 1); mark;
+         mark = before(survey, mark->index))
+        story_add_step(story, mark, WEIGHT_CONTEXT);
+}
+
+static void add_causes(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    const struct mark *last = &survey_thread(story->survey, story->culprit)->last;
+    if (facts_is_hang(facts)) {
+        add_waits(story);
+        add_lines(story);
+        add_stale_reads(story);
+        add_chain(story, last, facts->verdict == VERDICT_TIMEOUT ? HOPS_MAX : 1);
+        return;
+    }
+    add_evidence(story);
+    if (story->expiry)
+        add_expiry(story);
+    add_lines(story);
+    if (story->expiry)
+        return;
+    add_stale_reads(story);
+    bool has_other_access = facts->evidence_count > 1;
+    if (!has_other_access && last->index)
+        add_operands(story, last, 2);
+    add_chain(story, last, has_other_access ? 1 : HOPS_MAX);
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+    const struct moment *a = left;
+    const struct moment *b = right;
+    if (a->at.order != b->at.order)
+        return a->at.order < b->at.order ? -1 : 1;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    if (a->weight != b->weight)
+        return (int)a->weight - (int)b->weight;
+    return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+void story_tell(struct story *story)
+{
+    bool may_grow = story->count_max == MOMENTS_USUAL;
+    if (story->culprit != NO_THREAD && !story->survey->ended)
+        add_causes(story);
+    else
+        add_lines(story);
+    if (may_grow)
+        add_all_if_few(story);
+    qsort(story->moments, story->count, sizeof story->moments[0], compare_moments);
+}
+
+/* A failure that the guest reports itself often follows from one of its own time limits. Of those
+ * that ran out, one whose awaited thread was starved says most, and otherwise the first. */
+static const struct expired_wait *blamed_expiry(const struct run_result *facts, uint32_t culprit)
+{
+    if (facts->verdict != VERDICT_RUNTIME_ERROR && facts->verdict != VERDICT_EXIT_STATUS &&
+        facts->verdict != VERDICT_ASSERTION)
+        return NULL;
+    const struct expired_wait *best = NULL;
+    for (uint32_t i = 0; i < facts->expired_wait_count; i++) {
+        const struct expired_wait *wait = &facts->expired_waits[i];
+        if (!wait->wait.what || wait->wait.address_count == 0 ||
+            facts->threads[wait->thread].process != facts->threads[culprit].process)
+            continue;
+        if (!best || (wait->wait.cause == DELAY_STARVED && best->wait.cause != DELAY_STARVED))
+            best = wait;
+    }
+    return best;
+}
+
+static void find_culprit(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    story->culprit = facts_culprit(facts);
+    story->expiry = story->culprit == NO_THREAD ? NULL : blamed_expiry(facts, story->culprit);
+}
+
+/* Gives false if the survey has all that the story needs. */
+static bool list_needs(const struct story *story, uint64_t *last_step, uint64_t *wanted)
+{
+    const struct survey *survey = story->survey;
+    if (story->culprit == NO_THREAD || survey->ended || survey->oldest <= 1 ||
+        survey->newest - survey->oldest < SURVEY_STEPS - 1)
+        return false;
+    uint64_t focus = story->expiry ? story->expiry->step_index
+                                   : survey_thread(survey, story->culprit)->last.index;
+    bool lacks = focus && focus < survey->oldest + SURVEY_STEPS / 4;
+    *last_step = lacks ? focus + SURVEY_STEPS / 4 : 0;
+    for (uint32_t i = 0; i < survey->facts->evidence_count; i++) {
+        uint64_t index = survey->facts->evidence[i].step_index;
+        if (index) {
+            *wanted++ = index;
+            lacks |= index < survey->oldest;
+        }
+    }
+    return lacks;
+}
+
+struct story *story_begin(const struct view_run *run, const struct view_window *window,
+                          const uint64_t *wanted, struct problem *problem)
+{
+    struct story *story = g_new0(struct story, 1);
+    story->count_max = MOMENTS_USUAL;
+    story->survey = survey_take(run, window, 0, wanted);
+    story->shown = window_threads(window, story->survey->facts, problem);
+    if (!story->shown) {
+        story_free(story);
+        return NULL;
+    }
+    find_culprit(story);
+    uint64_t needed[SURVEY_KEPT + 1] = {0};
+    uint64_t last_step = 0;
+    int count = 0;
+    for (; wanted && wanted[count] && count < SURVEY_KEPT - EVIDENCE_MAX; count++)
+        needed[count] = wanted[count];
+    if (list_needs(story, &last_step, needed + count)) {
+        survey_free(story->survey);
+        story->survey = survey_take(run, window, last_step, needed);
+        find_culprit(story);
+    }
+    return story;
+}
+
+void story_free(struct story *story)
+{
+    for (uint32_t i = 0; i < story->count; i++)
+        g_free(story->moments[i].action);
+    survey_free(story->survey);
+    g_free(story->shown);
+    g_free(story);
+}

@@ -1,0 +1,59 @@
+/* The few moments that explain how a run ended. The rules know verdicts and steps, and nothing of
+ * any guest. */
+#ifndef A5DES_VIEW_STORY_H
+#define A5DES_VIEW_STORY_H
+
+#include "view/survey.h"
+
+enum { MOMENTS_MAX = 26 };
+
+enum moment_kind {
+    MOMENT_STEP,
+    MOMENT_OUTPUT,
+    MOMENT_GIVE_UP, /* a wait ran out */
+    MOMENT_END,     /* what a thread was doing when the run ended */
+};
+
+enum weight { WEIGHT_CONTEXT, WEIGHT_CHAIN, WEIGHT_FAILURE };
+
+struct moment {
+    enum moment_kind kind;
+    enum weight weight;
+    struct instant at;
+    uint64_t index; /* the run's latest step */
+    uint32_t thread;
+    struct step step; /* for MOMENT_STEP */
+    struct backtrace stack;
+    char *action;       /* "writes flag = 1" */
+    const char *remark; /* "an old value", or NULL */
+    const char *span;
+    uint64_t source;   /* the step that it saw, or 0 */
+    uint64_t conflict; /* the step that it clashes with, or 0 */
+    uint32_t awaited;  /* the thread that it waits for, or NO_THREAD */
+};
+
+/* Moments are in the order of the run once the story is told, and numbered from 1. */
+struct story {
+    struct survey *survey;
+    bool *shown; /* for each thread */
+    uint32_t culprit;
+    const struct expired_wait *expiry; /* the wait that the failure is put down to, or NULL */
+    struct moment moments[MOMENTS_MAX];
+    uint32_t count, count_max;
+};
+
+/* Surveys the run, and again if what matters lies too far back. `wanted` ends with 0, or is NULL.
+ * Gives NULL and fills `problem` for a window that holds nothing. */
+struct story *story_begin(const struct view_run *run, const struct view_window *window,
+                          const uint64_t *wanted, struct problem *problem);
+/* NULL when the story is full, or the step is unknown or not shown. */
+struct moment *story_add_step(struct story *story, const struct mark *mark, enum weight weight);
+/* Chooses the moments, up to `count_max` with those already added. */
+void story_tell(struct story *story);
+void story_free(struct story *story);
+
+/* The moment of that step, or NULL. */
+const struct moment *story_find(const struct story *story, uint64_t index);
+unsigned story_number(const struct story *story, const struct moment *moment);
+
+#endif
