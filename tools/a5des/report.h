@@ -13,6 +13,10 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
 enum output_amount { OUTPUT_BRIEF, OUTPUT_ALL, OUTPUT_NONE };
 void report_as_text(const json_t *report, enum output_amount amount, struct text *text);
 
+/* A new object for a group of runs: the main keys of that report, and its text as "report". */
+json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
+                        const struct run_result *result);
+
 /* --- For the files that make these --- */
 
 /* The thread's name, after those of its case and process where a run has several. */

@@ -31,6 +31,8 @@ void text_heading(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 /* A line with a shell command, left exactly as it is so that it can be copied. */
 void text_command(struct text *text, const char *label, const char *command);
 
+/* How many columns of a terminal this UTF-8 takes. */
+size_t text_columns(const char *line);
 /* Whether lines can be redrawn there. */
 bool is_terminal(FILE *stream);
 

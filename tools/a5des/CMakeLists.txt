@@ -1,0 +1,23 @@
+# The reader of replay files stands alone, without the engine, so that it can be fuzzed.
+set(reader_sources json.c recipe.c replay_file.c)
+add_library(a5des_replay_file STATIC ${reader_sources})
+target_include_directories(a5des_replay_file PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(a5des_replay_file PUBLIC a5des_support a5des_search PkgConfig::JANSSON)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources main.c ${reader_sources})
+add_library(a5des_commands STATIC ${sources})
+target_compile_definitions(a5des_commands PRIVATE A5DES_VERSION="${PROJECT_VERSION}")
+target_link_libraries(a5des_commands
+  PUBLIC a5des_replay_file a5des_input a5des_workload a5des_view a5des_guest a5des_cc
+  PRIVATE PkgConfig::LIBXML2 m)
+
+add_executable(a5des main.c)
+target_link_libraries(a5des PRIVATE a5des_commands)
+
+# Until the views have landed, and the guest layer's names are apart from the engine's.
+target_compile_definitions(a5des_guest PRIVATE space_map=guest_space_map thread_create=guest_thread_create)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/tools/view/timeline.c)
+  target_compile_definitions(a5des_commands PRIVATE VIEWS_PENDING)
+  target_link_options(a5des PRIVATE -no-pie -Wl,--unresolved-symbols=ignore-all)
+endif()

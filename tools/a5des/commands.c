@@ -1,0 +1,18 @@
+#include "commands.h"
+
+/* In the order of --help. */
+#define COMMANDS(X)                                                                                \
+    X(run)                                                                                         \
+    X(sweep)                                                                                       \
+    X(replay)                                                                                      \
+    X(check)                                                                                       \
+    X(import)                                                                                      \
+    X(merge)                                                                                       \
+    X(c_compiler)                                                                                  \
+    X(cxx_compiler)
+
+#define DECLARE(name) extern const struct command name##_command;
+COMMANDS(DECLARE)
+
+#define LIST(name) &name##_command,
+const struct command *const commands[] = {COMMANDS(LIST) NULL};

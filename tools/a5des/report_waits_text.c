@@ -1,0 +1,182 @@
+#include "report.h"
+
+#include <string.h>
+
+/* With these, a report stays on one screen however many threads there are. */
+enum { CYCLE_SHOWN_MAX = 6, CROWDS_SHOWN_MAX = 6, EXPIRED_SHOWN_MAX = 2, VARIABLES_SHOWN_MAX = 2 };
+
+static void add_place(struct text *text, const json_t *item)
+{
+    if (json_has(item, "place"))
+        text_add(text, " in %s", json_get_text(item, "place"));
+}
+
+/* "mutex on pool.lock" */
+static void add_wait(struct text *text, const json_t *item)
+{
+    text_add(text, "%s", json_get_text(item, json_has(item, "wait") ? "wait" : "state"));
+    JSON_FOR_EACH (variable, json_object_get(item, "variables")) {
+        if (variable_index < VARIABLES_SHOWN_MAX)
+            text_add(text, "%s%s", variable_index ? ", " : " on ", json_string_value(variable));
+        else if (variable_index == VARIABLES_SHOWN_MAX)
+            text_add(text, " and more");
+    }
+}
+
+static const char *delay_in_words(const json_t *awaited)
+{
+    const char *delay = json_get_text(awaited, "delay");
+    if (strcmp(json_get_text(awaited, "state"), thread_state_name(THREAD_ENDED)) == 0)
+        return "stuck: it has ended";
+    if (strcmp(delay, delay_cause_name(DELAY_STARVED)) == 0)
+        return "starved of CPU";
+    if (strcmp(delay, delay_cause_name(DELAY_STUCK)) == 0)
+        return "stuck";
+    return strcmp(delay, delay_cause_name(DELAY_SLOW)) == 0 ? "merely slow" : NULL;
+}
+
+/* "for AICore 7 (inferred), which is starved of CPU in handshake (core.c:31)" */
+static void add_awaited(struct text *text, const json_t *awaited, const char *verb)
+{
+    text_add(text, "for %s%s", json_get_text(awaited, "thread"),
+             json_get_flag(awaited, "certain") ? "" : " (inferred)");
+    const char *delay = delay_in_words(awaited);
+    if (delay) {
+        text_add(text, ", which %s ", verb);
+        text_styled(text, STYLE_STRONG, "%s", delay);
+    }
+}
+
+static void add_cycle(struct text *text, const json_t *cycle)
+{
+    if (json_array_size(cycle) == 0)
+        return;
+    text_heading(text, "Cycle:");
+    JSON_FOR_EACH (item, cycle) {
+        if (item_index == CYCLE_SHOWN_MAX)
+            text_line(text, "  and so on, through %zu threads in all", item_count);
+        if (item_index >= CYCLE_SHOWN_MAX)
+            continue;
+        text_add(text, "  %s", json_get_text(item, "thread"));
+        add_place(text, item);
+        text_add(text,
+                 " waits for %s: ", json_get_text(json_object_get(item, "awaited"), "thread"));
+        add_wait(text, item);
+        text_end(text);
+    }
+}
+
+static void add_loop(struct text *text, const json_t *loop)
+{
+    text_heading(text, "The loop that cannot end:");
+    text_add(text, "  %s", json_get_text(loop, "thread"));
+    add_place(text, loop);
+    text_add(text, ": ");
+    add_wait(text, loop);
+    text_end(text);
+    if (json_has(loop, "awaited")) {
+        text_add(text, "      it waits ");
+        add_awaited(text, json_object_get(loop, "awaited"), "is");
+        text_end(text);
+    }
+}
+
+/* Says so when the example's awaited thread does not speak for all. */
+static void add_other_delays(struct text *text, const json_t *crowd)
+{
+    const char *shown = json_get_text(json_object_get(crowd, "awaited"), "delay");
+    const char *delay = NULL;
+    json_t *count = NULL;
+    json_object_foreach (json_object_get(crowd, "delays"), delay, count)
+        if (strcmp(delay, shown) != 0 && json_integer_value(count) > 0)
+            text_add(text, "; %s for a %s one",
+                     format_count((uint64_t)json_integer_value(count)).text, delay);
+}
+
+static void add_crowd(struct text *text, const json_t *crowd)
+{
+    uint64_t count = json_get_count(crowd, "count");
+    if (count == 1)
+        text_add(text, "  %s", json_get_text(crowd, "thread"));
+    else
+        text_add(text, "  %s x %s", format_count(count).text, json_get_text(crowd, "kind"));
+    add_place(text, crowd);
+    text_add(text, ": ");
+    add_wait(text, crowd);
+    double starved = json_real_value(json_object_get(crowd, "starved_share"));
+    if (starved >= 0.5)
+        text_add(text, "; no CPU %.1f %% of the time", MIN(100 * starved, 99.9));
+    text_end(text);
+
+    if (!json_has(crowd, "awaited"))
+        return;
+    text_add(text, count == 1 ? "      it waits " : "      one waits ");
+    add_awaited(text, json_object_get(crowd, "awaited"), "is");
+    add_other_delays(text, crowd);
+    text_end(text);
+}
+
+static void add_crowds(struct text *text, const json_t *report)
+{
+    const json_t *crowds = json_object_get(report, "waiting");
+    uint64_t total = 0;
+    uint64_t hidden = 0;
+    JSON_FOR_EACH (crowd, crowds) {
+        total += json_get_count(crowd, "count");
+        hidden += crowd_index < CROWDS_SHOWN_MAX ? 0 : json_get_count(crowd, "count");
+    }
+    if (total == 0)
+        return;
+    bool others = json_has(report, "loop") || json_array_size(json_object_get(report, "cycle"));
+    text_heading(text, "%s threads (%s):", others ? "Other waiting" : "Waiting",
+                 format_count(total).text);
+    for (size_t i = 0; i < MIN(json_array_size(crowds), CROWDS_SHOWN_MAX); i++)
+        add_crowd(text, json_array_get(crowds, i));
+    if (hidden)
+        text_line(text, "  and %s more elsewhere; --json lists them", format_count(hidden).text);
+}
+
+static void add_expired_wait(struct text *text, const json_t *item)
+{
+    int64_t expired_ns = json_get_integer(item, "expired_ns");
+    text_add(text, "  %s", json_get_text(item, "thread"));
+    add_place(text, item);
+    text_add(text, ": ");
+    add_wait(text, item);
+    text_line(text, "; gave up at %s, after %s", format_duration(expired_ns).text,
+              format_duration(expired_ns - json_get_integer(item, "since_ns")).text);
+    if (!json_has(item, "awaited"))
+        return;
+    const json_t *awaited = json_object_get(item, "awaited");
+    text_add(text, "      it waited ");
+    add_awaited(text, awaited, "was");
+    if (strcmp(json_get_text(awaited, "delay"), delay_cause_name(DELAY_STARVED)) == 0)
+        text_add(text, " for %s", format_duration(json_get_integer(awaited, "starved_ns")).text);
+    text_end(text);
+}
+
+/* The first wait to run out at each place, since the later ones often only follow from it. */
+static void add_expired_waits(struct text *text, const json_t *waits)
+{
+    json_auto_t *first_at = json_object();
+    json_auto_t *firsts = json_array();
+    JSON_FOR_EACH (item, waits) {
+        if (!json_has(first_at, json_get_text(item, "place")))
+            json_array_append(firsts, item);
+        json_put(first_at, json_get_text(item, "place"), json_true());
+    }
+    if (json_array_size(firsts) > 0)
+        text_heading(text, "Waits that ran out:");
+    JSON_FOR_EACH (item, firsts)
+        if (item_index + EXPIRED_SHOWN_MAX >= item_count)
+            add_expired_wait(text, item);
+}
+
+void report_waits_as_text(const json_t *report, struct text *text)
+{
+    add_cycle(text, json_object_get(report, "cycle"));
+    if (json_has(report, "loop"))
+        add_loop(text, json_object_get(report, "loop"));
+    add_crowds(text, report);
+    add_expired_waits(text, json_object_get(report, "expired_waits"));
+}
