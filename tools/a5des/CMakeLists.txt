@@ -15,9 +15,5 @@ target_link_libraries(a5des_commands
 add_executable(a5des main.c)
 target_link_libraries(a5des PRIVATE a5des_commands)
 
-# Until the views have landed, and the guest layer's names are apart from the engine's.
+# Until the guest layer's names are apart from the engine's.
 target_compile_definitions(a5des_guest PRIVATE space_map=guest_space_map thread_create=guest_thread_create)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/tools/view/timeline.c)
-  target_compile_definitions(a5des_commands PRIVATE VIEWS_PENDING)
-  target_link_options(a5des PRIVATE -no-pie -Wl,--unresolved-symbols=ignore-all)
-endif()

@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef VIEWS_PENDING
-#define view_is_debugged() false
-#define view_window_parse(window, ...) ((void)(window), (void)arguments, (void)problem, true)
-#endif
-
 /* In the order of enum output_amount. */
 static const char *const amount_words[] = {"brief", "all", "none", NULL};
 
@@ -73,8 +68,7 @@ bool inspection_check(const struct arguments *arguments, struct problem *problem
     uint64_t step = 0;
     if (!check_combinations(arguments, problem) || !parse_window(arguments, &window, problem) ||
         !option_count(arguments, "break-at", 1, INT64_MAX, &step, problem) ||
-        (timeline &&
-         !view_check_path("--timeline", timeline, !option_given(arguments, "compare"), problem)) ||
+        (timeline && !view_check_path("--timeline", timeline, true, problem)) ||
         (graph && !view_check_path("--graph", graph, false, problem)))
         return false;
     for (const char *const *name = NAMES("save", "timeline", "graph", "deps", "swimlane"); *name;
@@ -105,7 +99,7 @@ static const struct run_result *run_under_gdb(const struct arguments *arguments,
     option_count(arguments, "break-at", 1, INT64_MAX, &step, &checked_already);
     simulation_break_at(subject->simulation, step);
     struct view_run run = subject_view(subject);
-    return view_debug_run(&run);
+    return view_debug_run(&run, step);
 }
 
 static const struct run_result *first_run(const struct arguments *arguments,
