@@ -1,0 +1,119 @@
+#include "harness.h"
+#include "precautions.h"
+
+enum { SEEDS = 200 };
+
+static void a_race_needs_only_one_missing_fence(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "fences", .strategy = "random"};
+    for (trial.amount = 0; trial.amount <= BY_BOTH; trial.amount++)
+        assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_DATA_RACE),
+                         trial.amount == BY_BOTH ? 0 : SEEDS);
+
+    trial.amount = 0;
+    const struct run_result *result = run_trial(trial);
+    assert_int_equal(result->evidence_count, 2);
+    assert_int_equal(result->evidence[0].thread, 2);
+    assert_int_equal(result->evidence[1].thread, 1);
+    assert_int_equal(result->evidence[0].address, result->evidence[1].address);
+    assert_string_equal(result->evidence[1].role, "earlier write");
+}
+
+static void plain_data_goes_stale_only_in_weak_memory(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "fences", .strategy = "random", .races_off = true};
+    for (trial.memory = MEMORY_SC; trial.memory <= MEMORY_WEAK; trial.memory++)
+        for (trial.amount = 0; trial.amount <= BY_BOTH; trial.amount++)
+            assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION) > 0,
+                             trial.memory == MEMORY_WEAK && trial.amount != BY_BOTH);
+}
+
+static void a_private_cache_needs_write_back_and_invalidation(void **state)
+{
+    (void)state;
+    struct trial trial = {
+        .program = "caches", .host = "device", .races_off = true, .memory = MEMORY_SC};
+    for (trial.amount = 0; trial.amount <= BY_BOTH; trial.amount++)
+        assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION) > 0,
+                         trial.amount != BY_BOTH);
+    trial.host = "plain";
+    trial.amount = 0;
+    assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION), 0);
+}
+
+static void a_write_back_wipes_a_neighbours_bytes(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "one-line", .host = "device"};
+    assert_true(count_verdicts(trial, SEEDS, VERDICT_ASSERTION) > SEEDS / 2);
+    trial.host = "plain";
+    assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION), 0);
+}
+
+static void a_deadlock_shows_its_cycle(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "lock-order", .strategy = "random", .amount = 1};
+    assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_DEADLOCK), 0);
+
+    trial.amount = 0;
+    const struct run_result *result;
+    do {
+        assert_true(++trial.seed < SEEDS);
+        result = run_trial(trial);
+    } while (result->verdict == VERDICT_PASS);
+    assert_int_equal(result->verdict, VERDICT_DEADLOCK);
+    assert_int_equal(result->threads[1].wait.awaited, 2);
+    assert_int_equal(result->threads[2].wait.awaited, 1);
+    assert_int_equal(result->threads[0].wait.cause, DELAY_STUCK);
+}
+
+struct tally {
+    uint64_t steps;
+    int64_t latest_ns[3];
+};
+
+static void tally_event(void *self, const struct trace_event *event)
+{
+    struct tally *tally = self;
+    if (event->kind != TRACE_STEP)
+        return;
+    assert_int_equal(event->index, ++tally->steps);
+    assert_true(event->time_ns >= tally->latest_ns[event->step.thread]);
+    tally->latest_ns[event->step.thread] = event->time_ns;
+}
+
+static void an_observer_sees_every_step_and_changes_none(void **state)
+{
+    static const char *const programs[] = {"fences", "caches", "one-line", "lock-order"};
+    (void)state;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct trial trial = {.program = programs[seed % 4],
+                              .strategy = seed % 3 ? "random" : "timed",
+                              .host = "device",
+                              .memory = MEMORY_WEAK,
+                              .races_off = seed % 5 != 0,
+                              .seed = seed};
+        uint64_t digest = run_trial(trial)->digest;
+        struct tally tally = {0};
+        trial.observer = &(struct observer){&tally, tally_event};
+        const struct run_result *result = run_trial(trial);
+        assert_int_equal(result->digest, digest);
+        assert_int_equal(tally.steps, result->steps);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_race_needs_only_one_missing_fence),
+        cmocka_unit_test(plain_data_goes_stale_only_in_weak_memory),
+        cmocka_unit_test(a_private_cache_needs_write_back_and_invalidation),
+        cmocka_unit_test(a_write_back_wipes_a_neighbours_bytes),
+        cmocka_unit_test(a_deadlock_shows_its_cycle),
+        cmocka_unit_test(an_observer_sees_every_step_and_changes_none),
+    };
+    return cmocka_run_group_tests(tests, open_engine, NULL);
+}
