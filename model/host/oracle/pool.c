@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/machine.h"
+#include "host/failure.h"
 
 enum { BLOCK_BYTES_MIN = 16, CLASS_COUNT = 48, CHUNK_BYTES = 64 << 10 };
 
@@ -28,7 +28,7 @@ static void add_chunk(size_t bytes)
 {
     struct block *chunk = calloc(1, sizeof *chunk + bytes);
     if (!chunk)
-        machine_fail(MACHINE_RUNTIME_ERROR, -1, "the host is out of memory");
+        failure_of_host("the host is out of memory");
     chunk->next = chunks;
     chunks = chunk;
     unused = (char *)(chunk + 1);

@@ -1,0 +1,4 @@
+# Debian's gcc-aarch64-linux-gnu, in place of CANN's compiler for the control CPUs.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
