@@ -36,7 +36,7 @@ static struct aicore_thread aicores[RT_CORES_MAX];
 static struct aicpu_thread aicpus[RT_SCHEDULERS_MAX + 1];
 static uint32_t core_count, scheduler_count;
 static uint32_t round_index;
-static atomic_uint threads_launched;
+static atomic_uint threads_launched, threads_returned; /* the milestones are the first round's */
 static bool orchestrator_saw_fatal;
 
 uint32_t workload_round(void)
@@ -121,7 +121,7 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
 
 static void note_launched(void)
 {
-    if (++threads_launched == core_count + launch.config.aicpu_thread_count && round_index == 0)
+    if (++threads_launched == core_count + launch.config.aicpu_thread_count)
         machine_milestone("launched");
 }
 
@@ -146,6 +146,8 @@ static void *run_aicpu(void *argument)
     note_launched();
     thread->status = rt_aicpu_main(&launch, thread->index);
     thread->returned = true;
+    if (++threads_returned == launch.config.aicpu_thread_count)
+        machine_milestone("finished");
     return NULL;
 }
 

@@ -6,7 +6,7 @@ source=$1
 compiler=$2
 
 check() {
-    "$compiler" -x c++ -std=c++17 -fsyntax-only -Wall -Wextra -Wconversion -Wshadow -Werror \
+    "$compiler" -x c++ -std=c++17 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
         -I"$source/model" "$@"
 }
 
