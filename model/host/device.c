@@ -103,7 +103,10 @@ static void allocate_memory(void)
     size_t links_size = core_count * sizeof *launch.links;
     launch.memory = memory_allocate(MEMORY_FOR_RUN, runtime_size, PORT_CACHE_LINE);
     launch.links = memory_allocate(MEMORY_FOR_RUN, links_size, PORT_CACHE_LINE);
-    machine_name_memory(launch.memory, runtime_size, "runtime", NULL);
+    struct rt_memory_part parts[RT_MEMORY_PARTS];
+    rt_memory_parts(&launch.config, parts);
+    for (const struct rt_memory_part *part = parts; part < parts + RT_MEMORY_PARTS; part++)
+        machine_name_memory((char *)launch.memory + part->offset, part->size, part->name, part->type);
     machine_name_memory(launch.links, links_size, "links", "struct rt_link");
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
         uint64_t size = launch.config.rings[ring].heap_size;
