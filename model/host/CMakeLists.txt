@@ -1,9 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Runtime.cmake)
 
-if(NOT A5DES_CORE_SOURCES MATCHES "schedul")
-  return()
-endif()
-
 a5des_add_runtime_objects(a5des_sim sim)
 a5des_add_runtime_objects(a5des_threads threads)
 a5des_add_native_program(a5des-native a5des_threads)

@@ -1,5 +1,7 @@
 #include "host/kernels.h"
 
+#include <stdio.h>
+
 #include "host/data.h"
 #include "host/machine.h"
 #include "host/oracle/oracle.h"
@@ -7,21 +9,15 @@
 #include "host/settings.h"
 #include "host/transfer.h"
 
-enum { DEFAULT_DURATION_NS = 2000, DEFAULT_SPREAD_SHARE = 10, NUMBERED_NAME_SIZE = 12 };
+enum { DEFAULT_DURATION_NS = 2000, DEFAULT_SPREAD_SHARE = 10, NUMBERED_NAME_SIZE = 20 };
 
 static struct workload_kernel kernels[WORKLOAD_KERNELS_MAX];
 
-/* "kernel 12". It is written by hand, since a call to the C library would be a step. */
 static const char *numbered_name(int32_t id)
 {
     static char names[WORKLOAD_KERNELS_MAX][NUMBERED_NAME_SIZE];
-    char *name = &names[id][NUMBERED_NAME_SIZE - 1];
-    for (int32_t rest = id; rest > 0 || *name == '\0'; rest /= 10)
-        *--name = (char)('0' + rest % 10);
-    static const char prefix[] = "kernel ";
-    for (size_t i = sizeof prefix - 1; i > 0; i--)
-        *--name = prefix[i - 1];
-    return name;
+    snprintf(names[id], sizeof names[id], "kernel %d", id);
+    return names[id];
 }
 
 void workload_declare_kernel(int32_t id, const struct workload_kernel *kernel)

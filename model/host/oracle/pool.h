@@ -1,5 +1,5 @@
-/* The oracle's memory. Under the simulator malloc and free are steps, and these are not, except
- * when the pool grows. The caller holds machine_lock. */
+/* The oracle's memory. Unlike malloc and free, these are hidden from the race detectors, and they
+ * reuse a block at once. The caller holds machine_lock. */
 #ifndef A5DES_HOST_POOL_H
 #define A5DES_HOST_POOL_H
 
