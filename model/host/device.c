@@ -106,7 +106,8 @@ static void allocate_memory(void)
     struct rt_memory_part parts[RT_MEMORY_PARTS];
     rt_memory_parts(&launch.config, parts);
     for (const struct rt_memory_part *part = parts; part < parts + RT_MEMORY_PARTS; part++)
-        machine_name_memory((char *)launch.memory + part->offset, part->size, part->name, part->type);
+        machine_name_memory((char *)launch.memory + part->offset, part->size, part->name,
+                            part->type);
     machine_name_memory(launch.links, links_size, "links", "struct rt_link");
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
         uint64_t size = launch.config.rings[ring].heap_size;

@@ -22,8 +22,7 @@ static void submit_tile(struct rt_orchestrator *rt, const struct rt_tensor *from
 {
     uint32_t begin = tile * TILE_LENGTH;
     uint32_t end = begin + TILE_LENGTH;
-    struct rt_tensor input =
-        rt_tensor_slice(from, 0, begin - (begin > 0), end + (end < LENGTH), 1);
+    struct rt_tensor input = rt_tensor_slice(from, 0, begin - (begin > 0), end + (end < LENGTH), 1);
     struct rt_tensor output = rt_tensor_slice(to, 0, begin, end, 1);
     struct rt_arg args[] = {rt_input(&input), rt_inout(&output)};
     rt_submit(rt, &(struct rt_task){.kernels = RT_AIV(SMOOTH), .args = args, .arg_count = 2});

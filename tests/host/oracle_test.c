@@ -1,4 +1,5 @@
-/* Plays a faulty runtime to the oracle. Each test shows the right order pass and a wrong one fail. */
+/* Plays a faulty runtime to the oracle. Each test shows the right order pass and a wrong one fail.
+ */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -108,8 +109,9 @@ static uint64_t submit(struct oracle_use use)
 
 static uint64_t submit_creator(void)
 {
-    return submit_as((struct oracle_request){.slots = AIC, .heap_address = HEAP, .heap_bytes = BYTES},
-                     output_of(next_id, USE_CREATE));
+    return submit_as(
+        (struct oracle_request){.slots = AIC, .heap_address = HEAP, .heap_bytes = BYTES},
+        output_of(next_id, USE_CREATE));
 }
 
 static void run_subtask(struct oracle_subtask subtask)
@@ -186,33 +188,36 @@ static void a_subtask_runs_in_its_place(void **state)
 
 static void sync_start_blocks_wait_for_no_core(void **state)
 {
-    add((struct oracle_request){.slots = AIC, .blocks = 2, .sync_start = true});
-    run_subtask((struct oracle_subtask){.block = 0, .core = 0});
-    assert_caught(run_subtask((struct oracle_subtask){.block = 1, .core = 0}), "start together");
+    const struct oracle_request sync_start = {.slots = AIC, .blocks = 2, .sync_start = true};
+    const struct oracle_subtask first = {.block = 0, .core = 0};
+    const struct oracle_subtask second = {.block = 1, .core = 1};
+    const struct oracle_subtask other = {.task = 1, .core = 1};
+    add(sync_start);
+    add((struct oracle_request){.slots = AIC});
+    run_subtask(other);
+    run_subtask(first);
+    run_subtask(second);
 
-    for (int late = 0; late <= 1; late++) {
-        begin_round(state);
-        add((struct oracle_request){.slots = AIC});
-        add((struct oracle_request){.slots = AIC, .blocks = 2, .sync_start = true});
-        if (!late)
-            run_subtask((struct oracle_subtask){.core = 1});
-        run_subtask((struct oracle_subtask){.task = 1});
-        if (!late) {
-            run_subtask((struct oracle_subtask){.task = 1, .block = 1, .core = 1});
-            continue;
-        }
-        run_subtask((struct oracle_subtask){.core = 1});
-        assert_caught(run_subtask((struct oracle_subtask){.task = 1, .block = 1, .core = 1}),
-                      "waited on core 1 for task 0");
-    }
+    begin_round(state);
+    add(sync_start);
+    add((struct oracle_request){.slots = AIC});
+    run_subtask(first);
+    run_subtask(other);
+    assert_caught(run_subtask(second), "block 1 waited on core 1 for task 1");
+
+    begin_round(state);
+    add(sync_start);
+    run_subtask(first);
+    assert_caught(run_subtask((struct oracle_subtask){.block = 1, .core = 0}), "start together");
 }
 
 static void a_live_slot_is_not_reused(void **state)
 {
     (void)state;
-    for (int i = 0; i < WINDOW; i++)
+    while (next_id < WINDOW)
         submit(whole(USE_READ));
-    assert_caught(submit(whole(USE_READ)), "slot of task 0 of ring 0 (test) while it had not ended");
+    assert_caught(submit(whole(USE_READ)),
+                  "slot of task 0 of ring 0 (test) while it had not ended");
     run(0);
     next_id--;
     assert_caught(submit(whole(USE_READ)), "while its scope was open");
@@ -245,34 +250,42 @@ static void a_tensor_is_not_used_after_its_scope(void **state)
     assert_caught(submit(output_of(0, USE_READ)), "whose scope has ended");
 }
 
-/* The runtime orders none of these pairs. A trusted graph passes in either order. */
+static void submit_unordered(enum use_kind first, enum use_kind second, bool trusted)
+{
+    begin_round(NULL);
+    if (trusted)
+        oracle_trust_graph();
+    struct oracle_request request = {.slots = AIC, .manual_scope = second == USE_READ};
+    submit_as(request, whole(first));
+    submit_as(request, whole(second));
+}
+
 static void a_forgotten_dependency_gives_a_wrong_checksum(void **state)
 {
-    for (int trusted = 0; trusted <= 1; trusted++) {
-        for (int hazard = 0; hazard < 3; hazard++) {
-            begin_round(state);
-            if (trusted)
-                oracle_trust_graph();
-            static const enum use_kind pairs[][2] = {
-                {USE_UPDATE, USE_READ}, {USE_READ, USE_UPDATE}, {USE_OVERWRITE, USE_OVERWRITE}};
-            struct oracle_request request = {.slots = AIC, .manual_scope = hazard == 0};
-            submit_as(request, whole(pairs[hazard][0]));
-            submit_as(request, whole(pairs[hazard][1]));
-            if (!trusted && hazard == 0) {
-                assert_caught(run(1), "(x) before task 0 of ring 0 (test) had written it");
-                continue;
-            }
-            run(1);
-            if (!trusted && hazard == 1) {
-                assert_caught(run(0), "overwritten too early");
-                continue;
-            }
-            run(0);
-            if (trusted)
-                assert_int_equal(oracle_check_round(), 2);
-            else
-                assert_caught(oracle_check_round(), "x does not hold, from byte 0, what task 1");
-        }
+    (void)state;
+    submit_unordered(USE_UPDATE, USE_READ, false);
+    assert_caught(run(1), "(x) before task 0 of ring 0 (test) had written it");
+
+    submit_unordered(USE_READ, USE_UPDATE, false);
+    run(1);
+    assert_caught(run(0), "overwritten too early");
+
+    submit_unordered(USE_OVERWRITE, USE_OVERWRITE, false);
+    run(1);
+    run(0);
+    assert_caught(oracle_check_round(), "x does not hold, from byte 0, what task 1");
+}
+
+static void a_trusted_graph_passes_in_any_order_that_the_runtime_allows(void **state)
+{
+    (void)state;
+    static const enum use_kind pairs[][2] = {
+        {USE_UPDATE, USE_READ}, {USE_READ, USE_UPDATE}, {USE_OVERWRITE, USE_OVERWRITE}};
+    for (size_t i = 0; i < sizeof pairs / sizeof pairs[0]; i++) {
+        submit_unordered(pairs[i][0], pairs[i][1], true);
+        run(1);
+        run(0);
+        assert_int_equal(oracle_check_round(), 2);
     }
 }
 
@@ -332,6 +345,7 @@ int main(void)
         oracle_test(live_heap_bytes_are_not_reused),
         oracle_test(a_tensor_is_not_used_after_its_scope),
         oracle_test(a_forgotten_dependency_gives_a_wrong_checksum),
+        oracle_test(a_trusted_graph_passes_in_any_order_that_the_runtime_allows),
         oracle_test(a_predicate_decides),
         oracle_test(an_async_task_ends_with_its_transfer),
         oracle_test(the_orchestrator_waits_for_writers_and_readers),

@@ -27,7 +27,7 @@ static void prepare(void)
     setting_suggest(HOST_OPTION_ROUNDS, pick(graph, (int64_t[]){1, 1, 2, 3}));
     /* With serial orchestration nothing retires while tasks are submitted. */
     if (!setting(HOST_OPTION_SERIAL_ORCHESTRATION)) {
-        setting_suggest(HOST_OPTION_TENSORMAP, pick(graph, (int64_t[]){16, 32, 64, 1024}));
+        setting_suggest(HOST_OPTION_TENSORMAP, pick(graph, (int64_t[]){6, 8, 16, 1024}));
         for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
             setting_suggest_for_ring(HOST_OPTION_TASK_WINDOW, ring,
                                      pick(graph, (int64_t[]){4, 4, 8, 64}));
@@ -52,9 +52,13 @@ bool random_reserve(struct random_graph *graph, struct random_cost cost)
     const struct random_cost *held = &graph->held[ring];
     struct random_cost total = {held->tasks + cost.tasks, held->heap_bytes + cost.heap_bytes,
                                 held->edges + cost.edges, held->records + cost.records};
+    /* The rings share the tensormap. Each may take half of what the outer ones have left. */
+    uint64_t records_left = (uint64_t)setting(HOST_OPTION_TENSORMAP);
+    for (uint32_t outer = 0; outer < ring; outer++)
+        records_left -= graph->held[outer].records;
     if (total.tasks >= (uint64_t)setting_of_ring(HOST_OPTION_TASK_WINDOW, ring) ||
         total.edges > (uint64_t)setting_of_ring(HOST_OPTION_DEP_POOL, ring) ||
-        total.records > (uint64_t)setting(HOST_OPTION_TENSORMAP) / RT_RINGS)
+        total.records > (records_left + 1) / 2)
         return false;
     if (cost.heap_bytes > 0 &&
         total.heap_bytes + PIECE_BYTES_MAX > (uint64_t)setting_of_ring(HOST_OPTION_HEAP, ring))

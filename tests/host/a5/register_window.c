@@ -99,8 +99,8 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
     struct rt_tensor tensor = rt_tensor_make((uintptr_t)&number, RT_UINT64, 1, (uint32_t[]){1});
     struct rt_arg update = rt_inout(&tensor);
     for (uint64_t i = 1; i <= LINKS_OF_CHAIN; i++) {
-        struct rt_task task = {RT_DUMMY,          .args = &update,   .arg_count = 1,
-                               .scalars = &i,     .scalar_count = 1, .allow_early_resolve = true};
+        struct rt_task task = {RT_DUMMY,      .args = &update,   .arg_count = 1,
+                               .scalars = &i, .scalar_count = 1, .allow_early_resolve = true};
         task.kernels[i % 2] = DOUBLE_AND_ADD;
         rt_submit(rt, &task);
     }
@@ -129,8 +129,8 @@ static void log_line(const char *format, va_list items)
 
 static void *map(size_t size)
 {
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(memory != MAP_FAILED, "mmap");
     return memory;
 }
