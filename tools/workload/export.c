@@ -7,8 +7,9 @@
 
 struct writer {
     FILE *out;
-    const struct recording *recording;
-    bool in_list; /* the open array has an element already */
+    const struct submits *submits;
+    const struct recording *recording; /* for the swimlane only */
+    bool in_list;                      /* the open array has an element already */
 };
 
 static void begin_list(struct writer *writer, const char *opening)
@@ -88,7 +89,7 @@ static void write_task(FILE *out, const struct submits *submits, uint32_t index)
 
 static void write_tensors(struct writer *writer)
 {
-    const GArray *args = writer->recording->submits.args;
+    const GArray *args = writer->submits->args;
     g_autofree uint64_t *ids = g_new(uint64_t, args->len);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < args->len; i++) {
@@ -111,7 +112,7 @@ static void write_tensors(struct writer *writer)
 static void write_edge(void *context, const struct derived_edge *edge)
 {
     struct writer *writer = context;
-    const struct submits *submits = &writer->recording->submits;
+    const struct submits *submits = writer->submits;
     if (!edge->first && edge->kind != EDGE_TENSORMAP)
         return;
     FILE *out = next_element(writer);
@@ -132,7 +133,7 @@ static void write_edge(void *context, const struct derived_edge *edge)
 
 static void write_deps(struct writer *writer)
 {
-    const struct submits *submits = &writer->recording->submits;
+    const struct submits *submits = writer->submits;
     begin_list(writer, "{\"tasks\":[");
     for (uint32_t i = 0; i < submits->tasks->len; i++)
         if (!submit_at(submits, i)->allocation)
@@ -142,6 +143,11 @@ static void write_deps(struct writer *writer)
     begin_list(writer, "],\"edges\":[");
     submits_derive(submits, write_edge, writer);
     fputs("]}\n", writer->out);
+}
+
+void submits_print(const struct submits *submits, FILE *out)
+{
+    write_deps(&(struct writer){.out = out, .submits = submits});
 }
 
 static void write_metadata(struct writer *writer)
@@ -213,7 +219,7 @@ static bool export(const struct run_result *run, const char *path,
     }
     struct output *output = output_open(path, problem);
     if (output)
-        write(&(struct writer){.out = output_stream(output), .recording = recording});
+        write(&(struct writer){output_stream(output), &recording->submits, recording, false});
     recording_free(recording);
     return output && output_commit(output, problem);
 }

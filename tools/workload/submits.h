@@ -6,6 +6,8 @@
 #include "core/launch.h"
 #include "workload/workload.h"
 
+#include <stdio.h>
+
 enum { TASKS_MAX = 1 << 21, ARGUMENT_KINDS = RT_NO_DEP + 1 };
 #define TENSOR_BYTES_MAX (INT64_C(1) << 36)
 #define NO_INDEX UINT32_MAX
@@ -89,5 +91,8 @@ struct derived_edge {
 /* Visits every edge in the core's order, and so by consumer. A pair can come many times. */
 void submits_derive(const struct submits *submits,
                     void (*visit)(void *context, const struct derived_edge *edge), void *context);
+
+/* As upstream's deps.json. */
+void submits_print(const struct submits *submits, FILE *out);
 
 #endif

@@ -190,7 +190,7 @@ static json_t *take_value(struct stream *stream)
         stream->next += error.position;
         return value;
     }
-    stream->next += MAX(error.position, 0);
+    stream->next += CLAMP(error.position, 0, stream->end - stream->next);
     const char *position = stream->next;
     peek(stream);
     if (stream->next == stream->end)

@@ -1,0 +1,14 @@
+add_library(workload_test_runtime STATIC
+  paper_runtime.c ${PROJECT_SOURCE_DIR}/model/host/script_unobserved.c)
+target_link_libraries(workload_test_runtime PUBLIC a5des_workload PkgConfig::CMOCKA)
+
+a5des_unit_test(workload_language SOURCES language_test.c LIBRARIES workload_test_runtime)
+a5des_unit_test(workload_import SOURCES import_test.c LIBRARIES workload_test_runtime)
+
+set(A5DES_UPSTREAM_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces
+  CACHE PATH "Output folders of upstream's tools, which the tests import if they are there")
+if(EXISTS ${A5DES_UPSTREAM_TRACES} AND TARGET a5des)
+  file(GLOB folders ${A5DES_UPSTREAM_TRACES}/*)
+  add_test(NAME workload_upstream_traces
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-import $<TARGET_FILE:a5des> ${folders})
+endif()
