@@ -220,6 +220,20 @@ static struct moment *add_failing_step(struct story *story)
     return moment;
 }
 
+static void add_call(struct story *story, const struct evidence *evidence, struct instant at,
+                     enum weight weight)
+{
+    const char *block = symbols_variable(story->survey->facts, evidence->address, WHOLE_OBJECT);
+    add(story, (struct moment){.kind = MOMENT_CALL,
+                               .weight = weight,
+                               .at = at,
+                               .index = evidence->step_index,
+                               .thread = evidence->thread,
+                               .stack = evidence->stack,
+                               .action = g_strdup_printf("%s %s", evidence->role, block),
+                               .awaited = NO_THREAD});
+}
+
 static void add_evidence(struct story *story)
 {
     const struct run_result *facts = story->survey->facts;
@@ -227,19 +241,16 @@ static void add_evidence(struct story *story)
     for (uint32_t i = 1; i < facts->evidence_count; i++) {
         const struct evidence *evidence = &facts->evidence[i];
         const struct mark *mark = survey_mark(story->survey, evidence->step_index);
-        if (!mark || mark->step.thread != evidence->thread)
+        if (!mark)
             continue;
-        struct moment *moment = story_add_step(story, mark, i == 1 ? WEIGHT_CHAIN : WEIGHT_CONTEXT);
-        if (!moment)
+        enum weight weight = i == 1 ? WEIGHT_CHAIN : WEIGHT_CONTEXT;
+        if (mark->step.thread != evidence->thread || !touches(mark, evidence->address)) {
+            add_call(story, evidence, mark->at, weight);
             continue;
-        if (evidence->stack.count)
-            moment->stack = evidence->stack;
-        if (!touches(mark, evidence->address)) {
-            g_free(moment->action);
-            moment->action = g_strdup_printf(
-                "%s %s", evidence->role, symbols_variable(facts, evidence->address, SIZE_MAX / 2));
-            moment->source = 0;
         }
+        struct moment *moment = story_add_step(story, mark, weight);
+        if (moment && evidence->stack.count)
+            moment->stack = evidence->stack;
         if (failure && i == 1)
             failure->conflict = evidence->step_index;
     }

@@ -9,6 +9,7 @@ enum { MOMENTS_MAX = 26 };
 
 enum moment_kind {
     MOMENT_STEP,
+    MOMENT_CALL, /* evidence that is no step, such as an allocation */
     MOMENT_OUTPUT,
     MOMENT_GIVE_UP, /* a wait ran out */
     MOMENT_END,     /* what a thread was doing when the run ended */

@@ -33,6 +33,7 @@ const char *symbols_function(const struct run_result *run, uint32_t thread, uint
 
 /* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap 0x1040".
  * `size` picks among the members that begin at one address; 0 means that it is not known. */
+#define WHOLE_OBJECT (SIZE_MAX / 2) /* as a size: the variable, and none of its parts */
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size);
 /* The same for the caller to g_free, where there may be no end of addresses. */
 char *symbols_variable_new(const struct run_result *run, uintptr_t address, size_t size);

@@ -1,7 +1,7 @@
 /* Data addresses to the names that the source gives them, and values to text. */
 #include "view/symbols.h"
 
-#include "engine/kernel.h"
+#include "guest/space.h"
 #include "view/image.h"
 
 #include <dwarf.h>
@@ -215,9 +215,9 @@ char *symbols_variable_new(const struct run_result *run, uintptr_t address, size
     if (locate(run, address, &descent))
         return g_string_free(descent.path, FALSE);
     g_string_free(descent.path, TRUE);
-    /* Processes' heaps lie far apart, so the low half is enough to tell blocks apart. */
-    return in_guest_space(address) ? g_strdup_printf("heap 0x%" PRIx32, (uint32_t)address)
-                                   : g_strdup_printf("address 0x%" PRIxPTR, address);
+    if (in_guest_space(address) && address >= SPACE_HEAP)
+        return g_strdup_printf("heap 0x%" PRIxPTR, address - SPACE_HEAP);
+    return g_strdup_printf("address 0x%" PRIxPTR, address);
 }
 
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size)
@@ -286,7 +286,7 @@ char *symbols_value_new(const struct run_result *run, uintptr_t address, size_t 
     if (text)
         return text;
     if (in_guest_space(value)) {
-        g_autofree char *target = symbols_variable_new(run, value, SIZE_MAX / 2);
+        g_autofree char *target = symbols_variable_new(run, value, WHOLE_OBJECT);
         return g_strconcat("&", target, NULL);
     }
     /* Large values are mostly flags and tokens, which read best in hexadecimal. */

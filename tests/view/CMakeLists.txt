@@ -1,0 +1,8 @@
+a5des_add_guest(guest_shapes shapes.so guests/shapes.cpp)
+a5des_add_guest(guest_failures failures.so guests/failures.c)
+
+a5des_unit_test(test_symbols SOURCES test_symbols.c LIBRARIES a5des_view)
+target_compile_definitions(test_symbols PRIVATE
+  SHAPES_GUEST="$<TARGET_FILE:guest_shapes>"
+  SHAPES_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/guests/shapes.cpp")
+add_dependencies(test_symbols guest_shapes)
