@@ -187,8 +187,8 @@ static void complete_stacks(struct gathering *gathering, const struct trace_even
     while (gathering->next_moment < story->count &&
            story->moments[gathering->next_moment].at.order <= gathering->now.order) {
         struct moment *moment = &story->moments[gathering->next_moment++];
-        if (moment->stack.count <= 1 && moment->thread == event->step.thread)
-            step_stack(event, &moment->stack);
+        if (moment->kind == MOMENT_STEP && moment->stack.count <= 1 && event->stack.count > 0)
+            moment->stack = event->stack;
     }
 }
 

@@ -1,6 +1,6 @@
 #include "view/canvas.h"
 
-#include "view/text.h"
+#include "view/lettering.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -68,8 +68,8 @@ static double measuring_size(struct text_style style)
 
 double canvas_text_width(const char *text, struct text_style style)
 {
-    g_autofree char *visible = text_visible(text);
-    return text_width(visible, measuring_size(style));
+    g_autofree char *visible = lettering_visible(text);
+    return lettering_width(visible, measuring_size(style));
 }
 
 static void set_label(Agnode_t *node, const char *text, struct text_style style)
@@ -107,9 +107,9 @@ double canvas_text(struct canvas *canvas, struct point at, struct text_style sty
     if (!style.alignment)
         style.alignment = ALIGN_LEFT;
     double room = floor(room_at(canvas, at.x, style.alignment)) - 2;
-    g_autofree char *text = text_fit(whole, measuring_size(style),
-                                     style.width_max > 0 ? fmin(style.width_max, room) : room);
-    double width = text_width(text, measuring_size(style));
+    g_autofree char *text = lettering_fit(whole, measuring_size(style),
+                                          style.width_max > 0 ? fmin(style.width_max, room) : room);
+    double width = lettering_width(text, measuring_size(style));
     if (text[0] == '\0')
         return 0;
     if (style.ground) {
@@ -127,7 +127,7 @@ double canvas_text(struct canvas *canvas, struct point at, struct text_style sty
 double canvas_paragraph(struct canvas *canvas, struct point at, struct text_style style,
                         unsigned lines_max, const char *text)
 {
-    g_auto(GStrv) lines = text_wrap(text, measuring_size(style), style.width_max, lines_max);
+    g_auto(GStrv) lines = lettering_wrap(text, measuring_size(style), style.width_max, lines_max);
     double pitch = round(style.size * LINE_SPACING);
     double height = 0;
     for (char **line = lines; *line; line++) {

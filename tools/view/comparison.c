@@ -3,9 +3,9 @@
 #include "support/values.h"
 #include "view/facts.h"
 #include "view/json.h"
+#include "view/lettering.h"
 #include "view/survey.h"
 #include "view/symbols.h"
-#include "view/text.h"
 #include "view/words.h"
 
 #include <inttypes.h>

@@ -4,9 +4,9 @@
 #include "support/problem.h"
 #include "support/values.h"
 #include "view/facts.h"
+#include "view/lettering.h"
 #include "view/survey.h"
 #include "view/symbols.h"
-#include "view/text.h"
 #include "view/words.h"
 
 #include "engine/kernel.h"
@@ -84,7 +84,7 @@ struct stop {
 static void append_text(GString *text, const char *before, const char *name, const char *after)
 {
     g_string_append(text, before);
-    text_append_visible(text, name, strlen(name));
+    lettering_append_visible(text, name, strlen(name));
     g_string_append(text, after);
 }
 
@@ -172,10 +172,8 @@ static void describe_step(void *self, const struct trace_event *event)
     struct search *search = self;
     if (event->kind != TRACE_STEP || event->index != search->step)
         return;
-    struct backtrace stack = {.count = event->step.pc != 0, .pc = {event->step.pc}};
-    step_stack(event, &stack);
     g_autofree char *what = g_strdup_printf("%s %" PRIu64, search->what, search->step);
-    *search->stop = make_stop(engine_snapshot(), event->step.thread, &stack, what);
+    *search->stop = make_stop(engine_snapshot(), event->step.thread, &event->stack, what);
 }
 
 static void stop_at_step(void *self, const struct trace_event *event)

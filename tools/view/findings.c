@@ -3,8 +3,8 @@
 
 #include "support/values.h"
 #include "view/facts.h"
+#include "view/lettering.h"
 #include "view/symbols.h"
-#include "view/text.h"
 #include "view/words.h"
 
 /* A wait for a CPU is worth a sentence from this share of the time shown. */
@@ -167,7 +167,7 @@ static void find_crowd(const struct panel *panel, GPtrArray *findings)
                     cpus == 1 ? "" : "s");
     if (spinning > running)
         g_string_append_printf(text, ", and %s of the run's CPU time goes on spinning",
-                               text_share(spinning / (running + spinning)).text);
+                               lettering_share(spinning / (running + spinning)).text);
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
 }
 

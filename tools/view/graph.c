@@ -1,7 +1,7 @@
 #include "view/graph.h"
 
 #include "view/facts.h"
-#include "view/text.h"
+#include "view/lettering.h"
 
 enum { LINE_EMS_MAX = 80 };
 
@@ -11,7 +11,7 @@ void graph_add_line(GString *label, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *whole = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *text = text_fit(whole, 1, LINE_EMS_MAX);
+    g_autofree char *text = lettering_fit(whole, 1, LINE_EMS_MAX);
     picture_append_line(label, text, 'n');
 }
 

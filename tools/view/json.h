@@ -2,7 +2,7 @@
 #ifndef A5DES_VIEW_JSON_H
 #define A5DES_VIEW_JSON_H
 
-#include "view/text.h"
+#include "view/lettering.h"
 
 #include <jansson.h>
 
@@ -16,7 +16,7 @@ static inline json_t *json_text(const char *text)
 /* A member, fit for a terminal, for the caller to g_free. */
 static inline char *json_visible(const json_t *object, const char *key)
 {
-    return text_visible(json_string_value(json_object_get(object, key)));
+    return lettering_visible(json_string_value(json_object_get(object, key)));
 }
 
 static inline int64_t json_number(const json_t *object, const char *key)

@@ -1,8 +1,8 @@
 /* --log: a run as text. */
 #include "view/facts.h"
+#include "view/lettering.h"
 #include "view/survey.h"
 #include "view/symbols.h"
-#include "view/text.h"
 #include "view/words.h"
 
 #include "view/picture.h"
@@ -44,15 +44,13 @@ static void print_line(struct log *log, const struct trace_event *event)
     pad_to(line, start, log->name_width);
     g_string_append(line, "  ");
     start = line->len;
-    text_append_visible(line, log->action->str, log->action->len);
-    if (event->kind == TRACE_STEP && event->step.pc) {
-        struct backtrace stack = {.count = 1, .pc = {event->step.pc}};
-        step_stack(event, &stack);
-        struct source_frame frame = symbols_at_stack(log->facts, event->step.thread, &stack);
+    lettering_append_visible(line, log->action->str, log->action->len);
+    if (event->kind == TRACE_STEP && event->stack.count) {
+        struct source_frame frame = symbols_at_stack(log->facts, event->step.thread, &event->stack);
         const char *place = symbols_describe(&frame);
         pad_to(line, start, ACTION_COLUMN);
         g_string_append(line, "  ");
-        text_append_visible(line, place, strlen(place));
+        lettering_append_visible(line, place, strlen(place));
     }
     fprintf(log->out, "%s\n", line->str);
 }
@@ -117,7 +115,7 @@ bool view_log(const struct view_run *run, const struct view_window *window, FILE
         const struct thread_info *thread = &facts->threads[i];
         g_autofree char *full =
             g_strconcat(facts_process_name(facts, thread->process), "/", thread->name, NULL);
-        names[i] = text_visible(facts->process_count > 1 ? full : thread->name);
+        names[i] = lettering_visible(facts->process_count > 1 ? full : thread->name);
         widest = shown[i] ? MAX(widest, g_utf8_strlen(names[i], -1)) : widest;
     }
     g_autoptr(GArray) sights = g_array_new(FALSE, TRUE, sizeof(struct sight));

@@ -1,7 +1,7 @@
 #include "view/picture.h"
 
 #include "support/files.h"
-#include "view/text.h"
+#include "view/lettering.h"
 #include "view/view.h"
 
 #include <gvc.h>
@@ -66,7 +66,7 @@ void picture_set(void *object, const char *name, const char *value, ...)
 
 void picture_append_line(GString *label, const char *text, char alignment)
 {
-    g_autofree char *visible = text_visible(text);
+    g_autofree char *visible = lettering_visible(text);
     /* Graphviz reads both backslash escapes and character entities in a label. */
     for (const char *at = visible; *at; at++) {
         if (*at == '\\')

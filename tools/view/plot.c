@@ -1,7 +1,7 @@
 /* The failure rate against a parameter, with its intervals. */
 #include "support/values.h"
 #include "view/canvas.h"
-#include "view/text.h"
+#include "view/lettering.h"
 #include "view/view.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "support/values.h"
 #include "view/facts.h"
 #include "view/json.h"
-#include "view/text.h"
+#include "view/lettering.h"
 
 #include <string.h>
 
@@ -190,8 +190,8 @@ static void print_hosts(const json_t *hosts, int64_t virtual_ns, FILE *out)
         double whole = (double)json_number(host, "cores") * (double)MAX(virtual_ns, 1);
         print_name(host, out);
         print_cell(format_count((uint64_t)json_number(host, "cores")).text, 8, out);
-        print_cell(text_share((double)json_number(host, "busy_ns") / whole).text, 10, out);
-        print_cell(text_share((double)json_number(host, "running_ns") / whole).text, 14, out);
+        print_cell(lettering_share((double)json_number(host, "busy_ns") / whole).text, 10, out);
+        print_cell(lettering_share((double)json_number(host, "running_ns") / whole).text, 14, out);
         fputc('\n', out);
     }
 }

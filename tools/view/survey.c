@@ -55,13 +55,6 @@ uint64_t sight_follow(GArray *sights, const struct trace_event *event, bool *new
     return source;
 }
 
-void step_stack(const struct trace_event *event, struct backtrace *stack)
-{
-    const struct backtrace *now = &engine_snapshot()->threads[event->step.thread].stack;
-    if (now->count > 0 && now->pc[0] == event->step.pc)
-        *stack = *now;
-}
-
 static struct survey_thread *thread_of(struct survey *survey, uint32_t thread)
 {
     if (thread >= survey->threads->len)

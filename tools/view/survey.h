@@ -34,9 +34,6 @@ struct sight {
  * whether that is news: a step of another thread, and later than any that this one knew of. */
 uint64_t sight_follow(GArray *sights, const struct trace_event *event, bool *news);
 
-/* Replaces `stack` by the whole stack of the event's step, where the engine still has that. */
-void step_stack(const struct trace_event *event, struct backtrace *stack);
-
 struct printed_line {
     struct instant at;
     uint64_t index;

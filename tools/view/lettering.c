@@ -1,9 +1,9 @@
-#include "view/text.h"
+#include "view/lettering.h"
 
 #include <stdio.h>
 #include <string.h>
 
-void text_append_visible(GString *line, const char *text, size_t size)
+void lettering_append_visible(GString *line, const char *text, size_t size)
 {
     const char *end = text + size;
     while (text < end) {
@@ -21,10 +21,10 @@ void text_append_visible(GString *line, const char *text, size_t size)
     }
 }
 
-char *text_visible(const char *text)
+char *lettering_visible(const char *text)
 {
     GString *line = g_string_new(NULL);
-    text_append_visible(line, text, strlen(text));
+    lettering_append_visible(line, text, strlen(text));
     return g_string_free(line, FALSE);
 }
 
@@ -44,7 +44,7 @@ static double letter_width(gunichar letter)
     return g_ascii_isupper(letter) ? 0.70 : 0.635;
 }
 
-double text_width(const char *text, double size)
+double lettering_width(const char *text, double size)
 {
     double width = 0;
     for (; *text; text = g_utf8_next_char(text))
@@ -63,18 +63,18 @@ static const char *fitting_end(const char *text, double size, double width)
     return text;
 }
 
-char *text_fit(const char *text, double size, double width)
+char *lettering_fit(const char *text, double size, double width)
 {
-    g_autofree char *visible = text_visible(text);
+    g_autofree char *visible = lettering_visible(text);
     if (*fitting_end(visible, size, width) == '\0')
         return g_steal_pointer(&visible);
     int length = (int)(fitting_end(visible, size, width - size) - visible);
     return g_strdup_printf("%.*s…", length, visible);
 }
 
-char **text_wrap(const char *text, double size, double width, unsigned lines_max)
+char **lettering_wrap(const char *text, double size, double width, unsigned lines_max)
 {
-    g_autofree char *visible = text_visible(text);
+    g_autofree char *visible = lettering_visible(text);
     GPtrArray *lines = g_ptr_array_new();
     const char *rest = visible;
     while (lines->len + 1 < lines_max) {
@@ -86,12 +86,12 @@ char **text_wrap(const char *text, double size, double width, unsigned lines_max
         g_ptr_array_add(lines, g_strndup(rest, (gsize)(end - rest)));
         rest = end + (*end == ' ');
     }
-    g_ptr_array_add(lines, text_fit(rest, size, width));
+    g_ptr_array_add(lines, lettering_fit(rest, size, width));
     g_ptr_array_add(lines, NULL);
     return (char **)g_ptr_array_free(lines, FALSE);
 }
 
-struct share_text text_share(double share)
+struct share_text lettering_share(double share)
 {
     struct share_text result;
     double percent = share * 100;
