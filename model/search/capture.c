@@ -67,6 +67,8 @@ static struct turn *last_turn(const struct plan *plan)
 
 static void stop_before(struct capture *capture, struct turn *turn, const struct step *step)
 {
+    if (is_plain(step))
+        note_interleaved(capture, step->pc);
     turn->stop = *step;
     turn->stop_arrival = tally_get(capture->tally, arrival_key(step)) + 1;
 }
@@ -118,9 +120,8 @@ static bool on_interleaves(void *self, const struct step *step)
 {
     struct capture *capture = self;
     bool interleaves = capture->source->interleaves(capture->source->self, step);
-    if (interleaves)
-        note_interleaved(capture, step->pc);
-    else /* The source may say otherwise later, and a player then counts from the start. */
+    if (!interleaves) /* The source may say otherwise later, and a player then counts from the
+                         start. */
         tally_add(capture->tally, arrival_key(step));
     return interleaves;
 }
@@ -134,8 +135,6 @@ static void stop_physical_turn(struct capture *capture, const struct step *next)
     if (place == 0)
         return;
     stop_before(capture, &g_array_index(plan->turns, struct turn, place - 1), next);
-    if (next->kind == STEP_READ || next->kind == STEP_WRITE)
-        note_interleaved(capture, next->pc);
     if (next->kind != STEP_RESUME)
         note_departure(capture, ANSWER_SWITCH, next->pc, 1);
 }

@@ -236,6 +236,7 @@ static void tell_departures(const struct plan *plan, struct cause *cause)
 /* --- Values, and the writes that reads missed --- */
 
 struct witness {
+    const struct plan *plan;
     struct cause *cause;
     GHashTable *writes; /* by aligned word: the latest struct told_step that wrote to it */
     struct told_step stale_read, missed_write; /* the latest */
@@ -249,6 +250,14 @@ static gpointer word_of(uintptr_t address)
 static bool is_step(const struct told_step *told, const struct step *step)
 {
     return told->step.thread == step->thread && told->step.ordinal == step->ordinal;
+}
+
+static bool meets_others(const struct plan *plan, const struct step *step)
+{
+    for (guint i = 0; is_plain(step) && i < plan->interleaved->len; i++)
+        if (g_array_index(plan->interleaved, uintptr_t, i) == step->pc)
+            return true;
+    return !is_plain(step) && step->kind != STEP_CLOCK && step->kind != STEP_FENCE;
 }
 
 static void note_write(struct witness *witness, const struct told_step *write)
@@ -284,7 +293,7 @@ static void on_event(void *self, const struct trace_event *event)
         if (is_step(&departure->step, step))
             departure->step = told;
         else if (departure->step.step.thread == step->thread &&
-                 departure->step.step.ordinal == step->ordinal + 1)
+                 departure->step.step.ordinal > step->ordinal && meets_others(witness->plan, step))
             departure->before = told;
     }
     if (step_writes(step->kind))
@@ -340,10 +349,12 @@ const struct run_result *shrink_explain(const struct subject *subject, const str
     bool is_race = play(subject, plan, NULL).verdict == VERDICT_DATA_RACE;
     if (!is_race)
         find_stale_read(subject, plan, cause);
-    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical && !find_order(subject, plan, true, cause))
+    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical &&
+        !find_order(subject, plan, true, cause))
         find_order(subject, plan, false, cause);
 
     struct witness witness = {
+        .plan = plan,
         .cause = cause,
         .writes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };

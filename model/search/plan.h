@@ -35,6 +35,11 @@ static inline bool answer_is_background(unsigned kind)
     return kind == CHOICE_TIMING || kind == CHOICE_PLACEMENT || kind == CHOICE_GUEST;
 }
 
+static inline bool is_plain(const struct step *step)
+{
+    return step->kind == STEP_READ || step->kind == STEP_WRITE;
+}
+
 /* A place in the code at which the run departs from the plainest one, in one way. */
 struct departure_site {
     uintptr_t pc;
@@ -50,7 +55,7 @@ struct plan {
     GArray *turns;
     GArray *background, *departures;    /* of struct answer */
     GArray *sites;                      /* the latest departure first */
-    GArray *interleaved;                /* the pcs of plain accesses that are switch points */
+    GArray *interleaved;                /* the pcs of plain accesses that race or are stops */
     uint64_t counts[ANSWER_KIND_COUNT]; /* of departures */
     uint64_t steps;
 };

@@ -2,7 +2,7 @@
  * lets one get far ahead of another. */
 #include "search/member.h"
 
-enum { STRIDE_DOUBLINGS = 5 };
+enum { STRIDE_DOUBLINGS = 5, LEAVING_ODDS = 16 };
 
 struct walk {
     uint32_t stride; /* the mean number of steps between draws */
@@ -18,9 +18,12 @@ static uint32_t pick(struct run *run, const struct step *const *enabled, uint32_
                      uint32_t running)
 {
     const struct walk *walk = run->state;
-    if (plain_goes_on(&run->plain, enabled, count, running) && !rng_one_in(&run->rng, walk->stride))
-        return running;
-    return rng_index(&run->rng, count);
+    uint32_t picked = running;
+    if (!plain_goes_on(&run->plain, enabled, count, running) || rng_one_in(&run->rng, walk->stride))
+        picked = rng_index(&run->rng, count);
+    if (runner_at(run, enabled[picked])->leaves && !rng_one_in(&run->rng, LEAVING_ODDS))
+        return (picked + 1 + rng_index(&run->rng, count - 1)) % count;
+    return picked;
 }
 
 const struct member member_random = {

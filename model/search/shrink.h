@@ -40,7 +40,7 @@ struct told_step {
 struct told_departure {
     unsigned kind;           /* as in struct answer */
     struct told_step step;   /* that was put off, or that read or evicted */
-    struct told_step before; /* that thread's step before one that was put off */
+    struct told_step before; /* the last shared step before one that was put off */
     uint32_t next_thread;    /* of a forced switch */
     int64_t duration_ns;     /* of a hold */
 };

@@ -3,6 +3,8 @@
  * Threads that stand at one pair share its draw, so a hundred like threads weigh as one. */
 #include "search/member.h"
 
+enum { TIE_BREAKS = 1 << 12 };
+
 struct steer {
     uint64_t salt;
 };
@@ -23,6 +25,7 @@ static uint32_t weigh(struct run *run, const struct step *step, const struct run
     /* A thread's rereading gets a new draw, or a loop could keep a good one for ever. */
     uint64_t version = object->reader == step->thread ? step->ordinal << 32 : object->writes;
     uint32_t draw = (uint32_t)rng_combine(rng_combine(steer->salt, pair), version);
+    draw ^= rng_index(&run->rng, TIE_BREAKS);
     uint8_t seen = run->profile->pair_counts[pair];
     return seen == 0 && run->profile->runs > 0 ? draw | 0xc0000000U : draw;
 }

@@ -5,6 +5,7 @@
     X(run)                                                                                         \
     X(sweep)                                                                                       \
     X(replay)                                                                                      \
+    X(shrink)                                                                                      \
     X(check)                                                                                       \
     X(import)                                                                                      \
     X(merge)                                                                                       \

@@ -1,0 +1,259 @@
+/* What `shrink` says. It is made as JSON (docs/search.md), and the text is made from that. */
+#include "shrink.h"
+
+#include "report.h"
+#include "search/shrink.h"
+#include "view/symbols.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const cause_names[] = {
+    [CAUSE_NONE] = "none",           [CAUSE_ORDER] = "order", [CAUSE_STALE_READ] = "stale-read",
+    [CAUSE_OLD_CACHE] = "old-cache", [CAUSE_RACE] = "race",   [CAUSE_DELAY] = "delay",
+};
+
+static const char *const departure_names[ANSWER_KIND_COUNT] = {
+    [ANSWER_SWITCH] = "forced-switch",
+    [ANSWER_HOLD] = "hold",
+    [CHOICE_STALE] = "stale-read",
+    [CHOICE_EVICTION] = "eviction",
+};
+
+static const struct {
+    const char *key, *noun, *nouns;
+} counted[] = {
+    {"forced_switches", "forced switch", "forced switches"},
+    {"holds", "hold", "holds"},
+    {"stale_reads", "stale read", "stale reads"},
+    {"evictions", "eviction", "evictions"},
+    {"steps", "step", "steps"},
+};
+
+json_t *shrink_counts_json(struct record_counts counts, uint64_t steps)
+{
+    uint64_t values[] = {counts.forced_switches, counts.holds, counts.stale_reads, counts.evictions,
+                         steps};
+    json_t *object = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
+        json_put(object, counted[i].key, json_count(values[i]));
+    return object;
+}
+
+static bool has_value(const struct told_step *told)
+{
+    const struct step *step = &told->step;
+    return told->taken && step->kind >= STEP_READ && step->kind <= STEP_STORE &&
+           step->size <= sizeof told->value;
+}
+
+/* Narrow values are shown signed, as -1 is far commoner in a variable than 4294967295. */
+static json_t *value_json(const struct told_step *told)
+{
+    uint64_t value = told->value;
+    if (told->step.size == sizeof(int32_t))
+        value = (uint64_t)(int64_t)(int32_t)value;
+    if (llabs((int64_t)value / 2) > INT32_MAX)
+        return json_sprintf("0x%" PRIx64, value);
+    return json_sprintf("%" PRId64, (int64_t)value);
+}
+
+static json_t *step_json(const struct run_result *run, const struct told_step *told)
+{
+    const struct step *step = &told->step;
+    if (step->thread >= run->thread_count)
+        return NULL;
+    struct backtrace stack = {.count = step->pc != 0, .pc = {step->pc}};
+    json_t *object = json_object();
+    json_put(object, "thread", report_thread_name(run, step->thread));
+    json_put(object, "kind", json_text(step_kind_name(step->kind)));
+    json_put(object, "variable",
+             step->address ? json_text(symbols_variable(run, step->address, step->size)) : NULL);
+    json_put(object, "value", has_value(told) ? value_json(told) : NULL);
+    json_put(object, "place",
+             report_place(run, step->thread, told->stack.count > 0 ? &told->stack : &stack));
+    json_put(object, "step", told->taken ? json_count(told->index) : NULL);
+    return object;
+}
+
+static json_t *departure_json(const struct run_result *run, const struct told_departure *departure)
+{
+    json_t *object = json_object();
+    json_put(object, "kind", json_text(departure_names[departure->kind]));
+    json_put(object, "at", step_json(run, &departure->step));
+    if (departure->kind == ANSWER_SWITCH || departure->kind == ANSWER_HOLD)
+        json_put(object, "after", step_json(run, &departure->before));
+    if (departure->kind == ANSWER_SWITCH)
+        json_put(object, "next_thread", report_thread_name(run, departure->next_thread));
+    if (departure->kind == ANSWER_HOLD)
+        json_put(object, "duration_ns", json_integer(departure->duration_ns));
+    return object;
+}
+
+void shrink_report_cause(json_t *report, const struct run_result *failure,
+                         const struct cause *cause)
+{
+    json_t *departures = json_array();
+    for (uint32_t i = 0; i < cause->departure_count; i++)
+        json_array_append_new(departures, departure_json(failure, &cause->departures[i]));
+    json_put(report, "departures", departures);
+
+    bool swapped = cause->kind == CAUSE_ORDER || cause->kind == CAUSE_STALE_READ;
+    bool paired = cause->kind != CAUSE_NONE;
+    json_t *object = json_object();
+    json_put(object, "kind", json_text(cause_names[cause->kind]));
+    json_put(object, "first", paired ? step_json(failure, &cause->first) : NULL);
+    json_put(object, "second", paired ? step_json(failure, &cause->second) : NULL);
+    json_put(object, "otherwise", swapped ? json_text(verdict_name(cause->otherwise)) : NULL);
+    json_put(report, "cause", object);
+    json_put(report, "place",
+             failure->evidence_count > 0
+                 ? report_place(failure, failure->evidence[0].thread, &failure->evidence[0].stack)
+                 : NULL);
+}
+
+/* --- As text --- */
+
+static void add_place(struct text *text, const json_t *step)
+{
+    if (json_has(step, "place"))
+        text_add(text, " in %s", json_get_text(step, "place"));
+}
+
+/* "write b = -1 in set (reorder.c:20)" */
+static void add_step(struct text *text, const json_t *step)
+{
+    text_add(text, "%s", json_get_text(step, "kind"));
+    if (json_has(step, "variable"))
+        text_styled(text, STYLE_STRONG, " %s", json_get_text(step, "variable"));
+    if (json_has(step, "value"))
+        text_add(text, " = %s", json_get_text(step, "value"));
+    add_place(text, step);
+}
+
+static void add_counts(struct text *text, const json_t *report)
+{
+    const json_t *before = json_object_get(report, "before");
+    const json_t *after = json_object_get(report, "after");
+    for (size_t i = 0; i < G_N_ELEMENTS(counted); i++) {
+        uint64_t was = json_get_count(before, counted[i].key);
+        uint64_t is = json_get_count(after, counted[i].key);
+        if (was == 0 && is == 0 && (i > 0 || json_get_flag(report, "physical")))
+            continue;
+        text_add(text, "  %s %s", format_count(is).text,
+                 is == 1 ? counted[i].noun : counted[i].nouns);
+        if (was > is)
+            text_styled(text, STYLE_FAINT, ", from %s", format_count(was).text);
+        text_end(text);
+    }
+    JSON_FOR_EACH (change, json_object_get(report, "parameters")) {
+        text_add(text, "  %s=%s", json_get_text(change, "name"), json_get_text(change, "after"));
+        text_styled(text, STYLE_FAINT, ", from %s", json_get_text(change, "before"));
+        text_end(text);
+    }
+    if (json_get_flag(report, "out_of_time"))
+        text_line(text, "  The time ran out; a longer --time-budget may give a simpler run.");
+}
+
+static bool is_kind(const json_t *object, const char *kind)
+{
+    return strcmp(json_get_text(object, "kind"), kind) == 0;
+}
+
+static void add_departure(struct text *text, const json_t *departure)
+{
+    const json_t *at = json_object_get(departure, "at");
+    text_add(text, "  %s", json_has(at, "thread") ? json_get_text(at, "thread") : "a core");
+    if (is_kind(departure, departure_names[CHOICE_STALE])) {
+        text_add(text, " sees an old value: ");
+    } else if (is_kind(departure, departure_names[CHOICE_EVICTION])) {
+        text_add(text, " loses a cache line at ");
+    } else {
+        if (json_has(departure, "next_thread"))
+            text_add(text, " gives way to %s", json_get_text(departure, "next_thread"));
+        else
+            text_add(text, " is kept off its CPU for %s",
+                     format_duration(json_get_integer(departure, "duration_ns")).text);
+        text_end(text);
+        if (json_has(departure, "after")) {
+            text_add(text, "    after  ");
+            add_step(text, json_object_get(departure, "after"));
+            text_end(text);
+        }
+        text_add(text, "    before ");
+    }
+    add_step(text, at);
+    text_end(text);
+}
+
+static void add_departures(struct text *text, const json_t *report)
+{
+    const json_t *departures = json_object_get(report, "departures");
+    uint64_t total = 0;
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(counted); i++)
+        total += json_get_count(json_object_get(report, "after"), counted[i].key);
+    if (total > json_array_size(departures))
+        text_heading(text, "What it takes (the last %zu):", json_array_size(departures));
+    else if (total > 0)
+        text_heading(text, "What it takes:");
+    JSON_FOR_EACH (departure, departures)
+        add_departure(text, departure);
+}
+
+static void add_pair(struct text *text, const json_t *cause)
+{
+    static const char *const keys[] = {"first", "second"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const json_t *step = json_object_get(cause, keys[i]);
+        if (!json_has(cause, keys[i]))
+            continue;
+        text_add(text, "  %zu. %s: ", i + 1, json_get_text(step, "thread"));
+        if (i == 1 && is_kind(cause, cause_names[CAUSE_DELAY])) {
+            text_add(text, "still");
+            add_place(text, step);
+        } else {
+            add_step(text, step);
+        }
+        if (!json_has(step, "step") && is_kind(cause, cause_names[CAUSE_ORDER]))
+            text_add(text, ", which comes too late");
+        text_end(text);
+    }
+}
+
+static void add_cause(struct text *text, const json_t *cause)
+{
+    static const struct {
+        const char *heading, *otherwise;
+    } wording[] = {
+        [CAUSE_NONE] = {"no pair of steps was found whose order decides the verdict.", NULL},
+        [CAUSE_ORDER] = {"the order of these two steps.", "In the other order"},
+        [CAUSE_STALE_READ] = {"the second of these steps does not see the first.", "If it does"},
+        [CAUSE_OLD_CACHE] = {"perhaps a cache. The last read to miss a write was this one.", NULL},
+        [CAUSE_RACE] = {"nothing orders these two steps.", NULL},
+        [CAUSE_DELAY] = {"time runs out while one thread waits for another.", NULL},
+    };
+    size_t kind = 0;
+    while (!is_kind(cause, cause_names[kind]))
+        kind++;
+    text_heading(text, "Cause: %s", wording[kind].heading);
+    add_pair(text, cause);
+    const char *otherwise = json_get_text(cause, "otherwise");
+    if (strcmp(otherwise, verdict_name(VERDICT_PASS)) == 0)
+        text_line(text, "  %s, the run passes.", wording[kind].otherwise);
+    else if (json_has(cause, "otherwise"))
+        text_line(text, "  %s, the run meets another failure (%s).", wording[kind].otherwise,
+                  otherwise);
+}
+
+void shrink_report_as_text(const json_t *report, struct text *text)
+{
+    text_styled(text, STYLE_BAD, "%s", json_get_text(report, "verdict"));
+    text_line(text, ": %s", json_get_text(report, "message"));
+    if (json_has(report, "place"))
+        text_line(text, "  in %s", json_get_text(report, "place"));
+    text_heading(text, "Shrunk to:");
+    add_counts(text, report);
+    text_command(text, "Replay", json_get_text(report, "replay"));
+    add_departures(text, report);
+    add_cause(text, json_object_get(report, "cause"));
+}
