@@ -60,7 +60,7 @@ static struct {
 void heap_begin_run(void)
 {
     for (const struct span *span = heap.spans; span < heap.spans + heap.span_count; span++) {
-        space_zero(span->begin, MIN(span->used_size + OVERRUN_BYTES, span->size));
+        pages_zero(span->begin, MIN(span->used_size + OVERRUN_BYTES, span->size));
         if (span->block_size > SMALL_BYTES_MAX)
             *span->reusable = 0;
     }
@@ -115,7 +115,7 @@ static void *grow(void *items, uint32_t *capacity, size_t item_size)
     uint32_t more = MAX(*capacity, 4);
     char *grown = g_try_realloc_n(items, *capacity + more, item_size);
     if (!grown)
-        space_exhausted(more * item_size);
+        pages_exhausted(more * item_size);
     memset(grown + *capacity * item_size, 0, more * item_size);
     *capacity += more;
     return grown;
@@ -130,7 +130,7 @@ static struct span *add_span(size_t block_size, size_t alignment, uintptr_t *reu
                     (heap.end - SPACE_HEAP) / GIB);
     if (begin + size > heap.mapped_end) {
         size_t more = round_up(begin + size - heap.mapped_end, MAPPING_STEP_BYTES);
-        space_map(heap.mapped_end, more);
+        pages_map(heap.mapped_end, more);
         heap.mapped_end += more;
     }
     if (heap.span_count == heap.span_capacity)
@@ -182,7 +182,7 @@ void *heap_allocate(size_t size, size_t alignment, enum block_state state, bool 
         *reusable = found.block->next;
         engine_memory_renew((void *)found.begin, block_size);
         if (zeroed)
-            space_zero(found.begin, size);
+            pages_zero(found.begin, size);
     } else if (arena) {
         found = add_small_block(arena, class, block_size);
     } else {
@@ -222,7 +222,7 @@ void heap_recycle(uintptr_t begin)
 {
     struct location found = locate_known(begin);
     if (found.span->block_size >= RELEASED_BYTES_MIN)
-        space_release(begin, found.span->block_size);
+        pages_release(begin, found.span->block_size);
     found.block->state = BLOCK_FREED;
     found.block->next = *found.span->reusable;
     *found.span->reusable = begin;

@@ -35,7 +35,7 @@ static void map_segment(const struct guest *guest, const Elf64_Phdr *segment, ui
         (ssize_t)segment->p_filesz)
         engine_fail(VERDICT_LIMIT, 0, "%s changed while it was in use", guest->path);
     if (!writable && mprotect(start - lead, lead + segment->p_filesz, protection) != 0)
-        space_exhausted(guest->size);
+        pages_exhausted(guest->size);
 }
 
 static void map(struct slot *slot, const struct guest *guest, uintptr_t base)
@@ -44,7 +44,7 @@ static void map(struct slot *slot, const struct guest *guest, uintptr_t base)
         munmap((void *)base, slot->mapped_size);
     g_free(slot->fresh_data);
     *slot = (struct slot){0};
-    space_map(base, guest->size);
+    pages_map(base, guest->size);
     slot->mapped_size = guest->size;
 
     for (uint32_t i = 0; i < guest->segment_count; i++)
@@ -62,7 +62,7 @@ static void map(struct slot *slot, const struct guest *guest, uintptr_t base)
     slot->fresh_data = g_try_malloc(data_size + 1);
     if (!slot->fresh_data ||
         mprotect((char *)base + fixed_begin, fixed_end - fixed_begin, PROT_READ))
-        space_exhausted(guest->size);
+        pages_exhausted(guest->size);
     memcpy(slot->fresh_data, (char *)base + guest->data_begin, data_size);
     slot->guest = guest;
 }
@@ -84,6 +84,6 @@ uintptr_t image_load(const struct guest *guest, uint32_t process)
     }
     memcpy((char *)base + guest->data_begin, slot->fresh_data, guest->data_end - guest->data_begin);
     /* To the end of the page, since an overrun of the last array must not outlive its seed. */
-    space_zero(base + guest->data_end, guest->globals - guest->data_end);
+    pages_zero(base + guest->data_end, guest->globals - guest->data_end);
     return base;
 }

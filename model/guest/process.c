@@ -34,7 +34,7 @@ static void begin_run(void)
 static void prepare_space(void)
 {
     if (!space_is_ready) {
-        space_map(SPACE_CONSTANTS,
+        pages_map(SPACE_CONSTANTS,
                   SPACE_ENDED_FLAGS - SPACE_CONSTANTS + ENGINE_PROCESSES_MAX * sizeof *ended_flags);
         locale_fill_constants();
         space_is_ready = true;

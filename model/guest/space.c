@@ -10,7 +10,7 @@
 #define KEPT_BYTES_MAX (16 * MIB)
 enum { RELEASE_INTERVAL = 251, SURVEY_PAGES = 4096 };
 
-void space_exhausted(size_t size)
+void pages_exhausted(size_t size)
 {
     engine_fail(VERDICT_LIMIT, 0,
                 "no room for another %zu KiB of guest memory: raise the limit on address space "
@@ -18,23 +18,23 @@ void space_exhausted(size_t size)
                 size / KIB);
 }
 
-void space_map(uintptr_t begin, size_t size)
+void pages_map(uintptr_t begin, size_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
     if (mmap((void *)begin, size, PROT_READ | PROT_WRITE, flags, -1, 0) != (void *)begin)
-        space_exhausted(size);
+        pages_exhausted(size);
     /* One touched byte must not cost 2 MiB. */
     (void)madvise((void *)begin, size, MADV_NOHUGEPAGE);
 }
 
-void space_release(uintptr_t begin, size_t size)
+void pages_release(uintptr_t begin, size_t size)
 {
     int failed = size ? madvise((void *)begin, size, MADV_DONTNEED) : 0;
     assert(!failed);
 }
 
 /* Pages that are not resident are released too, since they may have been swapped out. */
-static void zero_pages(uintptr_t begin, uintptr_t end)
+static void zero_resident(uintptr_t begin, uintptr_t end)
 {
     static unsigned char resident[SURVEY_PAGES];
     uintptr_t done = begin;
@@ -50,17 +50,17 @@ static void zero_pages(uintptr_t begin, uintptr_t end)
                 break;
             next = (size_t)(found - resident) + 1;
             uintptr_t page = part + (next - 1) * PAGE_BYTES;
-            space_release(done, page - done);
+            pages_release(done, page - done);
             memset((void *)page, 0, PAGE_BYTES);
             done = page + PAGE_BYTES;
             kept += PAGE_BYTES;
         }
         part += pages * PAGE_BYTES;
     }
-    space_release(done, end - done);
+    pages_release(done, end - done);
 }
 
-void space_zero(uintptr_t begin, size_t size)
+void pages_zero(uintptr_t begin, size_t size)
 {
     static unsigned calls;
     if (size <= ZERO_BLINDLY_BYTES_MAX) {
@@ -72,7 +72,7 @@ void space_zero(uintptr_t begin, size_t size)
     memset((void *)begin, 0, first - begin);
     memset((void *)last, 0, begin + size - last);
     if (++calls % RELEASE_INTERVAL == 0)
-        space_release(first, last - first);
+        pages_release(first, last - first);
     else
-        zero_pages(first, last);
+        zero_resident(first, last);
 }

@@ -31,12 +31,12 @@ static inline size_t round_up(size_t size, size_t power_of_two)
 }
 
 /* Maps zeroed pages, which take memory only once they are touched. Ends the run if it cannot. */
-void space_map(uintptr_t begin, size_t size);
-_Noreturn void space_exhausted(size_t size);
+void pages_map(uintptr_t begin, size_t size);
+_Noreturn void pages_exhausted(size_t size);
 
 /* Zeroes any range, at a cost that follows the pages in use and not its size. */
-void space_zero(uintptr_t begin, size_t size);
+void pages_zero(uintptr_t begin, size_t size);
 /* Zeroes whole pages, and gives their memory back. */
-void space_release(uintptr_t begin, size_t size);
+void pages_release(uintptr_t begin, size_t size);
 
 #endif

@@ -183,7 +183,7 @@ static void *map_again(void *address, size_t size)
         (uintptr_t)address + size > block.begin + block.size)
         stop_unsupported("mmap at a fixed address outside the guest's own mappings");
     engine_memory_renew(address, size);
-    space_zero((uintptr_t)address, size);
+    pages_zero((uintptr_t)address, size);
     return address;
 }
 

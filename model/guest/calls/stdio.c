@@ -124,7 +124,7 @@ static int sim_vdprintf(int descriptor, const char *format, va_list arguments)
     g_free(long_text);
     long_text = g_try_malloc(size);
     if (!long_text)
-        space_exhausted(size);
+        pages_exhausted(size);
     format_into(long_text, size, format, arguments);
     return (int)emit(descriptor, long_text, MIN((size_t)length, size - 1));
 }
