@@ -19,13 +19,13 @@ static int outcome(int error)
 
 static int sim_thrd_create(pthread_t *handle, uintptr_t function, uintptr_t argument)
 {
-    return outcome(thread_create(handle, NULL, function, argument));
+    return outcome(posix_thread_create(handle, NULL, function, argument));
 }
 
 static int sim_thrd_join(pthread_t handle, int *result)
 {
     void *value = NULL;
-    int error = thread_join(handle, &value, TIME_NEVER);
+    int error = posix_thread_join(handle, &value, TIME_NEVER);
     if (!error && result)
         *result = (int)(intptr_t)value;
     return outcome(error);

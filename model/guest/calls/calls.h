@@ -20,9 +20,9 @@ bool deadline_after(const struct timespec *duration, int64_t *deadline_ns);
 int sim_clock_gettime(clockid_t clock, struct timespec *time);
 int sim_nanosleep(const struct timespec *duration, struct timespec *left);
 
-int thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
-                  uintptr_t argument);
-int thread_join(pthread_t handle, void **result, int64_t deadline_ns);
+int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
+                        uintptr_t argument);
+int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns);
 int sim_pthread_detach(pthread_t handle);
 pthread_t sim_pthread_self(void);
 int sim_pthread_setname_np(pthread_t handle, const char *name);

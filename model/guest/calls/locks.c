@@ -6,8 +6,6 @@ enum { KIND_TYPE_MASK = 3, KIND_ROBUST = 16, KIND_DESTROYED = -1 };
 /* Kept in a robust mutex's __owner. */
 enum { ROBUST_CONSISTENT, ROBUST_OWNER_DIED, ROBUST_UNRECOVERABLE };
 
-__attribute__((weak)) void engine_lock_abandon(const void *object);
-
 struct robust_hold {
     struct robust_hold *next;
     pthread_mutex_t *mutex; /* NULL when the record is free */

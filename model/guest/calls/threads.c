@@ -37,8 +37,8 @@ static void start(void *record)
     finish();
 }
 
-int thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
-                  uintptr_t argument)
+int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
+                        uintptr_t argument)
 {
     const struct thread_attributes *wanted = (const struct thread_attributes *)attributes;
     struct thread *thread = thread_add(this_process());
@@ -53,7 +53,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t
     return 0;
 }
 
-int thread_join(pthread_t handle, void **result, int64_t deadline_ns)
+int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns)
 {
     struct thread *thread = thread_find(handle);
     if (!thread)
@@ -72,12 +72,12 @@ int thread_join(pthread_t handle, void **result, int64_t deadline_ns)
 
 static int sim_pthread_join(pthread_t handle, void **result)
 {
-    return thread_join(handle, result, TIME_NEVER);
+    return posix_thread_join(handle, result, TIME_NEVER);
 }
 
 static int sim_pthread_tryjoin_np(pthread_t handle, void **result)
 {
-    return thread_join(handle, result, TRY_ONLY);
+    return posix_thread_join(handle, result, TRY_ONLY);
 }
 
 static int sim_pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
@@ -86,7 +86,7 @@ static int sim_pthread_clockjoin_np(pthread_t handle, void **result, clockid_t c
     int64_t deadline_ns = TIME_NEVER;
     if (time && !deadline_at(clock, time, &deadline_ns))
         return EINVAL;
-    return thread_join(handle, result, deadline_ns);
+    return posix_thread_join(handle, result, deadline_ns);
 }
 
 static int sim_pthread_timedjoin_np(pthread_t handle, void **result, const struct timespec *time)
@@ -247,7 +247,7 @@ static int sim_pthread_getattr_np(pthread_t handle, struct thread_attributes *at
 }
 
 const struct import thread_imports[] = {
-    IMPORT_AS("pthread_create", thread_create, GATE_VALUE),
+    IMPORT_AS("pthread_create", posix_thread_create, GATE_VALUE),
     IMPORT(pthread_join),
     IMPORT(pthread_tryjoin_np),
     IMPORT(pthread_timedjoin_np),
