@@ -153,7 +153,16 @@ static void link_before(struct thread *thread, struct thread *next)
     next->queue_previous = thread;
 }
 
-void cpu_insert(struct cpu *cpu, struct thread *thread, enum queue_place place)
+static struct thread *queued_at(const struct cpu *cpu, uint32_t place)
+{
+    struct thread *thread = cpu->head;
+    bool forwards = place <= cpu->count / 2;
+    for (uint32_t steps = forwards ? place : cpu->count - place; steps; steps--)
+        thread = forwards ? thread->queue_next : thread->queue_previous;
+    return thread;
+}
+
+void cpu_insert(struct cpu *cpu, struct thread *thread, uint32_t ahead)
 {
     cpu_catch_up(cpu);
     thread->cpu = thread->last_cpu = cpu;
@@ -162,8 +171,8 @@ void cpu_insert(struct cpu *cpu, struct thread *thread, enum queue_place place)
         cpu->head = thread->queue_next = thread->queue_previous = thread;
         set_busy_cpus(cpu->host, cpu->host->busy_cpus + 1);
     } else {
-        link_before(thread, place == QUEUE_SECOND ? cpu->head->queue_next : cpu->head);
-        if (place == QUEUE_FRONT)
+        link_before(thread, queued_at(cpu, ahead));
+        if (!ahead)
             cpu->head = thread;
     }
     cpu->count++;
@@ -204,6 +213,21 @@ void cpu_end_turn(struct cpu *cpu)
     rotate(cpu);
 }
 
+void cpu_withhold(struct cpu *cpu, int64_t duration_ns)
+{
+    cpu_catch_up(cpu);
+    cpu->time += duration_ns;
+    cpu_plan(cpu);
+}
+
+/* Linux ends a slice only at a tick, and its CPUs tick together. Whole slices then stay in step. */
+static int64_t turn_to_nearest_tick(const struct cpu *cpu, int64_t turn_ns)
+{
+    int64_t tick_ns = cpu->host->property[HOST_TIME_SLICE];
+    int64_t end = (cpu->time + turn_ns + tick_ns / 2) / tick_ns * tick_ns;
+    return time_max(0, end - cpu->time);
+}
+
 void cpu_burn(struct thread *thread, int64_t work_ns, bool yields)
 {
     cpu_catch_up(thread->cpu);
@@ -211,6 +235,8 @@ void cpu_burn(struct thread *thread, int64_t work_ns, bool yields)
     thread->work_left_ns = work_ns;
     thread->yielding = yields;
     thread->turn_left_ns = time_min(thread->turn_left_ns, turn_length(thread));
+    if (thread->cpu->count > 1 && !yields && !thread->demoted)
+        thread->turn_left_ns = turn_to_nearest_tick(thread->cpu, thread->turn_left_ns);
 }
 
 void cpu_stop_yielding(struct thread *thread)

@@ -6,15 +6,16 @@
 
 #include "engine/machine.h"
 
-enum queue_place { QUEUE_FRONT, QUEUE_SECOND, QUEUE_BACK };
-
 void cpu_advance(struct cpu *cpu, int64_t service);
 void cpu_catch_up(struct cpu *cpu); /* to now, also under the running thread */
 void cpu_plan(struct cpu *cpu);     /* due after any change; the running CPU's is put off */
 
-void cpu_insert(struct cpu *cpu, struct thread *thread, enum queue_place place);
+/* `ahead` threads will have their turns before it. */
+void cpu_insert(struct cpu *cpu, struct thread *thread, uint32_t ahead);
 void cpu_remove(struct thread *thread);
 void cpu_end_turn(struct cpu *cpu);
+/* No thread has the CPU for this long: the kernel has it, or the hypervisor. */
+void cpu_withhold(struct cpu *cpu, int64_t duration_ns);
 
 /* The running thread goes on to burn CPU time. */
 void cpu_burn(struct thread *thread, int64_t work_ns, bool yields);

@@ -69,8 +69,7 @@ static struct thread *run_cpu(struct cpu *cpu)
         thread_finish_work(thread);
     if (is_stolen(cpu)) {
         thread_set_state(thread, THREAD_STARVED);
-        cpu->time += cpu->theft_end_ns - machine.now;
-        cpu_plan(cpu);
+        cpu_withhold(cpu, cpu->theft_end_ns - machine.now);
         return NULL;
     }
     start_stint(cpu);

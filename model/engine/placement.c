@@ -36,7 +36,15 @@ static struct cpu *least_loaded_cpu(const struct thread *thread)
     return best;
 }
 
-static enum queue_place place_after_sleep(struct cpu *cpu)
+/* Threads made in a row do not run in a row for ever, as a strict queue would have them. */
+static uint32_t place_at_birth(const struct cpu *cpu)
+{
+    enum { OVERTAKEN_MAX = 16 };
+    uint32_t places = cpu->count < OVERTAKEN_MAX ? cpu->count : OVERTAKEN_MAX;
+    return cpu->count - (uint32_t)choose(CHOICE_PLACEMENT, places);
+}
+
+static uint32_t place_after_sleep(struct cpu *cpu)
 {
     cpu_catch_up(cpu);
     if (cpu->host->property[HOST_DEMOTE_AFTER]) {
@@ -46,10 +54,10 @@ static enum queue_place place_after_sleep(struct cpu *cpu)
     }
     uint64_t preempting = (uint64_t)cpu->host->property[HOST_WAKE_PREEMPTION];
     if (!cpu->head->demoted && choose(CHOICE_PLACEMENT, PER_MILLE) >= preempting)
-        return QUEUE_SECOND;
+        return 1;
     if (!cpu->head->work_left_ns && !cpu->head->suspended)
         thread_set_state(cpu->head, THREAD_STARVED);
-    return QUEUE_FRONT;
+    return 0;
 }
 
 void placement_arrive(struct thread *thread)
@@ -58,11 +66,10 @@ void placement_arrive(struct thread *thread)
     thread->cpu_ns_at_wake = thread->cpu_ns;
     thread->demoted = false;
     struct cpu *cpu = idle_cpu(thread);
-    enum queue_place place = QUEUE_BACK;
+    uint32_t place = 0;
     if (!cpu) {
         cpu = least_loaded_cpu(thread);
-        if (thread->last_cpu)
-            place = place_after_sleep(cpu);
+        place = thread->last_cpu ? place_after_sleep(cpu) : place_at_birth(cpu);
     }
     cpu_insert(cpu, thread, place);
 }
@@ -84,7 +91,7 @@ static void balance(struct cpu *target)
          thread = thread->queue_previous) {
         if (thread_may_use(thread, target->core)) {
             cpu_remove(thread);
-            cpu_insert(target, thread, QUEUE_BACK);
+            cpu_insert(target, thread, target->count);
             return;
         }
     }
@@ -111,7 +118,8 @@ static void move_to_allowed_cpu(struct thread *thread)
         return;
     }
     cpu_remove(thread);
-    cpu_insert(least_loaded_cpu(thread), thread, QUEUE_BACK);
+    struct cpu *cpu = least_loaded_cpu(thread);
+    cpu_insert(cpu, thread, cpu->count);
 }
 
 bool engine_set_affinity(uint32_t id, const uint64_t *mask, size_t words)

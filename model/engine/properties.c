@@ -7,8 +7,8 @@
 
 static const char *const memory_models[] = {"default", "sc", "tso", "weak", NULL};
 
-/* The defaults describe x86-64 Linux with a 250 Hz tick. The time slice and the costs of a yield
- * and of a thread's start are fitted to runs of scenarios/programs/handshake.c. */
+/* The defaults describe x86-64 Linux with a 250 Hz tick. The time slice, and the costs of a yield
+ * and of starting and ending, are fitted to runs of scenarios/programs/handshake.c. */
 const struct property_info host_properties[HOST_PROPERTY_COUNT] = {
     [HOST_ORDER] = {"order", PROPERTY_COUNT, 0, 0, INT32_MAX, NULL,
                     "rank among the hosts, by default the place in the file; processes start on "
@@ -38,6 +38,10 @@ const struct property_info host_properties[HOST_PROPERTY_COUNT] = {
                               "of its slice"},
     [HOST_THREAD_START_COST] = {"thread-start-cost", PROPERTY_DURATION, 20 * MICROSECOND, 0, SECOND,
                                 NULL, "CPU time to create a thread"},
+    [HOST_THREAD_END_COST] = {"thread-end-cost", PROPERTY_DURATION, 25 * MICROSECOND, 0, SECOND,
+                              NULL, "CPU time to clear up after a thread"},
+    [HOST_PROCESS_END_COST] = {"process-end-cost", PROPERTY_DURATION, 300 * MICROSECOND, 0, SECOND,
+                               NULL, "CPU time to clear up after a process that exits"},
     [HOST_PROCESS_START_SPREAD] = {"process-start-spread", PROPERTY_DURATION, MILLISECOND, 0, HOUR,
                                    NULL, "processes started together begin within this span"},
     [HOST_QUOTA] = {"quota", PROPERTY_DURATION, 0, 0, HOUR, NULL,

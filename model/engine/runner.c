@@ -182,6 +182,8 @@ void engine_process_exit(int status)
 {
     struct thread *thread = machine.current;
     engine_step(STEP_EXIT, NULL);
+    if (!status)
+        thread_exit(thread, HOST_PROCESS_END_COST);
     runner_end_process(thread->process, status);
     dispatch(thread);
     __builtin_unreachable();

@@ -2,6 +2,7 @@
 
 #include "engine/actor.h"
 #include "engine/cache.h"
+#include "engine/cpu.h"
 #include "engine/dispatch.h"
 #include "engine/host.h"
 #include "engine/observe.h"
@@ -125,6 +126,14 @@ uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t e
     return child->step.thread;
 }
 
+void thread_exit(struct thread *thread, enum host_property cost)
+{
+    struct cpu *cpu = thread->cpu;
+    thread_end(thread);
+    if (cpu && !thread->host->property[HOST_DEDICATED])
+        cpu_withhold(cpu, step_kernel_cost(thread->host, cost));
+}
+
 void engine_thread_exit(void)
 {
     struct thread *thread = machine.current;
@@ -132,7 +141,7 @@ void engine_thread_exit(void)
     cache_end_thread(thread);
     while (thread->joiners.first)
         step_wake(thread->joiners.first, 0);
-    thread_end(thread);
+    thread_exit(thread, HOST_THREAD_END_COST);
     if (!thread->process->live_threads)
         runner_end_process(thread->process, 0);
     dispatch(thread);

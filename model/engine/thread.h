@@ -7,6 +7,8 @@
 struct thread *thread_create(struct process *process, struct host *host, struct thread *parent,
                              void (*start)(void *argument), void *argument);
 void thread_end(struct thread *thread);
+/* The running thread ends, and leaves the kernel to clear up. */
+void thread_exit(struct thread *thread, enum host_property cost);
 void thread_release(struct thread *thread); /* its stack and its actor */
 const char *thread_name(struct thread *thread);
 
