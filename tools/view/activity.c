@@ -48,11 +48,12 @@ static void fill_to(const struct activity *activity, struct lane_activity *lane,
     }
 }
 
-/* While a spell is open, its length holds the time at which it began. */
+/* While a spell is open, its length and steps hold the time and the step at which it began. */
 static struct spell closed(const struct gathering *gathering, struct spell spell)
 {
     spell.to_x = gathering->x;
     spell.length_ns = gathering->time_ns - spell.length_ns;
+    spell.steps = gathering->now.step - spell.steps;
     return spell;
 }
 
@@ -80,6 +81,7 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
     end_spell(gathering, lane);
     lane->spell = (struct spell){.from_x = gathering->x,
                                  .length_ns = gathering->time_ns,
+                                 .steps = gathering->now.step,
                                  .state = event->state,
                                  .step = event->step};
 }
@@ -99,6 +101,7 @@ static void begin_span(const struct gathering *gathering, struct lane_activity *
     if (lane->span_depth < SPAN_ROWS)
         lane->open_spans[lane->span_depth] = (struct spell){.from_x = gathering->x,
                                                             .length_ns = gathering->time_ns,
+                                                            .steps = gathering->now.step,
                                                             .name = g_intern_string(name),
                                                             .depth = lane->span_depth};
     lane->span_depth++;

@@ -12,6 +12,7 @@ enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 80 };
 struct spell {
     double from_x, to_x;
     int64_t length_ns;
+    uint64_t steps; /* of all threads */
     enum thread_state state;
     struct step step;
     const char *name; /* of a span */

@@ -10,6 +10,7 @@
 #define FOLD_SHARE_MAX 0.24
 #define FOLDS_SHARE_MAX 0.60
 #define LEAST_WIDTH_MAX 120.0
+#define TAIL_WIDTH 20.0
 /* A lull shorter than this share of the time not yet folded is left as it is. */
 #define LULL_SHARE_MIN 0.12
 
@@ -138,6 +139,13 @@ void axis_lay_out(struct axis *axis, const struct story *story, double width)
     bool fixed[ANCHORS_MAX] = {0};
     double least = fmin(LEAST_WIDTH_MAX, LEAST_WIDTHS_SHARE * width / count);
     weigh(axis, weights);
+    /* Nothing is left to see after a failing step. */
+    const struct moment *last = story->count ? &story->moments[story->count - 1] : NULL;
+    if (count > 1 && last && last->at.order == axis->anchors[count - 1].at.order &&
+        axis_stretch_ns(axis, count - 1) == 0) {
+        widths[count - 1] = TAIL_WIDTH;
+        fixed[count - 1] = true;
+    }
     share_out(count, weights, fixed, least, width, widths);
     fold_idle(axis, least, widths, fixed);
     /* What comes before a failure's first moment is background. */

@@ -30,4 +30,11 @@ double axis_x(const struct axis *axis, struct instant at);
 double axis_x_of_time(const struct axis *axis, int64_t time_ns);
 int64_t axis_stretch_ns(const struct axis *axis, uint32_t stretch);
 
+/* Where a strategy picks the order, a step takes a nominal nanosecond, which is not worth showing.
+ */
+static inline bool axis_time_matters(const struct axis *axis, int64_t length_ns, uint64_t steps)
+{
+    return length_ns > (axis->physical ? 0 : (int64_t)steps + 1);
+}
+
 #endif

@@ -163,8 +163,9 @@ static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     const char *state = state_styles[spell->state].words;
     struct value_text length = format_duration(spell->length_ns);
-    const char *gap = spell->length_ns > 0 ? " " : "";
-    if (spell->length_ns == 0)
+    bool timed = axis_time_matters(&panel->axis, spell->length_ns, spell->steps);
+    const char *gap = timed ? " " : "";
+    if (!timed)
         length.text[0] = '\0';
     if ((spell->state == THREAD_SPINNING || spell->state == THREAD_BLOCKED) && spell->step.pc) {
         struct source_frame frame = symbols_at(panel->facts, spell->step.thread, spell->step.pc);

@@ -138,22 +138,18 @@ double canvas_paragraph(struct canvas *canvas, struct point at, struct text_styl
 }
 
 Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius, const char *fill,
-                      const char *ink, unsigned number)
+                      const char *ink, char letter)
 {
-    Agnode_t *node = add_node(canvas, number ? "step" : "dot",
+    Agnode_t *node = add_node(canvas, letter ? "step" : "dot",
                               box_at(centre, ALIGN_CENTRE, 2 * radius, 2 * radius));
     picture_set(node, "shape", "circle");
     picture_set(node, "style", "filled");
     picture_set(node, "fillcolor", "%s", fill);
     picture_set(node, "color", "%s", g_str_equal(ink, COLOUR_PAPER) ? COLOUR_PAPER : ink);
-    if (number) {
-        g_autofree char *digits = g_strdup_printf("%u", number);
-        set_label(node, digits,
-                  (struct text_style){.size = number < 10 ? 11 : 9,
-                                      .colour = ink,
-                                      .bold = true,
-                                      .alignment = ALIGN_CENTRE});
-    }
+    if (letter)
+        set_label(node, (char[]){letter, '\0'},
+                  (struct text_style){
+                      .size = 11, .colour = ink, .bold = true, .alignment = ALIGN_CENTRE});
     return node;
 }
 
@@ -166,10 +162,10 @@ static struct point towards(struct point from, struct point to, double distance)
 }
 
 Agedge_t *canvas_join(struct canvas *canvas, Agnode_t *tail, struct point from, Agnode_t *head,
-                      struct point to, double radius, struct line_style style)
+                      struct point to, struct line_style style)
 {
-    struct point start = towards(from, to, radius);
-    struct point tip = towards(to, from, radius);
+    struct point start = towards(from, to, style.gap);
+    struct point tip = towards(to, from, style.gap);
     struct point end = towards(tip, start, style.head);
     Agedge_t *edge = agedge(canvas->graph, tail, head, NULL, TRUE);
     g_autoptr(GString) spline = g_string_new(NULL);
@@ -200,5 +196,5 @@ Agedge_t *canvas_line(struct canvas *canvas, struct point from, struct point to,
                       struct line_style style)
 {
     Agnode_t *tail = add_end(canvas, from);
-    return canvas_join(canvas, tail, from, add_end(canvas, to), to, 0, style);
+    return canvas_join(canvas, tail, from, add_end(canvas, to), to, style);
 }

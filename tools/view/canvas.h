@@ -36,6 +36,7 @@ struct line_style {
     double width;
     bool dashed;
     double head; /* the arrowhead's length, or 0 */
+    double gap;  /* left free at each end */
 };
 
 struct canvas canvas_new(const char *name, double width);
@@ -49,14 +50,14 @@ double canvas_text(struct canvas *canvas, struct point at, struct text_style sty
 /* `at` is the top left corner. Gives the height used. */
 double canvas_paragraph(struct canvas *canvas, struct point at, struct text_style style,
                         unsigned lines_max, const char *text);
-/* A circle, with a number in it unless that is 0. */
+/* A circle, with a letter in it unless that is 0. */
 Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius, const char *fill,
-                      const char *ink, unsigned number);
+                      const char *ink, char letter);
 Agedge_t *canvas_line(struct canvas *canvas, struct point from, struct point to,
                       struct line_style style);
-/* The same as an edge between two discs, from rim to rim. */
+/* The same as an edge between two discs. */
 Agedge_t *canvas_join(struct canvas *canvas, Agnode_t *tail, struct point from, Agnode_t *head,
-                      struct point to, double radius, struct line_style style);
+                      struct point to, struct line_style style);
 
 double canvas_text_width(const char *text, struct text_style style);
 

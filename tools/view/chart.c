@@ -9,11 +9,12 @@
 
 enum { CAPTION_ROWS = 2, CAPTION_HEIGHT = 14, CAPTION_WIDTH_MAX = 430, CAPTION_WIDTH_MIN = 90 };
 enum { HEADING_HEIGHT = 17, SPAN_HEIGHT = 13, LANE_GAP = 7, END_SPACING = 30, GAUGES_MAX = 3 };
+enum { GAPS_HEIGHT = 70 };
 #define NEARLY_FULL 0.9
 
-const struct line_style arrow_of_chain = {COLOUR_INK, 1.6, false, 8};
-const struct line_style arrow_of_context = {"#8a8f96", 0.8, false, 5};
-const struct line_style arrow_of_wait = {COLOUR_ALARM, 2, true, 9};
+const struct line_style arrow_of_chain = {COLOUR_INK, 1.6, false, 8, 0};
+const struct line_style arrow_of_context = {"#8a8f96", 0.8, false, 5, 0};
+const struct line_style arrow_of_wait = {COLOUR_ALARM, 2, true, 9, 0};
 
 struct caption {
     double from, to;
@@ -107,7 +108,8 @@ static void place_moments(struct chart *chart)
             const struct moment *moment = &story->moments[i];
             if ((int)moment->weight != weight)
                 continue;
-            g_autofree char *text = g_strdup_printf("%u %s", i + 1, moment->action);
+            g_autofree char *text =
+                g_strdup_printf("%c: %s", story_letter(story, moment), moment->action);
             add_caption(&chart->rows[lane_of(chart, moment->thread)], chart->discs[i].x, style,
                         text);
         }
@@ -176,6 +178,8 @@ static double place_rows(struct chart *chart, double y)
 {
     const struct panel *panel = chart->panel;
     guint count = panel->lanes.list->len;
+    /* Few lanes leave room for arrows to show their slope. */
+    double gap = CLAMP(GAPS_HEIGHT / (double)MAX(count, 1), LANE_GAP, 3 * LANE_GAP);
     place_moments(chart);
     for (uint32_t i = 0; i < count; i++) {
         const struct lane *lane = lanes_at(&panel->lanes, i);
@@ -192,8 +196,7 @@ static double place_rows(struct chart *chart, double y)
         row->heading_top = y;
         y += row->has_heading ? HEADING_HEIGHT + 3 : 0;
         row->bar_top = y + row->caption_rows * CAPTION_HEIGHT + 1;
-        y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT +
-            LANE_GAP;
+        y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT + gap;
     }
     for (uint32_t i = 0; i < panel->story->count; i++)
         chart->discs[i].y =
@@ -220,7 +223,8 @@ static void draw_heading(struct canvas *canvas, double top, const char *text)
                 (struct text_style){.size = 11, .colour = COLOUR_MUTED, .bold = true}, "%s", text);
 }
 
-static void draw_spans(struct canvas *canvas, const GArray *spans, double top)
+static void draw_spans(struct canvas *canvas, const struct axis *axis, const GArray *spans,
+                       double top)
 {
     struct text_style style = {.size = 9, .colour = COLOUR_INK, .alignment = ALIGN_CENTRE};
     for (guint i = 0; i < spans->len; i++) {
@@ -233,7 +237,8 @@ static void draw_spans(struct canvas *canvas, const GArray *spans, double top)
         picture_set(node, "class", "span");
         g_autofree char *timed =
             g_strdup_printf("%s, %s", span->name, format_duration(span->length_ns).text);
-        bool fits = span->length_ns > 0 && canvas_text_width(timed, style) < box.width - 4;
+        bool fits = axis_time_matters(axis, span->length_ns, span->steps) &&
+                    canvas_text_width(timed, style) < box.width - 4;
         style.width_max = box.width - 3;
         if (box.width >= fmin(30, canvas_text_width(span->name, style) + 3))
             canvas_text(canvas, (struct point){box.x + box.width / 2, box.y + box.height / 2},
@@ -252,7 +257,8 @@ static void draw_rows(struct chart *chart)
         draw_label(chart->canvas, row->bar_top, row->discs_x->len > 0,
                    lane->heading && !row->has_heading ? lane->heading : lane->label);
         bars_draw_lane(chart->canvas, panel, i, row->bar_top);
-        draw_spans(chart->canvas, panel->activity->lanes[i].spans, row->bar_top + BAR_HEIGHT);
+        draw_spans(chart->canvas, &panel->axis, panel->activity->lanes[i].spans,
+                   row->bar_top + BAR_HEIGHT);
     }
 }
 
@@ -314,35 +320,9 @@ static void draw_context_arrows(struct chart *chart)
     }
 }
 
-static void join(struct chart *chart, Agnode_t **nodes, const struct moment *from,
-                 const struct moment *to, struct line_style style)
+static struct point disc_of(const struct chart *chart, const struct moment *moment)
 {
-    if (!from || !to || from->thread == to->thread)
-        return;
-    ptrdiff_t tail = from - chart->panel->story->moments;
-    ptrdiff_t head = to - chart->panel->story->moments;
-    picture_set(canvas_join(chart->canvas, nodes[tail], chart->discs[tail], nodes[head],
-                            chart->discs[head], DISC_RADIUS + 1, style),
-                "class", style.dashed ? "waits" : "saw");
-}
-
-static void draw_wait(struct chart *chart, Agnode_t **nodes, uint32_t index)
-{
-    const struct story *story = chart->panel->story;
-    const struct moment *moment = &story->moments[index];
-    for (uint32_t i = 0; moment->kind == MOMENT_END && i < story->count; i++) {
-        if (story->moments[i].kind == MOMENT_END && story->moments[i].thread == moment->awaited) {
-            join(chart, nodes, moment, &story->moments[i], arrow_of_wait);
-            return;
-        }
-    }
-    uint32_t from = lane_of(chart, moment->thread);
-    uint32_t to = lane_of(chart, moment->awaited);
-    double x = chart->discs[index].x;
-    if (to != NO_LANE && to != from)
-        picture_set(canvas_line(chart->canvas, edge_of_bar(chart, x, from, to),
-                                edge_of_bar(chart, x, to, from), arrow_of_wait),
-                    "class", "waits");
+    return chart->discs[moment - chart->panel->story->moments];
 }
 
 static void draw_story(struct chart *chart)
@@ -350,15 +330,52 @@ static void draw_story(struct chart *chart)
     const struct story *story = chart->panel->story;
     Agnode_t *nodes[MOMENTS_MAX];
     for (uint32_t i = 0; i < story->count; i++)
-        nodes[i] = panel_draw_disc(chart->canvas, chart->discs[i], story->moments[i].weight, i + 1);
+        nodes[i] = panel_draw_disc(chart->canvas, chart->discs[i], story->moments[i].weight,
+                                   story_letter(story, &story->moments[i]));
     for (uint32_t i = 0; i < story->count; i++) {
-        const struct moment *moment = &story->moments[i];
-        if (moment->source != moment->conflict)
-            join(chart, nodes, story_find(story, moment->source), moment,
-                 moment->weight == WEIGHT_CONTEXT ? arrow_of_context : arrow_of_chain);
-        join(chart, nodes, story_find(story, moment->conflict), moment, arrow_of_wait);
-        draw_wait(chart, nodes, i);
+        const struct moment *to = &story->moments[i];
+        const struct moment *from = story_find(story, to->source);
+        if (!from || from->thread == to->thread || to->source == to->conflict)
+            continue;
+        struct line_style style = to->weight == WEIGHT_CONTEXT ? arrow_of_context : arrow_of_chain;
+        style.gap = DISC_RADIUS + 1;
+        picture_set(canvas_join(chart->canvas, nodes[from - story->moments], disc_of(chart, from),
+                                nodes[i], chart->discs[i], style),
+                    "class", "saw");
     }
+}
+
+/* `shift` moves the arrow to its right, so that two in opposite directions stay apart. */
+static void draw_alarm(struct chart *chart, struct point from, struct point to, double shift)
+{
+    struct line_style style = arrow_of_wait;
+    style.gap = DISC_RADIUS + 1;
+    from.x += to.y > from.y ? -shift : shift;
+    to.x += to.y > from.y ? -shift : shift;
+    if (from.y != to.y)
+        picture_set(canvas_line(chart->canvas, from, to, style), "class", "waits");
+}
+
+static void draw_alarms(struct chart *chart, const struct moment *moment)
+{
+    const struct story *story = chart->panel->story;
+    struct point here = disc_of(chart, moment);
+    if (story_find(story, moment->conflict))
+        draw_alarm(chart, disc_of(chart, story_find(story, moment->conflict)), here, 0);
+    uint32_t lane = lane_of(chart, moment->awaited);
+    if (lane == NO_LANE)
+        return;
+    struct point there = {here.x, chart->rows[lane].bar_top + BAR_HEIGHT / 2.0};
+    bool mutual = false;
+    for (const struct moment *other = story->moments; other < story->moments + story->count;
+         other++) {
+        if (moment->kind == MOMENT_END && other->kind == MOMENT_END &&
+            other->thread == moment->awaited) {
+            there = disc_of(chart, other);
+            mutual = other->awaited == moment->thread;
+        }
+    }
+    draw_alarm(chart, here, there, mutual ? 6 : 0);
 }
 
 static void draw_captions(struct canvas *canvas, const struct row *row)
@@ -398,5 +415,7 @@ double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, double
         g_array_unref(rows[i].captions);
         g_array_unref(rows[i].discs_x);
     }
+    for (uint32_t i = 0; i < panel->story->count; i++)
+        draw_alarms(&chart, &panel->story->moments[i]);
     return bottom;
 }

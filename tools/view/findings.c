@@ -32,6 +32,23 @@ static void find_expiry(const struct panel *panel, GPtrArray *findings)
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
 }
 
+static bool find_cycle(const struct panel *panel, GPtrArray *findings)
+{
+    const struct story *story = panel->story;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = story->count; panel->facts->verdict == VERDICT_DEADLOCK && i-- > 0;) {
+        const struct moment *moment = &story->moments[i];
+        if (moment->kind == MOMENT_END && moment->awaited != NO_THREAD &&
+            panel->facts->threads[moment->thread].wait.awaited_is_certain)
+            g_string_append_printf(text, "%s %s, and so for %s. ",
+                                   facts_thread_name(panel->facts, moment->thread), moment->action,
+                                   facts_thread_name(panel->facts, moment->awaited));
+    }
+    if (text->len > 0)
+        g_ptr_array_add(findings, g_strndup(text->str, text->len - 1));
+    return text->len > 0;
+}
+
 static void find_hang(const struct panel *panel, GPtrArray *findings)
 {
     const struct run_result *facts = panel->facts;
@@ -70,17 +87,19 @@ static void find_conflicts(const struct panel *panel, GPtrArray *findings)
         if (!early)
             continue;
         int64_t gap_ns = late->at.time_ns - early->at.time_ns;
-        g_autofree char *gap =
-            gap_ns > 0 ? g_strconcat(format_duration(gap_ns).text, " ", NULL) : g_strdup("");
+        g_autofree char *gap = axis_time_matters(&panel->axis, gap_ns, late->index - early->index)
+                                   ? g_strconcat(format_duration(gap_ns).text, " ", NULL)
+                                   : g_strdup("");
         const char *ending = late->weight != WEIGHT_FAILURE ? ": it does not see that write yet"
                              : panel->facts->verdict == VERDICT_DATA_RACE
                                  ? ", and nothing orders the two"
                                  : "";
         g_ptr_array_add(findings,
-                        g_strdup_printf("%s %s (%u) %safter %s %s (%u)%s.",
+                        g_strdup_printf("%s %s (%c) %safter %s %s (%c)%s.",
                                         facts_thread_name(panel->facts, late->thread), late->action,
-                                        i + 1, gap, facts_thread_name(panel->facts, early->thread),
-                                        early->action, story_number(story, early), ending));
+                                        story_letter(story, late), gap,
+                                        facts_thread_name(panel->facts, early->thread),
+                                        early->action, story_letter(story, early), ending));
         return;
     }
 }
@@ -176,7 +195,8 @@ GPtrArray *panel_findings(const struct panel *panel)
     GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
     find_conflicts(panel, findings);
     find_expiry(panel, findings);
-    find_hang(panel, findings);
+    if (!find_cycle(panel, findings))
+        find_hang(panel, findings);
     if (!panel->story->expiry && !find_slow_handovers(panel, findings))
         find_starvation(panel, findings);
     find_crowd(panel, findings);

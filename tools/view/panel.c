@@ -37,10 +37,10 @@ struct time_labels {
     struct value_text last;
 };
 
-static void add_time(struct time_labels *labels, double x, int64_t time_ns)
+static void add_label(struct time_labels *labels, double x, struct value_text text)
 {
     struct text_style style = {.size = 11, .colour = COLOUR_INK, .alignment = ALIGN_CENTRE};
-    struct value_text text = format_duration(time_ns);
+
     double half = canvas_text_width(text.text, style) / 2;
     if (x - half < labels->free_from || x + half > labels->free_to ||
         g_str_equal(text.text, labels->last.text))
@@ -69,7 +69,8 @@ static void add_round_times(struct time_labels *labels, const struct axis *axis,
     labels->free_to = AXIS_LEFT + from[1].x - 32;
     for (int64_t tick = from->at.time_ns / step_ns + 1; tick <= from[1].at.time_ns / step_ns;
          tick++)
-        add_time(labels, AXIS_LEFT + axis_x_of_time(axis, tick * step_ns), tick * step_ns);
+        add_label(labels, AXIS_LEFT + axis_x_of_time(axis, tick * step_ns),
+                  format_duration(tick * step_ns));
     labels->free_to = PAGE_WIDTH;
 }
 
@@ -88,7 +89,8 @@ static void draw_stretch(struct canvas *canvas, const struct axis *axis, uint32_
     struct value_text length = format_duration(axis_stretch_ns(axis, stretch));
     g_autofree char *text = g_strconcat(length.text, from->folded ? ", folded" : "", NULL);
     const char *shown = canvas_text_width(text, style) < box.width ? text : length.text;
-    if (axis_stretch_ns(axis, stretch) > 0 && canvas_text_width(shown, style) < box.width + 2)
+    if (axis_time_matters(axis, axis_stretch_ns(axis, stretch), from[1].at.step - from->at.step) &&
+        canvas_text_width(shown, style) < box.width + 2)
         canvas_text(canvas, (struct point){box.x + box.width / 2, top + BAND_HEIGHT / 2.0}, style,
                     "%s", shown);
 }
@@ -98,14 +100,17 @@ double panel_draw_axis(struct canvas *canvas, const struct panel *panel, double 
     const struct axis *axis = &panel->axis;
     struct time_labels labels = {.canvas = canvas, .y = top + 8, .free_to = PAGE_WIDTH};
     struct text_style style = {.size = 11, .colour = COLOUR_INK, .alignment = ALIGN_RIGHT};
-    canvas_text(canvas, (struct point){AXIS_LEFT - 32, labels.y}, style, "virtual time →");
+    canvas_text(canvas, (struct point){AXIS_LEFT - 32, labels.y}, style,
+                axis->physical ? "virtual time →" : "step →");
     style.size = 10;
     style.colour = COLOUR_MUTED;
     if (axis->count > 2)
         canvas_text(canvas, (struct point){AXIS_LEFT - 14, top + 19 + BAND_HEIGHT / 2.0}, style,
                     "each stretch has its own scale");
     for (uint32_t i = 0; i < axis->count; i++) {
-        add_time(&labels, AXIS_LEFT + axis->anchors[i].x, axis->anchors[i].at.time_ns);
+        struct instant at = axis->anchors[i].at;
+        add_label(&labels, AXIS_LEFT + axis->anchors[i].x,
+                  axis->physical ? format_duration(at.time_ns) : format_count(at.step));
         if (i + 1 < axis->count) {
             add_round_times(&labels, axis, i);
             draw_stretch(canvas, axis, i, top + 19);
@@ -114,14 +119,13 @@ double panel_draw_axis(struct canvas *canvas, const struct panel *panel, double 
     return top + 19 + BAND_HEIGHT;
 }
 
-Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight,
-                          unsigned number)
+Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight, char letter)
 {
     static const char *const fills[] = {COLOUR_PAPER, COLOUR_INK, COLOUR_ALARM};
     static const char *const classes[] = {"context", "chain", "failure"};
     Agnode_t *node =
-        canvas_disc(canvas, at, DISC_RADIUS + (weight == WEIGHT_FAILURE && number), fills[weight],
-                    weight == WEIGHT_CONTEXT ? COLOUR_INK : COLOUR_PAPER, number);
+        canvas_disc(canvas, at, DISC_RADIUS + (weight == WEIGHT_FAILURE && letter), fills[weight],
+                    weight == WEIGHT_CONTEXT ? COLOUR_INK : COLOUR_PAPER, letter);
     picture_set(node, "class", "%s", classes[weight]);
     return node;
 }
@@ -136,11 +140,11 @@ static char *full_action(const struct panel *panel, const struct moment *moment)
         g_string_append_printf(text, moment->kind == MOMENT_GIVE_UP ? " for %s" : ", awaiting %s",
                                facts_thread_name(panel->facts, moment->awaited));
     if (source && source != conflict)
-        g_string_append_printf(text, ", from (%u)", story_number(story, source));
+        g_string_append_printf(text, ", from %c", story_letter(story, source));
     if (moment->remark)
         g_string_append_printf(text, ": %s", moment->remark);
     if (conflict)
-        g_string_append_printf(text, ", after (%u)", story_number(story, conflict));
+        g_string_append_printf(text, ", after %c", story_letter(story, conflict));
     if (moment->span)
         g_string_append_printf(text, " (during %s)", moment->span);
     return g_string_free(text, FALSE);
@@ -173,7 +177,8 @@ static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t 
             canvas,
             (struct box){PAGE_MARGIN, y - TABLE_ROW / 2.0, PAGE_WIDTH - 2 * PAGE_MARGIN, TABLE_ROW},
             COLOUR_ALARM_PALE);
-    panel_draw_disc(canvas, (struct point){PAGE_MARGIN + 12, y}, moment->weight, index + 1);
+    panel_draw_disc(canvas, (struct point){PAGE_MARGIN + 12, y}, moment->weight,
+                    story_letter(panel->story, moment));
     struct text_style style = {.size = 11, .colour = COLOUR_MUTED, .alignment = ALIGN_RIGHT};
     canvas_text(canvas, (struct point){COLUMN_TIME, y}, style, "%s",
                 format_duration(moment->at.time_ns).text);

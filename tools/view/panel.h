@@ -34,8 +34,7 @@ void bars_draw_gauge(struct canvas *canvas, const struct panel *panel, const str
 void bars_label_lane(struct canvas *canvas, const struct panel *panel, uint32_t lane, double top,
                      const GArray *discs_x);
 
-Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight,
-                          unsigned number);
+Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight, char letter);
 extern const struct line_style arrow_of_chain, arrow_of_context, arrow_of_wait;
 
 /* Sentences on what the run's facts show, the most telling first. */

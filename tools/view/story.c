@@ -8,9 +8,9 @@
 #include <string.h>
 
 /* What fits on one screen, and how much of it each kind of clue may take. */
-enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, WAITS_MAX = 4, ACCESSES_MAX = 4, LINES_MAX = 3 };
+enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, WAITS_MAX = 4, WRITES_MAX = 3, LINES_MAX = 3 };
 /* How far back among its own steps a thread's failed check may have read its operands. */
-enum { CHECK_STEPS_MAX = 24, STALE_READS_MAX = 2 };
+enum { CHECK_STEPS_MAX = 24, STALE_READS_MAX = 2, SHORT_RUN_STEPS = 2000 };
 
 static struct moment *add(struct story *story, struct moment moment)
 {
@@ -19,6 +19,8 @@ static struct moment *add(struct story *story, struct moment moment)
         g_free(moment.action);
         return NULL;
     }
+    /* Lines and waits are found from the last to the first. */
+    moment.rank = -(int)story->count;
     story->moments[story->count] = moment;
     return &story->moments[story->count++];
 }
@@ -31,9 +33,9 @@ const struct moment *story_find(const struct story *story, uint64_t index)
     return NULL;
 }
 
-unsigned story_number(const struct story *story, const struct moment *moment)
+char story_letter(const struct story *story, const struct moment *moment)
 {
-    return (unsigned)(moment - story->moments) + 1;
+    return (char)('A' + (moment - story->moments));
 }
 
 struct moment *story_add_step(struct story *story, const struct mark *mark, enum weight weight)
@@ -104,44 +106,48 @@ static const struct mark *last_write(const struct survey *survey, uintptr_t addr
     return mark;
 }
 
-/* Follows the news back: what the thread last learnt, from whom, and what that one had learnt. */
+/* Follows the news back: what the thread last learnt, from whom, and what that one had learnt.
+ * Starts and joins are passed through, since the lanes show them well enough. */
 static void add_chain(struct story *story, const struct mark *from, int hops)
 {
-    for (; from && hops > 0 && story->count + 2 <= story->count_max; hops--) {
+    while (from && hops > 0 && story->count + 2 <= story->count_max) {
         const struct mark *learner = survey_mark(story->survey, from->last_news);
         from = learner ? survey_mark(story->survey, learner->source) : NULL;
-        if (from) {
+        if (from && from->step.kind != STEP_SPAWN && from->step.kind != STEP_EXIT) {
             story_add_step(story, learner, WEIGHT_CHAIN);
             story_add_step(story, from, WEIGHT_CHAIN);
+            hops--;
         }
     }
 }
 
-/* How a variable came to its value: its last writes, and the reads that another thread's write
- * overtook, as in a lost update. */
+/* The thread's look at the variable that it then wrote, as in a lost update; or NULL. */
+static const struct mark *read_before(const struct survey *survey, const struct mark *write)
+{
+    const struct mark *mark = before(survey, write->index);
+    while (mark && (mark->step.thread != write->step.thread || !touches(mark, write->step.address)))
+        mark = before(survey, mark->index);
+    bool is_recent = mark && write->step.ordinal - mark->step.ordinal <= CHECK_STEPS_MAX;
+    return is_recent && !step_writes(mark->step.kind) ? mark : NULL;
+}
+
+/* How a variable came to its value: its last writes, and where they crossed, what each had read. */
 static void add_history(struct story *story, const struct mark *read)
 {
-    uint32_t later_writer = NO_THREAD;
-    uint32_t overtaken = NO_THREAD;
-    int left = ACCESSES_MAX;
-    for (const struct mark *mark = before(story->survey, read->index); mark && left > 0;
-         mark = before(story->survey, mark->index)) {
-        if (!touches(mark, read->step.address))
-            continue;
-        uint32_t thread = mark->step.thread;
-        if (step_writes(mark->step.kind)) {
-            if (later_writer != NO_THREAD && later_writer != thread)
-                overtaken = later_writer;
-            else if (thread == overtaken)
-                overtaken = NO_THREAD;
-            later_writer = thread;
-        } else if (thread == overtaken) {
-            overtaken = NO_THREAD;
-        } else {
-            continue;
+    const struct survey *survey = story->survey;
+    const struct mark *write = last_write(survey, read->step.address, read->index);
+    for (int left = WRITES_MAX; write && left > 0; left--) {
+        const struct mark *earlier = last_write(survey, read->step.address, write->index);
+        const struct mark *look =
+            write->step.kind == STEP_UPDATE ? NULL : read_before(survey, write);
+        story_add_step(story, write, WEIGHT_CHAIN);
+        if (earlier && look && look->index < earlier->index) {
+            story_add_step(story, look, WEIGHT_CHAIN);
+            story_add_step(story, earlier, WEIGHT_CHAIN);
+            story_add_step(story, read_before(survey, earlier), WEIGHT_CHAIN);
+            return;
         }
-        story_add_step(story, mark, WEIGHT_CHAIN);
-        left--;
+        write = earlier;
     }
 }
 
@@ -167,7 +173,7 @@ static void add_operands(struct story *story, const struct mark *last, int count
         shown = mark->step.address;
         story_add_step(story, mark, WEIGHT_CHAIN);
         story_add_step(story, survey_mark(story->survey, mark->source), WEIGHT_CHAIN);
-        if (story->count + ACCESSES_MAX < story->count_max)
+        if (story->count + WRITES_MAX < story->count_max)
             add_history(story, mark);
         count--;
     }
@@ -267,7 +273,8 @@ static void add_expiry(struct story *story)
     g_autofree char *wait = words_for_wait(survey->facts, &expiry->wait);
     add(story, (struct moment){.kind = MOMENT_GIVE_UP,
                                .weight = WEIGHT_FAILURE,
-                               .at = {MAX(expiry->time_ns, request->at.time_ns), request->at.order},
+                               .at = {MAX(expiry->time_ns, request->at.time_ns), request->at.order,
+                                      request->index},
                                .index = expiry->step_index,
                                .thread = expiry->thread,
                                .stack = expiry->stack,
@@ -345,8 +352,10 @@ static void add_lines(struct story *story)
     const struct printed_line *first_error = NULL;
     const struct printed_line *line = NULL;
     int left = LINES_MAX - 1;
+    const char *colon = strstr(facts->message, ": ");
+    const char *gist = colon ? colon + 2 : facts->message;
     for (uint64_t age = 0; (line = survey_line(story->survey, age)); age++) {
-        bool repeats_verdict = facts->message[0] && strstr(line->text, facts->message);
+        bool repeats_verdict = gist[0] && strstr(line->text, gist);
         if (repeats_verdict || !story->shown[line->thread] ||
             (story->culprit != NO_THREAD && !facts_same_case(facts, line->thread, story->culprit)))
             continue;
@@ -359,22 +368,41 @@ static void add_lines(struct story *story)
         add_line(story, first_error);
 }
 
-/* When all the steps in the window fit, there is no need to choose. */
+static bool is_shared(const struct survey *survey, const struct mark *mark)
+{
+    for (const struct mark *other = before(survey, survey->newest + 1); other;
+         other = before(survey, other->index))
+        if (other->step.thread != mark->step.thread && touches(other, mark->step.address) &&
+            (step_writes(other->step.kind) || step_writes(mark->step.kind)))
+            return true;
+    return false;
+}
+
+/* In a short run, all the steps by which threads affect each other fit, and in a narrow window
+ * all steps do. Then there is no need to choose. */
 static void add_all_if_few(struct story *story)
 {
     const struct survey *survey = story->survey;
-    uint32_t count = story->count;
-    if (survey->last_step || survey->newest - survey->oldest >= SURVEY_STEPS - 1)
+    const struct view_window *window = &survey->window;
+    bool narrowed = window->from_ns || window->from_step || window->to_ns || window->to_step;
+    if (survey->last_step || survey->newest - survey->oldest >= SHORT_RUN_STEPS)
         return;
-    for (const struct mark *mark = before(survey, survey->newest + 1); mark && count <= MOMENTS_MAX;
-         mark = before(survey, mark->index))
-        count += story->shown[mark->step.thread] && !story_find(story, mark->index);
-    if (count > MOMENTS_MAX)
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GPtrArray) shared = g_ptr_array_new();
+    for (const struct mark *mark = before(survey, survey->newest + 1); mark;
+         mark = before(survey, mark->index)) {
+        if (!story->shown[mark->step.thread] || story_find(story, mark->index))
+            continue;
+        g_ptr_array_add(all, (void *)mark);
+        if (mark->step.address && is_shared(survey, mark))
+            g_ptr_array_add(shared, (void *)mark);
+    }
+    const GPtrArray *steps = narrowed && story->count + all->len <= MOMENTS_MAX ? all : shared;
+    if (story->count + steps->len > MOMENTS_MAX)
         return;
     story->count_max = MOMENTS_MAX;
-    for (const struct mark *mark = before(survey, survey->newest + 1); mark;
-         mark = before(survey, mark->index))
-        story_add_step(story, mark, WEIGHT_CONTEXT);
+    for (guint i = 0; i < steps->len; i++)
+        story_add_step(story, steps->pdata[i], WEIGHT_CONTEXT);
 }
 
 static void add_causes(struct story *story)
@@ -409,9 +437,7 @@ static int compare_moments(const void *left, const void *right)
         return a->at.order < b->at.order ? -1 : 1;
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
-    if (a->weight != b->weight)
-        return (int)a->weight - (int)b->weight;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+    return a->rank - b->rank;
 }
 
 void story_tell(struct story *story)

@@ -23,6 +23,7 @@ struct moment {
     struct instant at;
     uint64_t index; /* the run's latest step */
     uint32_t thread;
+    int rank;         /* among moments of one kind and instant */
     struct step step; /* for MOMENT_STEP */
     struct backtrace stack;
     char *action;       /* "writes flag = 1" */
@@ -33,7 +34,7 @@ struct moment {
     uint32_t awaited;  /* the thread that it waits for, or NO_THREAD */
 };
 
-/* Moments are in the order of the run once the story is told, and numbered from 1. */
+/* Moments are in the order of the run once the story is told, and lettered from A. */
 struct story {
     struct survey *survey;
     bool *shown; /* for each thread */
@@ -55,6 +56,6 @@ void story_free(struct story *story);
 
 /* The moment of that step, or NULL. */
 const struct moment *story_find(const struct story *story, uint64_t index);
-unsigned story_number(const struct story *story, const struct moment *moment);
+char story_letter(const struct story *story, const struct moment *moment);
 
 #endif

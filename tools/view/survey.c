@@ -151,7 +151,7 @@ static void begin_window(struct survey *survey, int64_t time_ns)
 {
     survey->begun = true;
     survey->begin = (struct instant){survey->window.from_step ? time_ns : survey->window.from_ns,
-                                     survey->now.order};
+                                     survey->now.order, survey->now.step};
     survey->last_activity = survey->begin;
 }
 
@@ -159,8 +159,8 @@ static void end_window(struct survey *survey, int64_t next_ns)
 {
     int64_t to_ns = survey->window.to_ns;
     survey->ended = true;
-    survey->end =
-        (struct instant){to_ns && to_ns < next_ns ? to_ns : next_ns, survey->now.order + 1};
+    survey->end = (struct instant){to_ns && to_ns < next_ns ? to_ns : next_ns,
+                                   survey->now.order + 1, survey->now.step};
     note_activity(survey, survey->end);
 }
 

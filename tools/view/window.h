@@ -9,11 +9,13 @@
 struct instant {
     int64_t time_ns;
     uint64_t order;
+    uint64_t step; /* the latest */
 };
 
 static inline void instant_advance(struct instant *now, const struct trace_event *event)
 {
     now->order++;
+    now->step = event->index;
     if (event->time_ns > now->time_ns)
         now->time_ns = event->time_ns;
 }
