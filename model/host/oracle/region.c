@@ -76,9 +76,8 @@ bool region_overlaps(const struct region *one, const struct region *other)
         return false;
     if (one->first == other->first)
         return true;
-    struct region_axis axes[2 * REGION_AXES_MAX + 1];
-    axes[0] = (struct region_axis){1, 0};
-    uint32_t count = 1;
+    struct region_axis axes[2 * REGION_AXES_MAX] = {{0}};
+    uint32_t count = 0;
     for (uint32_t i = 0; i < one->axis_count; i++)
         count = insert_axis(axes, count, one->axes[i]);
     for (uint32_t i = 0; i < other->axis_count; i++)
