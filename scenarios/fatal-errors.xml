@@ -6,9 +6,11 @@
          values="scope-deadlock heap-deadlock flow-control dep-pool invalid-args sync-start tensor-read tensor-write
                  explicit tensormap slow-kernel endless-kernel invalid-completion too-many-conditions bad-alloc
                  alloc-after-fatal calls-after-fatal stuck-orchestrator hang-in-drain no-tasks"/>
+  <param name="aicpu_threads" value="5" min="2" max="5" description="one orchestrates and the others schedule"/>
   <platform file="ci-runner"/>
   <runner timeout="600s">
     <case name="${trigger}">
+      <runtime aicpu-threads="${aicpu_threads}"/>
       <workload name="fatal" trigger="${trigger}"/>
     </case>
   </runner>
@@ -38,7 +40,7 @@
     <output>orch_error_code=9 sched_error_code=0 runtime_status=-9</output>
     <output>FATAL(code=9)</output>
   </expect>
-  <expect seeds="1..3" long-seeds="1..200" set="trigger=slow-kernel" verdict="runtime-error" status="-100" time="4s..4.1s">
+  <expect seeds="1..3" long-seeds="1..200" set="trigger=slow-kernel aicpu_threads=2" verdict="runtime-error" status="-100" time="4s..4.1s">
     <output>orch_error_code=0 sched_error_code=100 runtime_status=-100</output>
     <output>sub_class=S1:running-stalled (detail=1) completed=0/1 running=1 ready=0 waiting=0 orch_done=1 stuck_task_id=0 stuck_core=0</output>
   </expect>

@@ -60,8 +60,12 @@ static void pass_null_list(struct rt_orchestrator *rt)
     rt_submit(rt, &(struct rt_task){RT_AIV(QUICK), .dependency_count = 4});
 }
 
+/* A chain of tasks comes first, which the schedulers should drop. */
 static void ask_too_many_blocks(struct rt_orchestrator *rt)
 {
+    struct rt_tensor total = stock_external("total", RT_FLOAT32, 1, 16);
+    for (uint32_t i = 0; i < 8; i++)
+        rt_submit(rt, &(struct rt_task){RT_AIV(QUICK), ARGS(rt_inout(&total))});
     rt_submit(rt, &(struct rt_task){RT_AIV(QUICK), .block_count = 1000, .sync_start = true});
 }
 

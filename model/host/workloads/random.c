@@ -9,6 +9,8 @@
 /* No task's outputs take more. Up to that much of a heap is lost where it wraps. */
 enum { PIECE_BYTES_MAX = 3 * RT_HEAP_ALIGNMENT };
 
+enum { STEP_NS = 100 };
+
 static struct random_graph the_graph;
 
 static int64_t pick(struct random_graph *graph, const int64_t choices[4])
@@ -214,6 +216,9 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
     struct rt_tensor flags = stock_external("flags", RT_INT32, tasks + 1, 1);
 
     while (graph->tasks < tasks && !rt_is_fatal(rt)) {
+        /* The simulator cannot see this file's writes. Without this it would take steps that only
+         * read the runtime for a spin. */
+        workload_compute(STEP_NS);
         if (take_step(graph, &flags))
             continue;
         if (graph->depth > 0)
