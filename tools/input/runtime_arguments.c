@@ -5,15 +5,20 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum value_type host_option_value_type(const struct host_option *option)
+{
+    if (option->type == HOST_TYPE_DURATION)
+        return VALUE_DURATION;
+    return option->type == HOST_TYPE_SIZE ? VALUE_SIZE : VALUE_INTEGER;
+}
+
 static bool append_number(const struct host_option *option, const char *text, GString *out,
                           struct problem *problem)
 {
-    static const enum value_type types[] = {[HOST_TYPE_NUMBER] = VALUE_INTEGER,
-                                            [HOST_TYPE_DURATION] = VALUE_DURATION,
-                                            [HOST_TYPE_SIZE] = VALUE_SIZE};
     int64_t value = 0;
 
-    if (!parse_value(text, types[option->type], RANGE(option->min, option->max), &value, problem))
+    if (!parse_value(text, host_option_value_type(option), RANGE(option->min, option->max), &value,
+                     problem))
         return false;
     if (option->power_of_two && (value & (value - 1)) != 0) {
         gulong above = (gulong)1 << g_bit_storage((gulong)value);

@@ -6,10 +6,7 @@
 #include "support/paths.h"
 #include "support/shell.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Before all else, since a newer file may use names that this release does not know. */
 static bool check_version(const struct xml_element *root, struct problem *problem)
@@ -208,24 +205,9 @@ void scenario_free(struct scenario *scenario)
     g_free(reading);
 }
 
-static bool check_file(const char *written, struct place named_at, struct problem *problem)
-{
-    g_autofree char *path = path_beside(named_at.file, written);
-    int error = g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : access(path, R_OK) ? errno : 0;
-
-    if (error == 0)
-        return true;
-    problem_set(problem, named_at, "cannot read \"%s\": %s", path, g_strerror(error));
-    if (!suggest_file(problem, path, written))
-        problem_remedy(problem, "check the path%s",
-                       named_at.file ? ", which is relative to the scenario's folder" : "");
-    return false;
-}
-
 static bool check_fault(const struct reference *fault, struct problem *problem)
 {
-    g_autofree char *folder = installed_path("share/a5des/scenarios/faults");
-    g_auto(GStrv) faults = folder_names(folder, ".patch", false);
+    g_auto(GStrv) faults = shipped_names(SHIPPED_FAULT);
     g_autofree char *name = g_ascii_strdown(fault->name, -1);
 
     return g_strv_contains((const char *const *)faults, name) ||
@@ -237,7 +219,7 @@ static bool check_fault(const struct reference *fault, struct problem *problem)
 static bool check_reference(const struct reference *reference, struct problem *problem)
 {
     if (reference->kind == REFERS_TO_FILE)
-        return check_file(reference->name, reference->place, problem);
+        return check_readable(reference->name, reference->place, problem);
     if (reference->kind == REFERS_TO_FAULT)
         return check_fault(reference, problem);
     if (reference->kind == REFERS_TO_HOST)
@@ -305,7 +287,7 @@ struct scenario *scenario_for_program(const char *file, const char *const *argum
     g_autofree char *path = g_path_get_basename(file);
     g_autoptr(GString) xml = g_string_new("<scenario version=\"1\"><runner><case>");
 
-    if (!check_file(file, NOWHERE, problem) ||
+    if (!check_readable(file, NOWHERE, problem) ||
         !append_program_element(xml, file, arguments, problem))
         return NULL;
     g_string_append(xml, "</case></runner></scenario>");

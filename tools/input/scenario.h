@@ -116,4 +116,8 @@ bool is_source_file(const char *path);
 struct platform_file *scenario_platform(const struct scenario *scenario, const char *replacement,
                                         struct problem *problem);
 
+/* How a scenario writes this attribute of <runtime> or <workload>, if it is no keyword. */
+struct host_option;
+enum value_type host_option_value_type(const struct host_option *option);
+
 #endif

@@ -1,12 +1,19 @@
 #include "support/paths.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const char XML_SUFFIX[] = ".xml";
-static const char *const kind_names[] = {
-    [SHIPPED_SCENARIO] = "scenario", [SHIPPED_PLATFORM] = "platform"};
+static const struct {
+    const char *noun, *folder, *suffix;
+} KINDS[] = {
+    [SHIPPED_SCENARIO] = {"scenario", "share/a5des/scenarios", ".xml"},
+    [SHIPPED_PLATFORM] = {"platform", "share/a5des/platforms", ".xml"},
+    [SHIPPED_FAULT] = {"fault", "share/a5des/scenarios/faults", ".patch"},
+};
 
 static char *installed_prefix;
 
@@ -37,6 +44,33 @@ char *path_beside(const char *holder, const char *path)
     return g_build_filename(folder, path, NULL);
 }
 
+/* Links are resolved, since ".." from a linked folder leads to its real parent. */
+static char **real_folder_parts(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *real = realpath(folder, NULL);
+    g_autofree char *whole = g_canonicalize_filename(real ? real : folder, NULL);
+    return g_strsplit(whole + 1, "/", 0);
+}
+
+char *path_from(const char *holder, const char *path)
+{
+    if (g_path_is_absolute(path))
+        return g_strdup(path);
+
+    g_auto(GStrv) from = real_folder_parts(holder), to = real_folder_parts(path);
+    g_autofree char *base = g_path_get_basename(path);
+    GString *result = g_string_new("");
+    size_t shared = 0;
+
+    while (from[shared] && to[shared] && strcmp(from[shared], to[shared]) == 0)
+        shared++;
+    for (size_t i = shared; from[i]; i++)
+        g_string_append(result, "../");
+    for (size_t i = shared; to[i]; i++)
+        g_string_append_printf(result, "%s/", to[i]);
+    return g_string_free(g_string_append(result, base), FALSE);
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -56,7 +90,7 @@ static void add_names(GPtrArray *names, const char *folder, const char *prefix, 
     }
 }
 
-char **folder_names(const char *folder, const char *suffix, bool descend)
+static char **folder_names(const char *folder, const char *suffix, bool descend)
 {
     GPtrArray *names = g_ptr_array_new();
     add_names(names, folder, "", suffix, descend);
@@ -67,14 +101,18 @@ char **folder_names(const char *folder, const char *suffix, bool descend)
 
 char **shipped_names(enum shipped_kind kind)
 {
-    g_autofree char *folder = installed_path("share/a5des/%ss", kind_names[kind]);
-    return folder_names(folder, XML_SUFFIX, true);
+    g_autofree char *folder = installed_path("%s", KINDS[kind].folder);
+    return folder_names(folder, KINDS[kind].suffix, true);
 }
 
-static char *without_suffix(const char *name)
+char *shipped_path(enum shipped_kind kind, const char *name)
 {
-    size_t cut = g_str_has_suffix(name, XML_SUFFIX) ? strlen(XML_SUFFIX) : 0;
-    return g_strndup(name, strlen(name) - cut);
+    return installed_path("%s/%s%s", KINDS[kind].folder, name, KINDS[kind].suffix);
+}
+
+static char *without_suffix(const char *name, const char *suffix)
+{
+    return g_strndup(name, strlen(name) - (g_str_has_suffix(name, suffix) ? strlen(suffix) : 0));
 }
 
 /* A name in a subfolder answers to its last part too. */
@@ -89,7 +127,8 @@ static const char *shipped_match(char **names, const char *name)
     return NULL;
 }
 
-bool suggest_file(struct problem *problem, const char *path, const char *written)
+/* True if a file beside the missing one is spelt nearly so. */
+static bool suggest_file(struct problem *problem, const char *path, const char *written)
 {
     g_autofree char *folder = g_path_get_dirname(path), *base = g_path_get_basename(path);
     g_auto(GStrv) neighbours = folder_names(folder, "", false);
@@ -101,6 +140,20 @@ bool suggest_file(struct problem *problem, const char *path, const char *written
     return true;
 }
 
+bool check_readable(const char *written, struct place named_at, struct problem *problem)
+{
+    g_autofree char *path = path_beside(named_at.file, written);
+    int error = g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : access(path, R_OK) ? errno : 0;
+
+    if (error == 0)
+        return true;
+    problem_set(problem, named_at, "cannot read \"%s\": %s", path, g_strerror(error));
+    if (!suggest_file(problem, path, written))
+        problem_remedy(problem, "check the path%s",
+                       named_at.file ? ", which is relative to this file's folder" : "");
+    return false;
+}
+
 char *find_file(enum shipped_kind kind, const char *name, struct place named_at,
                 struct problem *problem)
 {
@@ -109,16 +162,16 @@ char *find_file(enum shipped_kind kind, const char *name, struct place named_at,
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !is_folder)
         return g_steal_pointer(&path);
 
-    g_autofree char *bare = without_suffix(name);
+    g_autofree char *bare = without_suffix(name, KINDS[kind].suffix);
     g_auto(GStrv) names = shipped_names(kind);
     const char *shipped = shipped_match(names, bare);
     if (shipped)
-        return installed_path("share/a5des/%ss/%s%s", kind_names[kind], shipped, XML_SUFFIX);
+        return shipped_path(kind, shipped);
 
     if (is_folder)
-        problem_set(problem, named_at, "\"%s\" is a folder, not a %s file", path, kind_names[kind]);
+        problem_set(problem, named_at, "\"%s\" is a folder, not a %s file", path, KINDS[kind].noun);
     else
-        problem_set(problem, named_at, "the %s file \"%s\" does not exist", kind_names[kind], path);
+        problem_set(problem, named_at, "the %s file \"%s\" does not exist", KINDS[kind].noun, path);
     const char *nearest = nearest_name(bare, (const char *const *)names);
     if (nearest)
         problem_remedy(problem, "did you mean \"%s\"?", nearest);

@@ -14,16 +14,16 @@ void installed_prefix_set(const char *prefix);
 /* `path` as the file at `holder` means it. A NULL holder means the working folder. */
 char *path_beside(const char *holder, const char *path);
 
-/* The sorted names in a folder that end in `suffix`, without it. */
-char **folder_names(const char *folder, const char *suffix, bool descend);
-/* For a `path` that is missing: true if a file beside it is spelt nearly so, which then becomes
- * the remedy, in the form in which the path was `written`. */
-bool suggest_file(struct problem *problem, const char *path, const char *written);
+/* The inverse: how the file at `holder` names `path`. An absolute path stays as it is. */
+char *path_from(const char *holder, const char *path);
+/* Whether the file that is `written` at `named_at` can be read. */
+bool check_readable(const char *written, struct place named_at, struct problem *problem);
 
-enum shipped_kind { SHIPPED_SCENARIO, SHIPPED_PLATFORM };
+enum shipped_kind { SHIPPED_SCENARIO, SHIPPED_PLATFORM, SHIPPED_FAULT };
 
-/* Sorted, without ".xml": "a5", "upstream/drain-retry-aba". */
+/* Sorted, without the suffix: "a5", "upstream/drain-retry-aba". */
 char **shipped_names(enum shipped_kind kind);
+char *shipped_path(enum shipped_kind kind, const char *name);
 /* The file `name` beside `named_at.file`, or else the shipped one of that name, with or without
  * ".xml". NULL for a problem. */
 char *find_file(enum shipped_kind kind, const char *name, struct place named_at,
