@@ -3,12 +3,12 @@
 #include "host/options.h"
 #include "input/expectation.h"
 #include "input/host_properties.h"
+#include "json.h"
 #include "search/search.h"
 #include "support/files.h"
 #include "support/paths.h"
 #include "text.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { LIST_FORMAT_VERSION = 1, PATCH_BYTES_MAX = 1 << 20 };
@@ -17,16 +17,18 @@ enum { LIST_FORMAT_VERSION = 1, PATCH_BYTES_MAX = 1 << 20 };
 static json_t *add_section(json_t *listing, const char *title)
 {
     json_t *rows = json_array();
-    json_object_set_new(listing, title, rows);
+    json_put(listing, title, rows);
     return rows;
 }
 
 static void add_row(json_t *rows, const char *name, const char *value, const char *description)
 {
-    g_autofree char *valid_name = g_utf8_make_valid(name, -1);
-    g_autofree char *valid_description = g_utf8_make_valid(description, -1);
-    json_array_append_new(rows, json_pack("{ss ss* ss}", "name", valid_name, "default", value,
-                                          "description", valid_description));
+    json_t *row = json_object();
+    json_put(row, "name", json_text(name));
+    if (value)
+        json_put(row, "default", json_text(value));
+    json_put(row, "description", json_text(description));
+    json_array_append_new(rows, row);
 }
 
 static void add_first_sentence(json_t *rows, const char *name, const char *text)
@@ -200,30 +202,24 @@ static bool gather(json_t *listing, const char *wanted, struct problem *problem)
     return json_object_size(listing) > 0 || describe(listing, wanted, problem);
 }
 
-static const char *field(const json_t *row, const char *key)
-{
-    return json_string_value(json_object_get(row, key));
-}
-
 static char *row_label(const json_t *row)
 {
-    return g_strjoin("=", field(row, "name"), field(row, "default"), NULL);
+    return g_strjoin("=", json_get_text(row, "name"),
+                     json_has(row, "default") ? json_get_text(row, "default") : NULL, NULL);
 }
 
 static void add_rows(struct text *text, const json_t *rows)
 {
     enum { LABEL_COLUMNS_MAX = 48 };
-    size_t index;
-    const json_t *row;
     glong width = 0;
 
-    json_array_foreach (rows, index, row) {
+    JSON_FOR_EACH (row, rows) {
         g_autofree char *label = row_label(row);
         width = MAX(width, MIN(g_utf8_strlen(label, -1), LABEL_COLUMNS_MAX));
     }
-    json_array_foreach (rows, index, row) {
+    JSON_FOR_EACH (row, rows) {
         g_autofree char *label = row_label(row);
-        const char *description = field(row, "description");
+        const char *description = json_get_text(row, "description");
         int padding = (int)MAX(width - g_utf8_strlen(label, -1), 0) + 2;
         text_line(text, "  %s%*s%s", label, description[0] ? padding : 0, "", description);
     }
@@ -233,16 +229,15 @@ static void print_listing(json_t *listing, bool names_only)
 {
     struct text text = text_new(stdout);
     const char *title;
-    const json_t *rows, *row;
-    size_t index;
+    const json_t *rows;
 
     json_object_foreach (listing, title, rows) {
         bool is_file = strcmp(title, "file") == 0;
         if (names_only || is_file) {
-            json_array_foreach (rows, index, row) {
-                text_line(&text, "%s", field(row, "name"));
-                if (!names_only && field(row, "description")[0])
-                    text_line(&text, "  %s", field(row, "description"));
+            JSON_FOR_EACH (row, rows) {
+                text_line(&text, "%s", json_get_text(row, "name"));
+                if (!names_only && json_get_text(row, "description")[0])
+                    text_line(&text, "  %s", json_get_text(row, "description"));
             }
         } else if (json_array_size(rows) > 0) {
             if (text.string->len > 0)
@@ -265,9 +260,9 @@ static int run_list(const struct arguments *arguments)
     if (!gather(listing, arguments->operand_count > 0 ? arguments->operands[0] : NULL, &problem))
         return command_refuse(&problem);
     if (option_given(arguments, "json")) {
-        json_object_set_new(listing, "version", json_integer(LIST_FORMAT_VERSION));
-        json_dumpf(listing, stdout, JSON_INDENT(2));
-        putchar('\n');
+        json_auto_t *document = json_document("a5des-list", LIST_FORMAT_VERSION);
+        json_object_update(document, listing);
+        json_print(document, stdout);
     } else {
         print_listing(listing, option_given(arguments, "names"));
     }

@@ -9,6 +9,8 @@
     X(check)                                                                                       \
     X(import)                                                                                      \
     X(merge)                                                                                       \
+    X(new)                                                                                         \
+    X(list)                                                                                        \
     X(c_compiler)                                                                                  \
     X(cxx_compiler)
 
