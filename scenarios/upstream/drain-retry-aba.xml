@@ -1,0 +1,23 @@
+<scenario version="1" name="drain-retry-aba">
+  <description>
+    A scheduler that is late for one election of a drain wins the next. It waits for the others to
+    stage their blocks, and they wait for its acknowledgement.
+  </description>
+  <param name="fixed" value="off" description="run without the bug"/>
+  <platform file="ci-runner"/>
+  <defaults strategy="portfolio"/>
+  <runner>
+    <case name="device">
+      <runtime fault="${fixed ? none : drain-retry-aba}"
+               clusters="3" aicpu-threads="4"/>
+      <workload>
+        <kernel name="work" time="0"/>
+        <task aic="work"/>
+        <compute time="1us"/>
+        <task aic="work" blocks="3" sync-start="on"/>
+      </workload>
+    </case>
+  </runner>
+  <expect seeds="1..10000" verdict="livelock" at-least="1"/>
+  <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>

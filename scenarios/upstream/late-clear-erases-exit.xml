@@ -1,0 +1,18 @@
+<scenario version="1" name="late-clear-erases-exit">
+  <description>
+    A core that has no work is late to clear its register, and clears the exit signal with it.
+  </description>
+  <param name="fixed" value="off" description="run without the bug"/>
+  <param name="clusters" value="2" min="1"/>
+  <platform file="ci-runner"/>
+  <defaults strategy="portfolio"/>
+  <runner>
+    <case name="device">
+      <runtime fault="${fixed ? none : late-clear-erases-exit}"
+               clusters="${clusters}" aicpu-threads="2"/>
+      <workload name="vector"/>
+    </case>
+  </runner>
+  <expect seeds="1..10000" verdict="fail" output="deinit timed out" at-least="1"/>
+  <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+</scenario>
