@@ -81,6 +81,7 @@ TEST(bad_platforms)
         {PLATFORM("<host id='h' speed='fast'/>"), "*not a speed*"},
         {PLATFORM("<host id='h' speed='nanGf'/>"), "*out of range*"},
         {PLATFORM("<host id='h' speed='1Gf' core='0'/>"), "*too small*"},
+        {PLATFORM("<host id='h' speed='1Gf,0f' pstate='1'/>"), "*has no speed*"},
         {PLATFORM(HOST("") "\n" HOST("")), "2: a second host is named \"h\"*"},
         {PLATFORM(HOST("\n<prop id='timeslice' value='1ms'/>")), "2: *mean \"time-slice\"?"},
         {PLATFORM(HOST("\n<prop id='time-slice' value='4'/>")), "2: *no unit*"},
@@ -122,9 +123,11 @@ TEST(the_engine_sees_the_file)
 {
     const struct host_setting setting = {"n10", "time-slice", "1.5 ms", NOWHERE};
     struct platform_file *platform = parse(PLATFORM(
-        "<zone id='y' routing='Full'><host id='z\u6d4b &amp; \"' speed='1 Gf' core='3'>"
+        "<zone id='y' routing='Full'><host id='z\u6d4b &amp; \"' "
+        "speed='1 Gf' core='3'>"
         "<prop id='jitter' value='12.5%'/><prop id='memory-model' "
-        "value='SC'/></host></zone>" CLUSTER("9-10") "<prop id='role' value='node'/></cluster>"));
+        "value='SC'/></host></zone>" CLUSTER(
+            "9-10") "<prop id='role' value='node'/></cluster><link id='l' bandwidth='1Bps'/>"));
     assert_non_null(platform);
     assert_true(platform_apply(platform, &setting, 1, &problem));
     assert_true(platform_open(platform, &problem));

@@ -53,9 +53,9 @@ static bool explain(const struct platform_file *platform, const char *raw_log, i
                     struct problem *problem)
 {
     g_autofree char *log = g_utf8_make_valid(raw_log, -1);
-    g_autofree char *line = first_match("(?:/proc/self/fd/\\d+:|\\(line )(\\d+)", log);
+    g_autofree char *line = first_match("(?:/proc/self/fd/\\d+:|input line )(\\d+)", log);
     g_autofree char *reason = first_match(
-        "(?:/proc/self/fd/\\d+:\\d+: |\\(line \\d+, state \\d+\\): |what\\(\\): +)(?!Parse)(.+)",
+        "(?:/proc/self/fd/\\d+:\\d+: |input line \\d+, state \\d+\\): |what\\(\\): +)(?!Parse)(.+)",
         log);
 
     if (!reason)
@@ -67,8 +67,9 @@ static bool explain(const struct platform_file *platform, const char *raw_log, i
     }
     problem_set(problem, place, "SimGrid refuses the platform%s%s", reason ? ": " : "",
                 reason ? reason : "");
-    return problem_remedy(problem, "one <zone> holds hosts and links first, then the routes "
-                                   "between them; `a5des list` shows examples");
+    return problem_remedy(problem,
+                          "a <zone> holds either hosts or zones, then its links, then its routes; "
+                          "`a5des list platforms` shows examples");
 }
 
 static bool refuse_for_system(struct problem *problem)

@@ -80,17 +80,17 @@ struct quantity {
     const char *const *attributes;
     const char *noun, *example;
     const struct unit *prefixes, *units; /* SimGrid reads a bare number in the first unit */
-    double min, max;
+    double max;
 };
 
 static const struct quantity QUANTITIES[] = {
     {NAMES("speed"), "speed", "2.5Gf", PREFIXES,
-     (const struct unit[]){{"f", 1}, {"flops", 1}, {"Hz", 1}, {0}}, 1, 1e18},
+     (const struct unit[]){{"f", 1}, {"flops", 1}, {"Hz", 1}, {0}}, 1e18},
     {NAMES("bandwidth", "bw", "bb_bw", "bw_in", "bw_out", "loopback_bw", "limiter_link"),
      "bandwidth", "10GBps", PREFIXES,
      (const struct unit[]){
          {"Bps", 1}, {"B/s", 1}, {"bps", 0.125}, {"b/s", 0.125}, {"bit/s", 0.125}, {0}},
-     0, 1e24},
+     1e24},
     {NAMES("latency", "lat", "bb_lat", "loopback_lat"), "latency", "50us", NO_PREFIX,
      (const struct unit[]){{"s", 1},
                            {"ms", 1e-3},
@@ -100,7 +100,7 @@ static const struct quantity QUANTITIES[] = {
                            {"m", 60},
                            {"w", 604800},
                            {0}},
-     0, 1e6},
+     1e8},
 };
 
 struct walk {
@@ -165,7 +165,7 @@ static bool read_quantity(const struct quantity *quantity, const char *text, dou
         problem_set(problem, NOWHERE, "\"%s\" is not a %s", text, quantity->noun);
         return problem_remedy(problem, "write a number and a unit, such as %s", quantity->example);
     }
-    if (*value >= quantity->min && *value <= quantity->max)
+    if (*value >= 0 && *value <= quantity->max)
         return true;
     problem_set(problem, NOWHERE, "the %s \"%s\" is out of range", quantity->noun, text);
     return problem_remedy(problem, "write a value such as %s", quantity->example);
@@ -185,7 +185,7 @@ static bool rewrite_quantity(struct walk *walk, const struct xml_element *elemen
         bool is_bare;
         if (!read_quantity(quantity, g_strstrip(*part), &value, &is_bare, walk->problem))
             return false;
-        if (parts[1] && (is_bare || value == 0)) {
+        if (parts[1] && (is_bare || strcmp(*part, "0") == 0)) {
             problem_set(walk->problem, NOWHERE, "the comma in \"%s\" could mark decimals or a list",
                         attribute->value);
             return problem_remedy(walk->problem, "write decimals with a point, and a unit after "
@@ -252,6 +252,34 @@ static bool rewrite_attributes(struct walk *walk, struct xml_element *element)
     return true;
 }
 
+/* SimGrid's format makes a link's latency optional, but its parser then fails. */
+static void fill_latency(struct walk *walk, struct xml_element *element)
+{
+    const char *name = xml_is(element, "link") ? "latency" : xml_is(element, "peer") ? "lat" : NULL;
+    if (!name || xml_string(element, name))
+        return;
+    size_t size = element->attribute_count * sizeof *element->attributes;
+    element->attributes = memcpy(xml_allocate(walk->document, size + sizeof *element->attributes),
+                                 element->attributes, size);
+    element->attributes[element->attribute_count++] =
+        (struct xml_attribute){name, "0s", element->place.line};
+}
+
+/* Of a list of speeds, which may hold a 0 for a host that sleeps, only the chosen one counts. */
+static bool check_speed(const struct xml_element *host, struct problem *problem)
+{
+    g_auto(GStrv) speeds = g_strsplit(xml_string(host, "speed"), ",", 0);
+    int64_t pstate = 0;
+
+    if (!xml_value(host, "pstate", VALUE_INTEGER, RANGE(0, g_strv_length(speeds) - 1), &pstate,
+                   problem))
+        return false;
+    if (g_ascii_strtod(speeds[pstate], NULL) >= 1)
+        return true;
+    problem_set(problem, xml_place(host, "speed"), "the host has no speed");
+    return problem_remedy(problem, "give its clock rate, such as 2.5Gf");
+}
+
 static const struct rule *find_rule(const struct xml_element *element)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(RULES); i++)
@@ -292,8 +320,10 @@ static bool is_dropped(struct walk *walk, const struct xml_element *parent,
 
 static bool normalise(struct walk *walk, struct xml_element *element, const struct rule *rule)
 {
-    if (!check_names(element, rule, walk->problem) || !rewrite_attributes(walk, element))
+    if (!check_names(element, rule, walk->problem) || !rewrite_attributes(walk, element) ||
+        (simgrid_xml_is_host(element) && !check_speed(element, walk->problem)))
         return false;
+    fill_latency(walk, element);
 
     for (struct xml_element **link = &element->children; *link;) {
         struct xml_element *child = *link;
