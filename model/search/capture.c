@@ -11,7 +11,7 @@ struct capture {
     GHashTable *chances;     /* by site_key */
     GHashTable *site_places; /* by site_key: one more than the index into plan.sites */
     GHashTable *interleaved; /* by pc */
-    GHashTable *last_turns;  /* by thread, in physical runs: one more than the index */
+    struct step offered;     /* in a physical run, the latest step to be announced */
 };
 
 static void note_departure(struct capture *capture, unsigned kind, uintptr_t pc, uint64_t value)
@@ -108,11 +108,27 @@ static uint32_t on_pick(void *self, const struct step *const *enabled, uint32_t 
     return picked;
 }
 
+/* The machine does not say where it stops a thread, but it asks for a hold just before. */
+static void stop_physical_turn(struct capture *capture)
+{
+    struct turn *turn = last_turn(capture->plan);
+    if (turn == NULL || turn->thread != capture->offered.thread)
+        return;
+    stop_before(capture, turn, &capture->offered);
+    note_departure(capture, ANSWER_SWITCH, capture->offered.pc, 1);
+    capture->offered.thread = NO_THREAD;
+}
+
 static int64_t on_hold(void *self, const struct step *step, int64_t now_ns)
 {
     struct capture *capture = self;
+    capture->offered = *step;
+    if (capture->source->hold == NULL)
+        return 0;
     int64_t duration_ns = capture->source->hold(capture->source->self, step, now_ns);
     note_answer(capture, ANSWER_HOLD, step, (uint64_t)duration_ns);
+    if (duration_ns != 0)
+        stop_physical_turn(capture);
     return duration_ns;
 }
 
@@ -126,29 +142,16 @@ static bool on_interleaves(void *self, const struct step *step)
     return interleaves;
 }
 
-/* The machine does not say where it stopped a thread, but the thread's next step does. */
-static void stop_physical_turn(struct capture *capture, const struct step *next)
-{
-    struct plan *plan = capture->plan;
-    uint64_t place = tally_get(capture->last_turns, next->thread);
-    tally_set(capture->last_turns, next->thread, plan->turns->len);
-    if (place == 0)
-        return;
-    stop_before(capture, &g_array_index(plan->turns, struct turn, place - 1), next);
-    if (next->kind != STEP_RESUME)
-        note_departure(capture, ANSWER_SWITCH, next->pc, 1);
-}
-
 static void on_taken(void *self, const struct step *step)
 {
     struct capture *capture = self;
     struct plan *plan = capture->plan;
     if (last_turn(plan) == NULL || last_turn(plan)->thread != step->thread) {
         struct turn turn = {.thread = step->thread, .begin = plan->steps};
+        stop_physical_turn(capture);
         g_array_append_val(plan->turns, turn);
-        if (plan->physical)
-            stop_physical_turn(capture, step);
     }
+    capture->offered.thread = NO_THREAD;
     last_turn(plan)->length++;
     plan->steps++;
     tally_add(capture->tally, arrival_key(step));
@@ -185,18 +188,18 @@ struct capture *capture_new(const struct strategy *source, GArray *trace)
         .source = source,
         .plan = plan_new(),
         .trace = trace,
+        .offered.thread = NO_THREAD,
         .tally = tally_new(),
         .chances = tally_new(),
         .site_places = tally_new(),
         .interleaved = tally_new(),
-        .last_turns = tally_new(),
     };
     capture->strategy = (struct strategy){
         .self = capture,
         .begin = on_begin,
         .draw = on_draw,
         .pick = on_pick,
-        .hold = source->hold ? on_hold : NULL,
+        .hold = on_hold,
         .interleaves = source->interleaves ? on_interleaves : NULL,
         .taken = on_taken,
         .spawned = source->spawned ? on_spawned : NULL,
@@ -229,7 +232,6 @@ struct plan *capture_finish(struct capture *capture)
     g_hash_table_unref(capture->chances);
     g_hash_table_unref(capture->site_places);
     g_hash_table_unref(capture->interleaved);
-    g_hash_table_unref(capture->last_turns);
     g_free(capture);
     return plan;
 }

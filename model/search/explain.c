@@ -293,7 +293,9 @@ static void on_event(void *self, const struct trace_event *event)
         if (is_step(&departure->step, step))
             departure->step = told;
         else if (departure->step.step.thread == step->thread &&
-                 departure->step.step.ordinal > step->ordinal && meets_others(witness->plan, step))
+                 departure->step.step.ordinal > step->ordinal &&
+                 (meets_others(witness->plan, step) ||
+                  (step->kind == STEP_CLOCK && departure->kind == ANSWER_HOLD)))
             departure->before = told;
     }
     if (step_writes(step->kind))
@@ -338,6 +340,13 @@ static void tell_delay(const struct run_result *result, struct cause *cause)
         if (thread->state != THREAD_ENDED && thread->wait.cause == DELAY_STARVED &&
             tell_wait(result, i, &thread->stack, &thread->wait, cause))
             return;
+    }
+    for (uint32_t i = 0; i < cause->departure_count; i++) {
+        if (cause->departures[i].kind == ANSWER_HOLD) {
+            cause->kind = CAUSE_HOLD;
+            cause->first = cause->departures[i].before;
+            cause->second = cause->departures[i].step;
+        }
     }
 }
 

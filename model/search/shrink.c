@@ -10,6 +10,7 @@
 enum { RUN_WORK = 200, HANDOVER_WORK = 8 };
 /* How many probes in a row may find nothing better. */
 enum { PATIENCE = 4000, LAST_DEPARTURE_PATIENCE = 200, TRANSFER_PATIENCE = 500 };
+enum { HOLD_PRECISION = 64 };
 
 struct shrinker {
     const struct subject *subject;
@@ -195,6 +196,30 @@ static void edit_best(struct shrinker *shrinker, int64_t work)
     }
 }
 
+/* The shortest hold that fails points at the time limit that it breaks. */
+static void shorten_holds(struct shrinker *shrinker)
+{
+    allow(shrinker, EDITING_WORK);
+    for (guint i = 0; i < shrinker->best->departures->len; i++) {
+        struct answer *hold = &g_array_index(shrinker->best->departures, struct answer, i);
+        uint64_t too_short = 0, enough = hold->value;
+        while (hold->kind == ANSWER_HOLD && enough - too_short > enough / HOLD_PRECISION + 1 &&
+               may_go_on(shrinker)) {
+            hold->value = too_short + (enough - too_short) / 2;
+            struct plan *played = try_plan(shrinker, shrinker->best);
+            bool fails = played != NULL && plan_cost(played) == plan_cost(shrinker->best);
+            *(fails ? &enough : &too_short) = hold->value;
+            plan_free(played);
+        }
+        hold->value = enough;
+    }
+    struct plan *played = try_plan(shrinker, shrinker->best);
+    if (played != NULL) {
+        plan_free(shrinker->best);
+        shrinker->best = played;
+    }
+}
+
 /* --- Probing --- */
 
 static bool is_narrower(const struct plan *plan, const struct plan *other)
@@ -271,6 +296,8 @@ struct plan *shrink_plan(const struct subject *subject, const struct plan *plan)
     probe_best(&shrinker, PROBING_WORK);
     if (plan_cost(shrinker.best) < edited_cost || edited_cost > 1)
         edit_best(&shrinker, EDITING_WORK);
+    if (shrinker.best->counts[ANSWER_HOLD] > 0)
+        shorten_holds(&shrinker);
     return shrinker.best;
 }
 

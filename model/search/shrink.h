@@ -51,6 +51,7 @@ enum cause_kind {
     CAUSE_STALE_READ, /* `second` misses the write `first`; if it does not, `otherwise` */
     CAUSE_OLD_CACHE,  /* `second` is the last read that missed a write, `first`, by no choice */
     CAUSE_RACE,       /* nothing orders the two */
+    CAUSE_HOLD,       /* one thread loses its CPU between the two */
     CAUSE_DELAY,      /* `first` gives up waiting before `second`'s thread has come to it */
 };
 

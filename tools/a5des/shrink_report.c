@@ -11,6 +11,7 @@
 static const char *const cause_names[] = {
     [CAUSE_NONE] = "none",           [CAUSE_ORDER] = "order", [CAUSE_STALE_READ] = "stale-read",
     [CAUSE_OLD_CACHE] = "old-cache", [CAUSE_RACE] = "race",   [CAUSE_DELAY] = "delay",
+    [CAUSE_HOLD] = "hold",
 };
 
 static const char *const departure_names[ANSWER_KIND_COUNT] = {
@@ -230,6 +231,7 @@ static void add_cause(struct text *text, const json_t *cause)
         [CAUSE_STALE_READ] = {"the second of these steps does not see the first.", "If it does"},
         [CAUSE_OLD_CACHE] = {"perhaps a cache. The last read to miss a write was this one.", NULL},
         [CAUSE_RACE] = {"nothing orders these two steps.", NULL},
+        [CAUSE_HOLD] = {"too much time passes between these two steps.", NULL},
         [CAUSE_DELAY] = {"time runs out while one thread waits for another.", NULL},
     };
     size_t kind = 0;

@@ -1,0 +1,53 @@
+A seed's run depends only on its block, whatever else the process has run.
+
+  $ list=$SOURCE/scenarios/search/free-list.xml
+  $ digest() { a5des "$@" --json | jq -r .digest; }
+  $ for strategy in starve random pct pos surw delay steer portfolio; do
+  >   alone=$(digest run "$list" --strategy $strategy --seed 157)
+  >   a5des sweep "$list" --strategy $strategy --seeds 95..210 -j 1 --json > whole.json
+  >   a5des sweep "$list" --strategy $strategy --seeds 95..210 -j 2 --json > shared.json
+  >   [ "$(jq .digest whole.json)" = "$(jq .digest shared.json)" ] || echo "$strategy depends on -j"
+  >   [ "$alone" != "$(digest run "$list" --strategy $strategy --seed 158)" ] || echo "$strategy repeats"
+  > done
+
+A failure that a sweep finds late in a block comes back when its seed is run alone, also in a guest
+so large that the block has stopped learning by then.
+
+  $ fails_alone() {
+  >   seed=$(a5des sweep "$@" --json | jq '.groups[0].seed')
+  >   a5des run "${@:1:$#-2}" --seed "$seed" --json | jq -r .verdict
+  > }
+  $ fails_alone "$list" --seeds 230..400
+  assertion
+  $ cat > long.c <<'END'
+  > #include <assert.h>
+  > #include <pthread.h>
+  > #include <stdatomic.h>
+  > static atomic_int own, first, second;
+  > static void *set(void *unused) { first = 1; second = 1; return unused; }
+  > int main(void) {
+  >     for (int i = 0; i < 100000; i++) own++;
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, set, NULL);
+  >     assert(!first || second);
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ fails_alone long.c --strategy portfolio --seeds 21..40
+  assertion
+
+No strategy starves a thread that others poll for, however they poll.
+
+  $ for strategy in random pct pos surw delay steer; do
+  >   a5des sweep "$SOURCE/scenarios/search/polling.xml" --set fixed=on --strategy $strategy \
+  >     --max-steps 1000000 --seeds 1..30 --json | jq -c .verdicts
+  > done | uniq
+  {"pass":30}
+
+The portfolio is as quick with a hundred threads as with ten: within 20 seeds, in each of five blocks.
+
+  $ for shape in reorder twostage; do for first in 1 101 201 301 401; do
+  >   a5des sweep "$SOURCE/scenarios/search/$shape.xml" --set threads=100 --first-failure \
+  >     --seeds $first..$((first + 19)) --json | jq .failures
+  > done; done | uniq
+  1

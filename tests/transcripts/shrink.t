@@ -1,0 +1,153 @@
+  $ find_failure() { a5des sweep "$@" --seeds 1..2000 --first-failure --save found.json > /dev/null; }
+  $ summary='.verdict, (.after | del(.steps)), .parameters, .cause.kind, .cause.otherwise,
+  >   (.cause.first, .cause.second | [.kind, .variable, .place])'
+
+One forced switch and two threads are left, and the shrunk run replays.
+
+  $ find_failure "$SOURCE/scenarios/search/twostage.xml" --set threads=100
+  [1]
+  $ a5des shrink found.json -o small.json --json > report.json
+  $ jq -c "$summary" report.json
+  "assertion"
+  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0}
+  [{"name":"threads","before":"100","after":"2"}]
+  "order"
+  "pass"
+  ["lock","second_lock","check (twostage.c:30)"]
+  ["lock","second_lock","update (twostage.c:15)"]
+  $ a5des replay small.json --json > replay.json
+  [1]
+  $ jq -s '.[0].digest == .[1].digest' report.json replay.json
+  true
+
+The same again, byte for byte; and a shrunk run can be shrunk in place.
+
+  $ a5des shrink found.json -o again.json > /dev/null
+  $ cmp small.json again.json
+  $ a5des shrink small.json -o small.json --json | jq -c '[.after.forced_switches, .parameters]'
+  [1,[]]
+  $ a5des shrink found.json -o large.json --keep-parameters --json | jq -c '[.after.forced_switches, .parameters]'
+  [1,[]]
+
+A bug that takes two switches, from a run with more.
+
+  $ find_failure "$SOURCE/scenarios/search/free-list.xml" --strategy random
+  [1]
+  $ a5des shrink found.json -o small.json --json | jq -c '[.before.forced_switches > 2, .after.forced_switches <= 2, .cause.first.variable]'
+  [true,true,"head"]
+
+A failure that a physical strategy found becomes an order.
+
+  $ find_failure "$SOURCE/scenarios/search/lock-order.xml" --strategy starve
+  [1]
+  $ a5des shrink found.json -o small.json --json | jq -c "$summary"
+  "deadlock"
+  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0}
+  []
+  "order"
+  "pass"
+  ["lock","right","withdraw (lock-order.c:21)"]
+  ["lock","right","deposit (lock-order.c:12)"]
+
+A stale read.
+
+  $ cat > publish.c <<'END'
+  > #include <assert.h>
+  > #include <pthread.h>
+  > static volatile int data, ready;
+  > static void *publish(void *unused) {
+  >     data = 42;
+  >     ready = 1;
+  >     return unused;
+  > }
+  > int main(void) {
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, publish, NULL);
+  >     while (!ready) {}
+  >     assert(data == 42);
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ find_failure publish.c --strategy portfolio --memory weak
+  [1]
+  $ a5des shrink found.json -o small.json | sed -n '/What it takes/,$p'
+  What it takes:
+    main sees an old value: load data = 0 in main (publish.c:13)
+  
+  Cause: the second of these steps does not see the first.
+    1. thread 1: store data = 42 in publish (publish.c:5)
+    2. main: load data = 0 in main (publish.c:13)
+    If it does, the run passes.
+
+A data race.
+
+  $ find_failure "$SOURCE/scenarios/search/wrong-lock.xml" --races on
+  [1]
+  $ a5des shrink found.json -o small.json --json | jq -c "$summary"
+  "data-race"
+  {"forced_switches":0,"holds":0,"stale_reads":0,"evictions":0}
+  [{"name":"threads","before":"8","after":"2"}]
+  "race"
+  null
+  ["write","counter","add (wrong-lock.c:22)"]
+  ["read","counter","add_and_check (wrong-lock.c:12)"]
+
+A time limit that only a thread's loss of its CPU can break stays physical.
+
+  $ cat > hurry.c <<'END'
+  > #include <assert.h>
+  > #include <semaphore.h>
+  > #include <pthread.h>
+  > #include <time.h>
+  > static sem_t done;
+  > static void *work(void *unused) {
+  >     sem_post(&done);
+  >     return unused;
+  > }
+  > int main(void) {
+  >     struct timespec deadline;
+  >     clock_gettime(CLOCK_REALTIME, &deadline);
+  >     deadline.tv_sec++;
+  >     pthread_t thread;
+  >     sem_init(&done, 0, 0);
+  >     pthread_create(&thread, NULL, work, NULL);
+  >     assert(sem_timedwait(&done, &deadline) == 0);
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ a5des sweep hurry.c --strategy portfolio --seeds 1..2000 --json | jq .failures
+  0
+  $ find_failure hurry.c --strategy starve
+  [1]
+  $ a5des shrink found.json -o small.json | sed -n '/What it takes/,$p'
+  What it takes:
+    main is kept off its CPU for 1.00 s
+      after  clock in main (hurry.c:12)
+      before read main's stack-0x4b0 = 1735689600 in main (hurry.c:13)
+  
+  Cause: too much time passes between these two steps.
+    1. main: clock in main (hurry.c:12)
+    2. main: read main's stack-0x4b0 = 1735689600 in main (hurry.c:13)
+
+What cannot be shrunk is refused, and nothing is written.
+
+  $ a5des shrink found.json
+  a5des: error: shrink needs a file for the shrunk run
+    name one with -o FILE
+  [2]
+  $ a5des shrink found.json -o nowhere/out.json
+  nowhere/out.json: error: cannot write the file: No such file or directory
+    check the path, and that its folder exists
+  [2]
+  $ a5des run hurry.c --save passed.json > /dev/null
+  $ a5des shrink passed.json -o out.json
+  passed.json: error: the saved run passes, so there is nothing to shrink
+    save a failure with `a5des sweep --first-failure --save FILE`
+  [2]
+  $ sed -i 's/assert(\(.*\) == 0)/\1/' hurry.c
+  $ a5des shrink found.json -o out.json
+  a5des: error: the saved choices no longer lead to the saved assertion
+    `a5des replay` says what changed; sweep again for a new failure
+  [3]
+  $ ls out.json 2> /dev/null
+  [2]
