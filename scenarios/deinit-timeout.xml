@@ -19,7 +19,7 @@
   </runner>
 
   <expect name="the false timeout" seeds="1..20" long-seeds="1..1000" verdict="runtime-error" status="-1"
-          output="deinit timed out" rate="5%..95%"/>
+          output="deinit timed out" rate="5%..60%"/>
   <expect name="a longer wait" seeds="1..20" long-seeds="1..1000" set="deinit_timeout=10s" verdict="pass"/>
   <expect name="no neighbours" seeds="1..20" set="neighbours=0" verdict="pass"/>
   <expect name="a5 hardware" seeds="1..5" platform="a5" verdict="pass"/>

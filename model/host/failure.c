@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "host/machine.h"
@@ -52,6 +53,10 @@ static const struct error_text error_texts[] = {
      "a task's async conditions could not be registered",
      "keep to 64 conditions for all of a task's subtasks together"},
 };
+
+/* It is all that there is to tell of a failure without a code. */
+static char first_log_line[LINE_SIZE] = "an AICPU thread failed";
+static atomic_flag has_logged = ATOMIC_FLAG_INIT;
 
 static const struct error_text *text_of(int32_t code)
 {
@@ -111,8 +116,7 @@ void failure_of_runtime(const struct rt_result *result, bool a_thread_failed)
         log_stall(&result->stall);
 
     if (result->orch_error_code == RT_OK && result->sched_error_code == RT_OK)
-        machine_fail(MACHINE_RUNTIME_ERROR, status,
-                     "an AICPU thread failed: start-up went wrong, or a core's exit timed out");
+        machine_fail(MACHINE_RUNTIME_ERROR, status, first_log_line);
     const struct error_text *text = text_of(-status);
     bool stalled = result->orch_error_code == RT_OK && -status == RT_ERROR_SCHEDULER_TIMEOUT;
     char message[LINE_SIZE];
@@ -144,5 +148,7 @@ void port_log(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    if (!atomic_flag_test_and_set(&has_logged))
+        snprintf(first_log_line, sizeof first_log_line, "%s", line);
     fprintf(stderr, "%s\n", line);
 }
