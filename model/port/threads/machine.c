@@ -5,8 +5,10 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/mix.h"
+#include "host/script.h"
 #include "port/port.h"
 
 static atomic_flag lock = ATOMIC_FLAG_INIT;
@@ -59,14 +61,26 @@ void machine_fail(enum machine_failure failure, int status, const char *message)
     _Exit(EXIT_FAILURE);
 }
 
-/* The rest means something only under the simulator. */
-
+/* A compiled workload comes on standard input. There are no other inputs. */
 const void *machine_input(const char *name, size_t *size)
 {
-    (void)name;
+    static char *script;
+    static size_t script_size;
     *size = 0;
-    return NULL;
+    if (strcmp(name, SCRIPT_INPUT) != 0)
+        return NULL;
+    if (!script) {
+        FILE *copy = open_memstream(&script, &script_size);
+        for (int byte; copy && (byte = getchar()) != EOF;)
+            fputc(byte, copy);
+        if (!copy || fclose(copy) != 0)
+            machine_fail(MACHINE_RUNTIME_ERROR, -1, "the host is out of memory");
+    }
+    *size = script_size;
+    return script_size > 0 ? script : NULL;
 }
+
+/* The rest means something only under the simulator. */
 
 void machine_place_on(enum machine_unit unit)
 {
