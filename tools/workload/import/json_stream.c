@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 enum { SAFE_DIGITS = 18, INFLATE_CHUNK = 1 << 20, ACCEPT_GZIP = 16 };
+#define PART_OF_A_CHARACTER ((gunichar)-2)
 #define EXACT_DOUBLE_MAX 9007199254740992.0
 
 struct stream {
@@ -110,7 +111,7 @@ static uint32_t line_at(const struct stream *stream, const char *position)
 static bool malformed(const struct stream *stream, const char *position, const char *cause)
 {
     return problem_set(stream->problem, (struct place){stream->path, line_at(stream, position)},
-                       "this is not JSON at byte %td: %s", position - stream->text, cause);
+                       "this is not JSON near byte %td: %s", position - stream->text, cause);
 }
 
 /* The next character that is no space, or 0 at the end. */
@@ -193,7 +194,8 @@ static json_t *take_value(struct stream *stream)
     stream->next += CLAMP(error.position, 0, stream->end - stream->next);
     const char *position = stream->next;
     peek(stream);
-    if (stream->next == stream->end)
+    if (stream->next == stream->end ||
+        g_utf8_get_char_validated(stream->next, stream->end - stream->next) == PART_OF_A_CHARACTER)
         cut_off(stream);
     else
         malformed(stream, position, error.text);
