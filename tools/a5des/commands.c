@@ -9,6 +9,7 @@
     X(check)                                                                                       \
     X(import)                                                                                      \
     X(merge)                                                                                       \
+    X(calibrate)                                                                                   \
     X(new)                                                                                         \
     X(list)                                                                                        \
     X(c_compiler)                                                                                  \

@@ -1,3 +1,16 @@
+# The baselines of tools/bench/run, which builds them.
+pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
+add_executable(bench-bare-actors EXCLUDE_FROM_ALL bare_actors.c)
+target_link_libraries(bench-bare-actors PRIVATE a5des_options PkgConfig::SIMGRID)
+
+add_executable(bench-handshake EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scenarios/programs/handshake.c)
+target_compile_definitions(bench-handshake PRIVATE _GNU_SOURCE)
+target_compile_options(bench-handshake PRIVATE -O2 -pthread)
+target_link_options(bench-handshake PRIVATE -pthread)
+
+set_target_properties(bench-bare-actors bench-handshake PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(native-launch EXCLUDE_FROM_ALL native_launch.c)
 set_target_properties(native-launch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(native-launch PRIVATE a5des_input)
