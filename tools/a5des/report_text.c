@@ -58,25 +58,35 @@ static void add_stack(struct text *text, const json_t *stack)
     }
 }
 
-static void add_evidence(struct text *text, const json_t *evidence)
+/* "thread 2: earlier write of counter (step 7)" */
+static void add_act(struct text *text, const json_t *item, const char *role)
 {
+    bool is_noun = false;
+    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
+        is_noun = is_noun || g_str_has_suffix(role, step_kind_name(kind));
+    text_add(text, "  %s: ", json_get_text(item, "thread"));
+    text_styled(text, STYLE_STRONG, "%s", role);
+    if (json_has(item, "variable"))
+        text_add(text, " %s%s", is_noun ? "of " : "", json_get_text(item, "variable"));
+}
+
+static void add_evidence(struct text *text, const json_t *report)
+{
+    /* A cycle says all that the evidence of one of its threads would. */
+    if (json_array_size(json_object_get(report, "cycle")) > 0)
+        return;
     bool first = true;
-    JSON_FOR_EACH (item, evidence) {
+    JSON_FOR_EACH (item, json_object_get(report, "evidence")) {
         const json_t *stack = json_object_get(item, "stack");
         if (json_array_size(stack) == 0)
             continue;
         if (first)
             text_end(text);
         first = false;
-        text_add(text, "  ");
-        text_styled(text, STYLE_STRONG, "%s", json_get_text(item, "role"));
-        if (json_has(item, "variable"))
-            text_add(text, " [%s]", json_get_text(item, "variable"));
-        if (json_has(item, "thread"))
-            text_add(text, " by %s", json_get_text(item, "thread"));
+        add_act(text, item, json_get_text(item, "role"));
         if (json_has(item, "step"))
-            text_add(text, " at step %" PRIu64, json_get_count(item, "step"));
-        text_line(text, ":");
+            text_add(text, " (step %" PRIu64 ")", json_get_count(item, "step"));
+        text_end(text);
         add_stack(text, stack);
     }
 }
@@ -95,10 +105,7 @@ static void add_divergence(struct text *text, const json_t *report)
         text_add(text, " or by step %" PRIu64, json_get_count(at, "latest_step"));
     text_line(text, ": %s", json_get_text(at, "reason"));
     if (json_has(at, "thread")) {
-        text_add(text, "  %s", json_get_text(at, "kind"));
-        if (json_has(at, "variable"))
-            text_add(text, " [%s]", json_get_text(at, "variable"));
-        text_add(text, " by %s", json_get_text(at, "thread"));
+        add_act(text, at, json_get_text(at, "kind"));
         if (json_has(at, "place"))
             text_add(text, " in %s", json_get_text(at, "place"));
         text_end(text);
@@ -125,8 +132,11 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     text_line(text, ", status %" PRId64 ", memory %s", json_get_integer(report, "status"),
               json_get_text(report, "memory"));
     add_figures(text, report);
-    add_hung_cases(text, json_object_get(report, "cases"));
-    add_evidence(text, json_object_get(report, "evidence"));
+    const json_t *cases = json_object_get(report, "cases");
+    if (json_array_size(cases) > 1 ||
+        strcmp(json_get_text(report, "verdict"), verdict_name(VERDICT_TIMEOUT)) == 0)
+        add_hung_cases(text, cases);
+    add_evidence(text, report);
     report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
     text_end(text);

@@ -52,11 +52,14 @@ static json_t *report_present_wait(const struct run_result *run, uint32_t thread
 {
     const struct thread_info *info = &run->threads[thread];
     json_t *item = report_wait(run, thread, &info->stack, &info->wait);
-    json_put(item, "state", json_text(thread_state_name(info->state)));
+    json_put(item, "state",
+             json_text(info->steps ? thread_state_name(info->state) : "yet to start"));
     if (json_has(item, "awaited")) {
         json_t *awaited = json_object_get(item, "awaited");
         const struct thread_info *other = &run->threads[info->wait.awaited];
         json_put(awaited, "state", json_text(thread_state_name(other->state)));
+        json_put(awaited, "waits",
+                 json_boolean(other->wait.what && other->wait.awaited != NO_THREAD));
         json_put(awaited, "place", report_place(run, info->wait.awaited, &other->stack));
     }
     return item;

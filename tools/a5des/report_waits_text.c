@@ -35,14 +35,18 @@ static const char *delay_in_words(const json_t *awaited)
     return strcmp(delay, delay_cause_name(DELAY_SLOW)) == 0 ? "merely slow" : NULL;
 }
 
-/* "for AICore 7 (inferred), which is starved of CPU in handshake (core.c:31)" */
+/* "for AICore 7 (inferred), which is starved of CPU" */
 static void add_awaited(struct text *text, const json_t *awaited, const char *verb)
 {
     text_add(text, "for %s%s", json_get_text(awaited, "thread"),
              json_get_flag(awaited, "certain") ? "" : " (inferred)");
     const char *delay = delay_in_words(awaited);
     if (delay) {
-        text_add(text, ", which %s ", verb);
+        text_add(text, ", which %s%s ",
+                 json_get_flag(awaited, "waits") && strcmp(delay, "stuck") != 0
+                     ? "waits in turn for one that "
+                     : "",
+                 verb);
         text_styled(text, STYLE_STRONG, "%s", delay);
     }
 }
@@ -62,21 +66,6 @@ static void add_cycle(struct text *text, const json_t *cycle)
         text_add(text,
                  " waits for %s: ", json_get_text(json_object_get(item, "awaited"), "thread"));
         add_wait(text, item);
-        text_end(text);
-    }
-}
-
-static void add_loop(struct text *text, const json_t *loop)
-{
-    text_heading(text, "The loop that cannot end:");
-    text_add(text, "  %s", json_get_text(loop, "thread"));
-    add_place(text, loop);
-    text_add(text, ": ");
-    add_wait(text, loop);
-    text_end(text);
-    if (json_has(loop, "awaited")) {
-        text_add(text, "      it waits ");
-        add_awaited(text, json_object_get(loop, "awaited"), "is");
         text_end(text);
     }
 }
@@ -175,8 +164,6 @@ static void add_expired_waits(struct text *text, const json_t *waits)
 void report_waits_as_text(const json_t *report, struct text *text)
 {
     add_cycle(text, json_object_get(report, "cycle"));
-    if (json_has(report, "loop"))
-        add_loop(text, json_object_get(report, "loop"));
     add_crowds(text, report);
     add_expired_waits(text, json_object_get(report, "expired_waits"));
 }

@@ -1,0 +1,42 @@
+A seed has one digest, by every route. Addresses are randomised, except under setarch -R.
+
+  $ cp "$BUILD/tests/cli/failures.so" "$SOURCE/tests/cli/dice.xml" .
+  $ routes() {
+  >   a5des sweep "$@" --seeds 1..300 --json > sweep.json
+  >   seed=$(jq '[.groups[].seed] | max' sweep.json)
+  >   digest() { jq -r ".groups[] | select(.seed == $seed) | .digest"; }
+  >   digest < sweep.json
+  >   a5des sweep "$@" --seeds 1..300 -j 2 --json | digest
+  >   a5des sweep "$@" --seeds "$seed..$seed" --json | digest
+  >   a5des run "$@" --seed "$seed" --json | jq -r .digest
+  >   eval "$(jq -r ".groups[] | select(.seed == $seed) | .replay" sweep.json) --json" | jq -r .digest
+  >   a5des run "$@" --seed "$seed" --json --save saved.json --timeline t.dot --log --summary | jq -r .digest
+  >   a5des replay saved.json --json | jq -r .digest
+  >   (cd / && env -i "$(command -v a5des)" replay "$OLDPWD/saved.json" --json) | jq -r .digest
+  > }
+  $ routes dice.xml | uniq -c
+        8 [0-9a-f]{16} (re)
+  $ routes dice.xml --strategy portfolio | uniq -c
+        8 [0-9a-f]{16} (re)
+  $ routes dice.xml --strategy surw --set mode=race --memory weak | uniq -c
+        8 [0-9a-f]{16} (re)
+  $ if setarch -R true 2> /dev/null; then
+  >   cmp <(setarch -R a5des sweep dice.xml --json) <(a5des sweep dice.xml --json)
+  > fi
+
+Different seeds give different schedules.
+
+  $ for seed in 1 2 3 4; do a5des run dice.xml --set mode=race --seed $seed --json | jq .digest; done | sort -u | wc -l
+  4
+
+The whole report is the same at any -j, also when the sweep stops at its first failure.
+
+  $ same() { for jobs in 1 2 5; do a5des sweep dice.xml "$@" -j $jobs --json | md5sum; done | uniq | wc -l; }
+  $ same --seeds 0..5000
+  1
+  $ same --seeds 37..2000 --strategy portfolio --set mode=race
+  1
+  $ same --seeds 100..5000 --first-failure
+  1
+  $ same --seeds 1..200 --vary slice=1ms,2ms
+  1

@@ -1,0 +1,33 @@
+  $ cp "$BUILD/tests/cli/failures.so" "$SOURCE/tests/cli/dice.xml" .
+  $ shards() { for i in 1 2 3; do a5des sweep dice.xml "$@" --shard $i/3 --json > $i.json; done; }
+  $ merges() { shards "$@"; cmp <(a5des sweep dice.xml "$@" --json) <(a5des merge 3.json 1.json 2.json --json); }
+
+Shards merge into exactly the unsharded report.
+
+  $ merges --seeds 37..1234 --strategy portfolio --set mode=race
+  $ merges --seeds 1..2
+  $ merges --seeds 1..200 --vary strategy=timed,pct
+  $ merges --seeds 1..40 --first-failure
+  $ merges --seeds 1..1000
+  $ a5des sweep dice.xml --junit whole.xml > whole.txt
+  $ a5des merge ?.json --junit merged.xml > merged.txt
+  $ cmp whole.txt merged.txt && cmp whole.xml merged.xml
+
+So do those of the shipped recipe for GNU parallel.
+
+  $ JOBS=2 SHARDS=3 "$SOURCE/examples/parallel/sweep.sh" out dice.xml --seeds 1..1000 > parallel.txt
+  $ cmp whole.txt parallel.txt && cmp whole.xml out/sweep.xml
+
+Missing, doubled, mismatched and damaged shards are refused.
+
+  $ a5des merge 2.json
+  $ cp 2.json again.json; a5des merge 1.json 2.json 3.json again.json
+  $ other() { a5des sweep "$@" --json > other.json; a5des merge 1.json 2.json other.json 2>&1 | head -n 1; }
+  $ other dice.xml --shard 3/4
+  $ other dice.xml --shard 3/3 --seeds 1..999
+  $ other dice.xml --shard 3/3 --cpus 1
+  $ sed 's/"3ms"/"4ms"/' dice.xml > edited.xml; other edited.xml --shard 3/3
+  $ a5des cc -O0 "$SOURCE/tests/cli/programs/failures.c" -o failures.so; other dice.xml --shard 3/3
+  $ jq '.failures = 0' 3.json > other.json; a5des merge 1.json 2.json other.json
+  $ head -c 300 3.json > other.json; a5des merge 1.json 2.json other.json 2>&1 | grep -c 'cut-off'
+  $ a5des run dice.xml --json > other.json; a5des merge other.json
