@@ -3,11 +3,7 @@
 #include "arguments.h"
 #include "interrupt.h"
 #include "isolate.h"
-#if __has_include("shrink.h")
 #include "shrink.h"
-#else
-#define shrink_replay(...) problem_set(&problem, NOWHERE, "no shrinker in this build")
-#endif
 #include "subject.h"
 #include "support/files.h"
 #include "sweep_report.h"
