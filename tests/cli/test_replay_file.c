@@ -84,9 +84,10 @@ static void a_replay_reads_back(void **state)
     struct replay *replay = replay_parse("replay.json", text, strlen(text), &problem);
     assert_non_null(replay);
     g_autofree char *command = recipe_command(replay->recipe, replay->seed);
-    assert_string_equal(command, "a5des run 'a \"b\".xml' --seed 9223372036854775807 --set name=x=y "
-                                 "--cpus 2 --copies 3 --timeout 4ns --strategy pct --memory weak "
-                                 "--races off --max-steps 5");
+    assert_string_equal(command,
+                        "a5des run 'a \"b\".xml' --seed 9223372036854775807 --set name=x=y "
+                        "--cpus 2 --copies 3 --timeout 4ns --strategy pct --memory weak "
+                        "--races off --max-steps 5");
     assert_string_equal(replay->message, "中\n");
     assert_true(replay->digest == UINT64_MAX && replay->status == -11);
     assert_int_equal(replay->checkpoints.steps, 10);

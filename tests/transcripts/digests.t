@@ -31,12 +31,12 @@ Different seeds give different schedules.
 
 The whole report is the same at any -j, also when the sweep stops at its first failure.
 
-  $ same() { for jobs in 1 2 5; do a5des sweep dice.xml "$@" -j $jobs --json | md5sum; done | uniq | wc -l; }
+  $ same() { for jobs in 1 2 5; do a5des sweep dice.xml "$@" -j $jobs --json | jq -c .; done | uniq -c | cut -c -8; }
   $ same --seeds 0..5000
-  1
+        3 
   $ same --seeds 37..2000 --strategy portfolio --set mode=race
-  1
+        3 
   $ same --seeds 100..5000 --first-failure
-  1
+        3 
   $ same --seeds 1..200 --vary slice=1ms,2ms
-  1
+        3 

@@ -1,14 +1,22 @@
   $ cp "$BUILD/tests/cli/failures.so" "$SOURCE/tests/cli/dice.xml" .
   $ shards() { for i in 1 2 3; do a5des sweep dice.xml "$@" --shard $i/3 --json > $i.json; done; }
-  $ merges() { shards "$@"; cmp <(a5des sweep dice.xml "$@" --json) <(a5des merge 3.json 1.json 2.json --json); }
+  $ merges() {
+  >   shards "$@"; a5des sweep dice.xml "$@" --json > whole.json
+  >   a5des merge 3.json 1.json 2.json --json | cmp - whole.json && jq '.runs > 0' whole.json
+  > }
 
 Shards merge into exactly the unsharded report.
 
   $ merges --seeds 37..1234 --strategy portfolio --set mode=race
+  true
   $ merges --seeds 1..2
+  true
   $ merges --seeds 1..200 --vary strategy=timed,pct
+  true
   $ merges --seeds 1..40 --first-failure
+  true
   $ merges --seeds 1..1000
+  true
   $ a5des sweep dice.xml --junit whole.xml > whole.txt
   [1]
   $ a5des merge ?.json --junit merged.xml > merged.txt

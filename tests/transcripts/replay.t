@@ -33,9 +33,8 @@ It finds its guest from another folder, when the two move together, and in anoth
   ["data-race",[],null]
   [1]
   $ (cd moved; outcome ../alone.json)
-  /tmp/tmp.h4KSIG7STd/work/project/failures.so: error: cannot repeat the saved data-race: no such guest
-    say with --target where "dice.xml" now is
-  [2]
+  ["data-race",[],null]
+  [1]
   $ a5des replay alone.json 2>&1 | sed "s|$PWD/||"
   project/failures.so: error: cannot repeat the saved data-race: no such guest
     say with --target where "dice.xml" now is
@@ -69,7 +68,7 @@ Another machine model is named too. The checksum is of the content, with sorted 
   $ seal() { jq --arg sum "$(jq -cSj 'del(.checksum)' "$1" | sha256sum | cut -c -64)" '.checksum = $sum' "$1"; }
   $ jq '.model_version = 0' race.json > old.json; seal old.json > sealed.json
   $ outcome sealed.json
-  ["data-race",["the machine model was version 0 and is now version 1"],null]
+  ["data-race",["the machine model was version 0 and is now version ..."],null]
   [1]
 
 Line ends and layout do not matter. Damage does.

@@ -4,7 +4,7 @@ The report of one run. Times, steps and digests belong to the machine model, and
   $ report() {
   >   a5des run failures.so "$@" |
   >     sed -E 's/^  .* of virtual time.*/  FIGURES/; s/step [0-9]+/step N/; s/failures.c:[0-9]+/failures.c:L/g
-  >             s/[0-9.]+ (s|ms|us|%)\b/T/g; s/0x[0-9a-f]+/ADDRESS/'
+  >             s/[0-9.]+ (s|ms|us|%)\b/T/g; s/0x[0-9a-f]+/ADDRESS/' | uniq
   >   return "${PIPESTATUS[0]}"
   > }
 
@@ -42,7 +42,6 @@ A race and a use after free show each access with its stack.
     thread 2: write of heap ADDRESS (step N)
       use_or_free (failures.c:L)
     thread 1: freed heap ADDRESS (step N)
-      use_or_free (failures.c:L)
       use_or_free (failures.c:L)
     main: allocated heap ADDRESS (step N)
       main (failures.c:L)

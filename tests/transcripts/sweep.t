@@ -1,5 +1,5 @@
   $ cp "$BUILD/tests/cli/failures.so" "$SOURCE/tests/cli/dice.xml" .
-  $ mask() { sed -E 's/digest .*/digest D/; s/[0-9][0-9.,]*/N/g; s/ +/ /g'; }
+  $ mask() { sed -E 's/digest .*/digest D/; s/\b[0-9][0-9.,]*/N/g; s/ +/ /g; s/N [nu]s\b/T/g'; }
 
 Failures are grouped by cause, whatever the numbers in their messages.
 
@@ -9,17 +9,17 @@ Failures are grouped by cause, whatever the numbers in their messages.
   
   Time from a case's start:
    milestone processes least mean most
-   roll: start-up N N us N us N us
+   roll: start-up N T T T
   
   runtime-error in N runs: N % (N % interval N to N %)
    seed N: core N timed out
    in roll_dice (failures.c:N)
-   Replay: aNdes run dice.xml --seed N
+   Replay: a5des run dice.xml --seed N
   
   assertion in N runs: N % (N % interval N to N %)
    seed N: assertion failed: roll < N
    in roll_dice (failures.c:N)
-   Replay: aNdes run dice.xml --seed N
+   Replay: a5des run dice.xml --seed N
   $ a5des sweep dice.xml --seeds 1..5000 --json > all.json
   [1]
   $ jq -c '[.runs, (.verdicts | keys), .failures == ([.groups[].count] | add), .failures + .verdicts.pass]' all.json
@@ -46,11 +46,22 @@ No failure is not a rate of 0.
 --vary takes a parameter, even one that changes the platform, or an option.
 
   $ a5des sweep dice.xml --seeds 1..50 --races on --vary mode=pass,race --plot rate.svg | mask
-  a5des: internal error: Segmentation fault
-    this is a bug in a5des, not in the guest; please report it with the command and the output of `a5des --version`
+  dice, seeds N (timed), digest D
+  N of N runs failed
+  
+   mode failed rate N % interval mean virtual time
+   pass N of N N % N to N % T
+   race N of N N % N to N % T
+  
+  Mean time from a case's start (and how many processes got there):
+   mode pass race
+   roll: start-up never T (N)
+  
+  mode=race: data-race in N runs: N % (N % interval N to N %)
+   seed N: nothing orders a read by thread N after an earlier write by thread N
+   in count (failures.c:N)
+   Replay: a5des run dice.xml --seed N --set mode=race --races on
   $ xmllint --noout rate.svg
-  warning: failed to load external entity "rate.svg"
-  [1]
   $ a5des sweep dice.xml --seeds 1..20 --vary slice=1ms,4ms --json | jq -c '[.runs, .vary, [.values[] | .value, .runs]]'
   [40,"slice",["1ms",20,"4ms",20]]
   $ a5des sweep failures.so --seeds 1..3 --vary cpus=1,4 --timeout 2500ms --json -- wait 1 4 | jq -c '[.values[].verdicts]'

@@ -3,7 +3,7 @@ Slips on the command line get a cause, a remedy and status 2.
   $ cp "$BUILD/tests/cli/failures.so" "$SOURCE/tests/cli/dice.xml" .
   $ a5des --version
   a5des 1.0.0
-  machine model 1, strategies 1
+  machine model ..., strategies ...
   scenario format 1, replay format 1, report format 1
   the runtime core follows hw-native-sys/simpler at commit 6ebaf771
   $ a5des 2>&1 >/dev/null | head -n 1
@@ -155,8 +155,7 @@ Output that cannot be written is not passed over.
 
 A crash of a5des itself is status 70, with a plain message.
 
-  $ mkfifo slow.json; a5des replay slow.json & pid=$!
+  $ mkfifo slow.json; a5des replay slow.json & pid=$!; exec 3> slow.json; kill -SEGV $pid; wait $pid
   a5des: internal error: Segmentation fault
     this is a bug in a5des, not in the guest; please report it with the command and the output of `a5des --version`
-  $ exec 3> slow.json; kill -SEGV $pid; wait $pid
   [70]

@@ -12,8 +12,8 @@ target_link_libraries(a5des_commands
   PUBLIC a5des_replay_file a5des_input a5des_workload a5des_view a5des_guest a5des_cc
   PRIVATE PkgConfig::LIBXML2 m)
 
+# Our own function names must not stand in for those of shared libraries: libgvc has an xml_string.
+target_link_options(a5des_commands INTERFACE LINKER:--exclude-libs,ALL)
+
 add_executable(a5des main.c)
 target_link_libraries(a5des PRIVATE a5des_commands)
-
-# Until the guest layer's names are apart from the engine's.
-target_compile_definitions(a5des_guest PRIVATE space_map=guest_space_map thread_create=guest_thread_create)

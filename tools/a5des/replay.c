@@ -76,13 +76,15 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
     /* A file saved in CI is often opened in another checkout, or against another installation. */
     struct problem ignored;
     const char *typed = replay->recipe->target;
-    g_autofree char *here = replay->recipe->scenario_text
-                                ? find_file(SHIPPED_SCENARIO, typed, NOWHERE, &ignored)
-                                : g_strdup(typed);
-    if ((replay->relative_target && try_target(replay, replay->relative_target, &ignored)) ||
-        try_target(replay, replay->absolute_target, problem) ||
-        (here && try_target(replay, here, &ignored)))
-        return true;
+    g_autofree char *shipped = replay->recipe->scenario_text
+                                   ? find_file(SHIPPED_SCENARIO, typed, NOWHERE, &ignored)
+                                   : NULL;
+    const char *places[] = {replay->relative_target, replay->absolute_target, shipped, typed,
+                            replay->adjacent_target};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (places[i] && try_target(replay, places[i],
+                                    places[i] == replay->absolute_target ? problem : &ignored))
+            return true;
     problem_within(problem, NOWHERE, "cannot repeat the saved %s", replay->verdict);
     return problem_remedy(problem, "say with --target where \"%s\" now is", typed);
 }

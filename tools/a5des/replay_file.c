@@ -121,6 +121,8 @@ static bool read_recipe(struct replay *replay, const char *path, json_t *documen
     g_autofree char *folder = folder_of(path);
     replay->relative_target = g_canonicalize_filename(relative, folder);
     replay->absolute_target = g_canonicalize_filename(absolute, NULL);
+    g_autofree char *name = g_path_get_basename(absolute);
+    replay->adjacent_target = g_canonicalize_filename(name, folder);
     struct recipe *recipe = replay->recipe = recipe_new(typed);
     g_strfreev(recipe->guest_arguments);
     recipe->guest_arguments = g_new0(char *, json_array_size(arguments) + 1);
@@ -246,6 +248,7 @@ void replay_free(struct replay *replay)
     recipe_free(replay->recipe);
     g_free(replay->relative_target);
     g_free(replay->absolute_target);
+    g_free(replay->adjacent_target);
     if (replay->choices)
         record_free(replay->choices);
     if (replay->checkpoints.marks)

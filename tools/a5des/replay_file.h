@@ -9,8 +9,9 @@
 struct replay {
     /* With its texts. A replay that was read has the target as it was typed. */
     struct recipe *recipe;
-    /* Where else the target may be: as seen from the replay file, and where it was. */
-    char *relative_target, *absolute_target;
+    /* Where else the target may be: where it was, at the same path from the replay file, and in
+     * that file's own folder. Only a replay that was read has the last two. */
+    char *absolute_target, *relative_target, *adjacent_target;
     uint64_t seed;
     struct record *choices;
     struct checkpoints checkpoints;

@@ -144,6 +144,7 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     json_put(report, "digest", json_hash(result->digest));
     json_put(report, "virtual_ns", json_integer(result->virtual_ns));
     json_put(report, "steps", json_count(result->steps));
+    json_put(report, "handovers", json_count(result->handovers));
     json_put(report, "timing_approximate", json_boolean(result->timing_approximate));
     json_put(report, "output", json_bytes(result->output, result->output_size));
     json_put(report, "replay", json_text(replay ? replay : command));

@@ -181,6 +181,7 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
     /* A sum, so that the order does not matter; of a mix, so that the pairing with seeds does. */
     tally->digest += hash_mix(seed, result->digest);
     tally->steps += result->steps;
+    tally->handovers += result->handovers;
     tally->approximate_runs += result->timing_approximate;
     spread_merge(&tally->virtual_time, spread_of(result->virtual_ns));
     if (result->milestone_count > 0)
@@ -194,6 +195,7 @@ void tally_merge(struct tally *tally, const struct tally *other)
     tally->first_failure = MIN(tally->first_failure, other->first_failure);
     tally->digest += other->digest;
     tally->steps += other->steps;
+    tally->handovers += other->handovers;
     tally->approximate_runs += other->approximate_runs;
     spread_merge(&tally->virtual_time, other->virtual_time);
     for (guint i = 0; i < other->groups->len; i++) {

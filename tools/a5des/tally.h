@@ -34,7 +34,7 @@ struct milestone_times {
 struct tally {
     uint64_t verdicts[VERDICT_COUNT];
     uint64_t first_failure; /* a seed, or NO_SEED */
-    uint64_t digest, steps, approximate_runs;
+    uint64_t digest, steps, handovers, approximate_runs;
     struct spread virtual_time;
     GArray *groups;     /* by key */
     GArray *milestones; /* by case and name */

@@ -106,6 +106,7 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
                              json_count(tally->first_failure - first_seed + 1)));
     json_put(object, "digest", json_hash(tally->digest));
     json_put(object, "steps", json_count(tally->steps));
+    json_put(object, "handovers", json_count(tally->handovers));
     json_put(object, "approximate_runs", json_count(tally->approximate_runs));
     json_put(object, "virtual_time", spread_to_json(tally->virtual_time, json_object()));
     json_put(object, "milestones", milestones_to_json(tally));
@@ -146,6 +147,7 @@ static bool read_counts(struct tally *tally, json_t *object)
     if (json_has(object, "first_failure"))
         tally->first_failure = json_get_count(json_object_get(object, "first_failure"), "seed");
     tally->steps = json_get_count(object, "steps");
+    tally->handovers = json_get_count(object, "handovers");
     tally->approximate_runs = json_get_count(object, "approximate_runs");
     return hash_parse(json_get_text(object, "digest"), &tally->digest) &&
            spread_from_json(&tally->virtual_time, json_object_get(object, "virtual_time")) &&
