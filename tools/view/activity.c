@@ -4,9 +4,9 @@
 
 #define SPELL_WIDTH_MIN 28.0
 #define SPAN_WIDTH_MIN 1.5
-#define ARROW_SPACING_MIN 6.0
+#define CROWD_WIDTH 30.0
 
-enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2 };
+enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2, CROWD_ARROWS = 4 };
 
 /* Where a recent step was drawn. */
 struct place_of_step {
@@ -83,7 +83,8 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
                                  .length_ns = gathering->time_ns,
                                  .steps = gathering->now.step,
                                  .state = event->state,
-                                 .step = event->step};
+                                 .step = event->step,
+                                 .stack = lane->stack};
 }
 
 static void end_span(const struct gathering *gathering, struct lane_activity *lane)
@@ -109,17 +110,23 @@ static void begin_span(const struct gathering *gathering, struct lane_activity *
 
 static void add_arrow(struct activity *activity, struct arrow arrow)
 {
-    for (uint32_t i = activity->arrow_count; i-- > 0;) {
+    uint32_t near = 0;
+    for (uint32_t i = activity->arrow_count; i-- > 0; near++) {
         const struct arrow *other = &activity->arrows[i];
-        if (arrow.to_x - other->to_x >= ARROW_SPACING_MIN)
+        if (arrow.to_x - other->to_x >= CROWD_WIDTH)
             break;
-        if (other->from_lane == arrow.from_lane && other->to_lane == arrow.to_lane)
+        if (other->from_lane == arrow.from_lane && other->to_lane == arrow.to_lane &&
+            arrow.to_x - other->to_x < COLUMN_WIDTH)
             return;
     }
-    if (activity->arrow_count == ARROWS_MAX)
+    if (near >= CROWD_ARROWS) {
         activity->too_many_arrows = true;
-    else
+        for (uint32_t i = 1; i <= near; i++)
+            activity->arrows[activity->arrow_count - i].crowded = true;
+    } else if (activity->arrow_count < ARROWS_MAX) {
+        arrow.crowded = near > 0 && activity->arrows[activity->arrow_count - 1].crowded;
         activity->arrows[activity->arrow_count++] = arrow;
+    }
 }
 
 static bool is_in_window(const struct gathering *gathering)
@@ -128,15 +135,19 @@ static bool is_in_window(const struct gathering *gathering)
     return survey->begin.order < gathering->now.order && gathering->now.order < survey->end.order;
 }
 
-static void note_step(struct gathering *gathering, uint32_t lane, uint64_t index, uint64_t news)
+static void note_step(struct gathering *gathering, uint32_t lane, const struct trace_event *event,
+                      uint64_t news)
 {
     struct activity *activity = gathering->activity;
+    uint64_t index = event->index;
+    activity->lanes[lane].stack = event->stack;
     if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
         return;
     activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
     const struct place_of_step *from = &gathering->places[news % PLACES];
-    if (news && from->index == news && !activity->too_many_arrows)
-        add_arrow(activity, (struct arrow){from->x, gathering->x, from->lane, lane, index});
+    bool is_folded = gathering->axis->anchors[gathering->stretch].folded;
+    if (news && from->index == news && !is_folded)
+        add_arrow(activity, (struct arrow){from->x, gathering->x, from->lane, lane, index, false});
     gathering->places[index % PLACES] = (struct place_of_step){index, (float)gathering->x, lane};
 }
 
@@ -224,7 +235,7 @@ static void observe(void *self, const struct trace_event *event)
         return;
     bool alone = lanes_at(gathering->lanes, lane)->size == 1;
     if (event->kind == TRACE_STEP)
-        note_step(gathering, lane, event->index, news ? source : 0);
+        note_step(gathering, lane, event, news ? source : 0);
     else if (event->kind == TRACE_STATE)
         note_state(gathering, lane, event);
     else if (event->kind == TRACE_SPAN_BEGIN && alone)

@@ -6,7 +6,7 @@
 #include "view/axis.h"
 #include "view/lanes.h"
 
-enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 80 };
+enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 256 };
 
 /* A stretch of one thread in one state, or in one span, that is wide enough to be labelled. */
 struct spell {
@@ -15,7 +15,8 @@ struct spell {
     uint64_t steps; /* of all threads */
     enum thread_state state;
     struct step step;
-    const char *name; /* of a span */
+    struct backtrace stack; /* of the step before it */
+    const char *name;       /* of a span */
     uint32_t depth;
 };
 
@@ -29,6 +30,7 @@ struct lane_activity {
     uint32_t in_state[THREAD_STATE_COUNT];
     struct spell spell, open_spans[SPAN_DEPTH_MAX];
     uint32_t span_depth;
+    struct backtrace stack;
 };
 
 /* A number over time: a run queue, or one of a guest's counters. */
@@ -43,6 +45,7 @@ struct arrow {
     double from_x, to_x;
     uint32_t from_lane, to_lane;
     uint64_t index;
+    bool crowded; /* it would be lost among its neighbours, and hide the lanes */
 };
 
 struct activity {

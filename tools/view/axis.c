@@ -3,12 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of two stretches that are next in length, the longer is at most this much wider. */
+/* Stretches that are next in length keep their ratio up to this; beyond it, it counts slowly. */
 #define WIDTH_RATIO_MAX 4.0
-/* The shares of the axis for: all the least widths together; one folded stretch; all of those. */
+/* The shares of the axis for: all the least widths together; one folded stretch; all of those;
+ * a stretch before or after the failure's chain. */
 #define LEAST_WIDTHS_SHARE 0.55
 #define FOLD_SHARE_MAX 0.24
 #define FOLDS_SHARE_MAX 0.60
+#define BACKGROUND_SHARE_MAX 0.17
 #define LEAST_WIDTH_MAX 120.0
 #define TAIL_WIDTH 20.0
 /* A lull shorter than this share of the time not yet folded is left as it is. */
@@ -62,7 +64,7 @@ static void choose_anchors(struct axis *axis, const struct story *story)
 static void weigh(const struct axis *axis, double *weights)
 {
     int64_t previous_ns = 0;
-    double weight = 0;
+    double weight = 1;
     for (;;) {
         int64_t next_ns = INT64_MAX;
         for (uint32_t i = 0; i + 1 < axis->count; i++)
@@ -70,8 +72,9 @@ static void weigh(const struct axis *axis, double *weights)
                 next_ns = MIN(next_ns, axis_stretch_ns(axis, i));
         if (next_ns == INT64_MAX)
             return;
-        weight =
-            previous_ns ? weight * fmin((double)next_ns / (double)previous_ns, WIDTH_RATIO_MAX) : 1;
+        double ratio = previous_ns ? (double)next_ns / (double)previous_ns : 1;
+        weight *=
+            ratio <= WIDTH_RATIO_MAX ? ratio : WIDTH_RATIO_MAX + log2(ratio / WIDTH_RATIO_MAX);
         for (uint32_t i = 0; i + 1 < axis->count; i++)
             if (axis_stretch_ns(axis, i) == next_ns)
                 weights[i] = weight;
@@ -129,6 +132,48 @@ static void fold_idle(struct axis *axis, double least, double *widths, bool *fix
     }
 }
 
+/* Whether the last stretch is only the short way from the last moment to the end. */
+static bool is_tail(const struct axis *axis, const struct story *story)
+{
+    uint32_t last = axis->count - 2;
+    int64_t whole_ns = axis->anchors[last + 1].at.time_ns - axis->anchors[0].at.time_ns;
+    return story->count > 0 &&
+           story->moments[story->count - 1].at.order == axis->anchors[last].at.order &&
+           axis_stretch_ns(axis, last) <= whole_ns / 100;
+}
+
+/* Whether the stretch lies before all that leads to the failure, or after it. */
+static bool is_background(const struct axis *axis, const struct story *story, uint32_t stretch)
+{
+    bool before = false;
+    bool after = false;
+    for (const struct moment *moment = story->moments; moment < story->moments + story->count;
+         moment++) {
+        bool is_report = story->expiry && moment->kind == MOMENT_END;
+        if (moment->weight == WEIGHT_CONTEXT || is_report)
+            continue;
+        before |= moment->at.order <= axis->anchors[stretch].at.order;
+        after |= moment->at.order > axis->anchors[stretch].at.order;
+    }
+    return story->count > 2 && before != after;
+}
+
+/* Folds one stretch of background that has too much room; gives false when there is none. */
+static bool fold_background(struct axis *axis, const struct story *story, double *widths,
+                            bool *fixed)
+{
+    for (uint32_t i = 0; story->culprit != NO_THREAD && axis->count > 4 && i + 1 < axis->count;
+         i++) {
+        if (!fixed[i] && widths[i] > BACKGROUND_SHARE_MAX * axis->width &&
+            is_background(axis, story, i)) {
+            widths[i] = BACKGROUND_SHARE_MAX * axis->width;
+            fixed[i] = axis->anchors[i].folded = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 void axis_lay_out(struct axis *axis, const struct story *story, double width)
 {
     *axis = (struct axis){.width = width, .physical = story->survey->facts->physical};
@@ -139,22 +184,15 @@ void axis_lay_out(struct axis *axis, const struct story *story, double width)
     bool fixed[ANCHORS_MAX] = {0};
     double least = fmin(LEAST_WIDTH_MAX, LEAST_WIDTHS_SHARE * width / count);
     weigh(axis, weights);
-    /* Nothing is left to see after a failing step. */
-    const struct moment *last = story->count ? &story->moments[story->count - 1] : NULL;
-    if (count > 1 && last && last->at.order == axis->anchors[count - 1].at.order &&
-        axis_stretch_ns(axis, count - 1) == 0) {
+    if (count > 1 && is_tail(axis, story)) {
         widths[count - 1] = TAIL_WIDTH;
         fixed[count - 1] = true;
     }
     share_out(count, weights, fixed, least, width, widths);
     fold_idle(axis, least, widths, fixed);
-    /* What comes before a failure's first moment is background. */
-    if (story->culprit != NO_THREAD && story->count > 2 && count > 3 && !fixed[0] &&
-        widths[0] > FOLD_SHARE_MAX * width) {
-        widths[0] = FOLD_SHARE_MAX * width;
-        fixed[0] = axis->anchors[0].folded = true;
-    }
-    share_out(count, weights, fixed, least, width, widths);
+    do
+        share_out(count, weights, fixed, least, width, widths);
+    while (fold_background(axis, story, widths, fixed));
 
     double sum = 0;
     for (uint32_t i = 0; i < count; i++)

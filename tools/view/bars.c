@@ -169,6 +169,8 @@ static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
         length.text[0] = '\0';
     if ((spell->state == THREAD_SPINNING || spell->state == THREAD_BLOCKED) && spell->step.pc) {
         struct source_frame frame = symbols_at(panel->facts, spell->step.thread, spell->step.pc);
+        if (frame.library)
+            frame = symbols_at_stack(panel->facts, spell->step.thread, &spell->stack);
         bool has_object = spell->step.address && spell->step.kind != STEP_JOIN;
         if (has_object)
             g_ptr_array_add(texts,

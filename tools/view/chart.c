@@ -18,7 +18,7 @@ const struct line_style arrow_of_wait = {COLOUR_ALARM, 2, true, 9, 0};
 
 struct caption {
     double from, to;
-    int row; /* counted up from the bar */
+    int row; /* counted away from the bar */
     char *text;
     struct text_style style;
 };
@@ -27,7 +27,8 @@ struct row {
     GArray *captions, *discs_x;
     int caption_rows;
     bool has_heading;
-    double heading_top, bar_top;
+    bool captions_below; /* out of the way of arrows from above */
+    double heading_top, bar_top, first_caption_y;
 };
 
 struct chart {
@@ -79,6 +80,26 @@ static void add_caption(struct row *row, double x, struct text_style style, cons
             return;
         }
     }
+}
+
+/* Captions go on the side of the bar that fewer arrows leave from or come to. */
+static void choose_sides(struct chart *chart)
+{
+    const struct story *story = chart->panel->story;
+    g_autofree int *upward = g_new0(int, chart->panel->lanes.list->len);
+    for (uint32_t i = 0; i < story->count; i++) {
+        const struct moment *moment = &story->moments[i];
+        const struct moment *other =
+            story_find(story, moment->conflict ? moment->conflict : moment->source);
+        uint32_t here = lane_of(chart, moment->thread);
+        uint32_t there = lane_of(chart, other ? other->thread : moment->awaited);
+        if (there != NO_LANE && there != here) {
+            upward[MAX(here, there)]++;
+            upward[MIN(here, there)]--;
+        }
+    }
+    for (guint i = 0; i < chart->panel->lanes.list->len; i++)
+        chart->rows[i].captions_below = upward[i] > 0;
 }
 
 static void place_moments(struct chart *chart)
@@ -155,7 +176,8 @@ static void place_milestones(struct chart *chart, uint32_t lane)
             continue;
         struct row *row = &chart->rows[lane];
         struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_LEFT};
-        g_autofree char *text = g_strconcat("▾ ", milestone->name, NULL);
+        g_autofree char *text =
+            g_strconcat(row->captions_below ? "▴ " : "▾ ", milestone->name, NULL);
         double from = AXIS_LEFT + axis_x_of_time(&panel->axis, milestone->time_ns) - 3;
         struct caption caption = {from, from + canvas_text_width(text, style), 0, NULL, style};
         if (is_free(row, caption.from, caption.to, 0)) {
@@ -180,6 +202,7 @@ static double place_rows(struct chart *chart, double y)
     guint count = panel->lanes.list->len;
     /* Few lanes leave room for arrows to show their slope. */
     double gap = CLAMP(GAPS_HEIGHT / (double)MAX(count, 1), LANE_GAP, 3 * LANE_GAP);
+    choose_sides(chart);
     place_moments(chart);
     for (uint32_t i = 0; i < count; i++) {
         const struct lane *lane = lanes_at(&panel->lanes, i);
@@ -195,8 +218,11 @@ static double place_rows(struct chart *chart, double y)
         row->has_heading = lane->heading && !is_alone;
         row->heading_top = y;
         y += row->has_heading ? HEADING_HEIGHT + 3 : 0;
-        row->bar_top = y + row->caption_rows * CAPTION_HEIGHT + 1;
-        y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT + gap;
+        double captions_height = row->caption_rows * CAPTION_HEIGHT;
+        row->bar_top = y + 1 + (row->captions_below ? 0 : captions_height);
+        y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT;
+        row->first_caption_y = row->captions_below ? y + 9 : row->bar_top - 8;
+        y += gap + (row->captions_below ? captions_height : 0);
     }
     for (uint32_t i = 0; i < panel->story->count; i++)
         chart->discs[i].y =
@@ -306,10 +332,10 @@ static void draw_context_arrows(struct chart *chart)
 {
     const struct activity *activity = chart->panel->activity;
     const struct story *story = chart->panel->story;
-    for (uint32_t i = 0; !activity->too_many_arrows && i < activity->arrow_count; i++) {
+    for (uint32_t i = 0; i < activity->arrow_count; i++) {
         const struct arrow *arrow = &activity->arrows[i];
         const struct moment *moment = story_find(story, arrow->index);
-        if (moment && story_find(story, moment->source))
+        if (arrow->crowded || (moment && story_find(story, moment->source)))
             continue;
         Agedge_t *edge = canvas_line(
             chart->canvas,
@@ -386,7 +412,9 @@ static void draw_captions(struct canvas *canvas, const struct row *row)
         double x = alignment == ALIGN_LEFT    ? caption->from
                    : alignment == ALIGN_RIGHT ? caption->to
                                               : (caption->from + caption->to) / 2;
-        canvas_text(canvas, (struct point){x, row->bar_top - 8 - caption->row * CAPTION_HEIGHT},
+        canvas_text(canvas,
+                    (struct point){x, row->first_caption_y + (row->captions_below ? 1 : -1) *
+                                                                 caption->row * CAPTION_HEIGHT},
                     caption->style, "%s", caption->text);
         g_free(caption->text);
     }

@@ -17,19 +17,25 @@ static void find_expiry(const struct panel *panel, GPtrArray *findings)
     const struct expired_wait *expiry = panel->story->expiry;
     if (!expiry)
         return;
-    const struct run_result *facts = panel->facts;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s gave up after waiting %s", facts_thread_name(facts, expiry->thread),
+    g_string_printf(text, "%s gave up after waiting %s",
+                    story_thread_name(panel->story, expiry->thread),
                     format_duration(expiry->time_ns - expiry->wait.since_ns).text);
     if (expiry->wait.awaited != NO_THREAD)
-        g_string_append_printf(text, " for %s", facts_thread_name(facts, expiry->wait.awaited));
+        g_string_append_printf(text, " for %s",
+                               story_thread_name(panel->story, expiry->wait.awaited));
     if (expiry->wait.cause == DELAY_STARVED)
-        g_string_append_printf(text, ", which was ready to answer but had had no CPU for %s",
+        g_string_append_printf(text, ", which was ready to answer but went without a CPU for %s",
                                format_duration(expiry->awaited_starved_ns).text);
     else if (expiry->wait.cause != DELAY_UNKNOWN && expiry->wait.awaited != NO_THREAD)
         g_string_append(text, expiry->wait.cause == DELAY_SLOW ? ", which was still at work"
                                                                : ", which was waiting too");
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
+    const struct moment *unheard = story_find(panel->story, panel->story->unheard);
+    if (unheard)
+        g_ptr_array_add(findings,
+                        g_strdup_printf("It then %s (%c), which no other thread ever reads.",
+                                        unheard->action, story_letter(panel->story, unheard)));
 }
 
 static bool find_cycle(const struct panel *panel, GPtrArray *findings)
@@ -41,8 +47,8 @@ static bool find_cycle(const struct panel *panel, GPtrArray *findings)
         if (moment->kind == MOMENT_END && moment->awaited != NO_THREAD &&
             panel->facts->threads[moment->thread].wait.awaited_is_certain)
             g_string_append_printf(text, "%s %s, and so for %s. ",
-                                   facts_thread_name(panel->facts, moment->thread), moment->action,
-                                   facts_thread_name(panel->facts, moment->awaited));
+                                   story_thread_name(panel->story, moment->thread), moment->action,
+                                   story_thread_name(panel->story, moment->awaited));
     }
     if (text->len > 0)
         g_ptr_array_add(findings, g_strndup(text->str, text->len - 1));
@@ -63,15 +69,15 @@ static void find_hang(const struct panel *panel, GPtrArray *findings)
     GString *text = g_string_new(NULL);
     if (waiters > 1)
         g_string_printf(text, "%s threads wait for %s, which is", format_count(waiters).text,
-                        facts_thread_name(facts, culprit));
+                        story_thread_name(panel->story, culprit));
     else
-        g_string_printf(text, "%s is", facts_thread_name(facts, culprit));
+        g_string_printf(text, "%s is", story_thread_name(panel->story, culprit));
     g_string_append_printf(text, " still in %s", symbols_describe(&frame));
     if (thread->state == THREAD_STARVED) {
         g_string_append(text, " and has no CPU");
     } else if (thread->wait.awaited != NO_THREAD) {
         g_string_append_printf(text, ", waiting for %s",
-                               facts_thread_name(facts, thread->wait.awaited));
+                               story_thread_name(panel->story, thread->wait.awaited));
         if (thread->wait.cause != DELAY_UNKNOWN)
             g_string_append_printf(text, ", which %s", words_for_delay(thread->wait.cause));
     }
@@ -96,9 +102,9 @@ static void find_conflicts(const struct panel *panel, GPtrArray *findings)
                                  : "";
         g_ptr_array_add(findings,
                         g_strdup_printf("%s %s (%c) %safter %s %s (%c)%s.",
-                                        facts_thread_name(panel->facts, late->thread), late->action,
+                                        story_thread_name(panel->story, late->thread), late->action,
                                         story_letter(story, late), gap,
-                                        facts_thread_name(panel->facts, early->thread),
+                                        story_thread_name(panel->story, early->thread),
                                         early->action, story_letter(story, early), ending));
         return;
     }
@@ -117,7 +123,6 @@ static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
 {
     const struct story *story = panel->story;
     int64_t sum_ns = 0;
-    int64_t longest_ns = 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < story->count; i++) {
         const struct moment *moment = &story->moments[i];
@@ -133,7 +138,7 @@ static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
             if (spell->state == THREAD_STARVED && ABS(spell->to_x - x) < COLUMN_WIDTH &&
                 spell->length_ns > gap_ns / 2) {
                 sum_ns += gap_ns;
-                longest_ns = MAX(longest_ns, gap_ns);
+
                 count++;
             }
         }
@@ -141,14 +146,14 @@ static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
     if (count < 2 || panel->facts->verdict != VERDICT_TIMEOUT)
         return false;
     g_ptr_array_add(
-        findings, g_strdup_printf("The threads still make progress, but %u of the last hand-overs "
-                                  "took %s on average, because the thread whose turn had come was "
-                                  "waiting for a CPU.",
-                                  count, format_duration(sum_ns / count).text));
+        findings,
+        g_strdup_printf("There is progress, but the last %u hand-overs took %s each on average: "
+                        "whoever's turn it is has to wait for a CPU first.",
+                        count, format_duration(sum_ns / count).text));
     return true;
 }
 
-static void find_starvation(const struct panel *panel, GPtrArray *findings)
+static bool find_starvation(const struct panel *panel, GPtrArray *findings)
 {
     const struct survey *survey = panel->story->survey;
     uint32_t worst = NO_THREAD;
@@ -164,8 +169,9 @@ static void find_starvation(const struct panel *panel, GPtrArray *findings)
     }
     if (worst != NO_THREAD)
         g_ptr_array_add(findings, g_strdup_printf("%s was ready to run, but waited %s for a CPU.",
-                                                  facts_thread_name(panel->facts, worst),
+                                                  story_thread_name(panel->story, worst),
                                                   format_duration(longest_ns).text));
+    return worst != NO_THREAD;
 }
 
 static void find_crowd(const struct panel *panel, GPtrArray *findings)
@@ -197,8 +203,12 @@ GPtrArray *panel_findings(const struct panel *panel)
     find_expiry(panel, findings);
     if (!find_cycle(panel, findings))
         find_hang(panel, findings);
-    if (!panel->story->expiry && !find_slow_handovers(panel, findings))
-        find_starvation(panel, findings);
-    find_crowd(panel, findings);
+    const struct expired_wait *expiry = panel->story->expiry;
+    bool starved = expiry
+                       ? expiry->wait.cause == DELAY_STARVED
+                       : find_slow_handovers(panel, findings) || find_starvation(panel, findings);
+    if (starved || panel->facts->verdict == VERDICT_TIMEOUT ||
+        panel->facts->verdict == VERDICT_PASS)
+        find_crowd(panel, findings);
     return findings;
 }

@@ -74,14 +74,25 @@ static void add_global(struct image *image, Dwarf_Die *die)
     g_array_append_val(image->globals, global);
 }
 
+static void add_definition(struct image *image, char *name, Dwarf_Die *die)
+{
+    GPtrArray *definitions = g_hash_table_lookup(image->types, name);
+    if (!definitions) {
+        definitions = g_ptr_array_new();
+        g_hash_table_insert(image->types, g_steal_pointer(&name), definitions);
+    }
+    g_free(name);
+    g_ptr_array_add(definitions, die->addr);
+}
+
 static void add_type(struct image *image, Dwarf_Die *die, const char *keyword)
 {
     const char *name = dwarf_diename(die);
     if (!name || dwarf_hasattr(die, DW_AT_declaration))
         return;
     if (keyword)
-        g_hash_table_insert(image->types, g_strconcat(keyword, " ", name, NULL), die->addr);
-    g_hash_table_insert(image->types, g_strdup(name), die->addr);
+        add_definition(image, g_strconcat(keyword, " ", name, NULL), die);
+    add_definition(image, g_strdup(name), die);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by NESTING_MAX. */
@@ -309,8 +320,9 @@ const char *image_symbol_name(const struct elf_symbol *symbol)
     return intern_and_free(name);
 }
 
-bool image_find_type(const struct image *image, const char *name, Dwarf_Die *type)
+bool image_find_type(const struct image *image, const char *name, uint32_t nth, Dwarf_Die *type)
 {
-    void *address = g_hash_table_lookup(image->types, name);
-    return address && dwarf_die_addr_die(image->dwarf, address, type);
+    const GPtrArray *definitions = g_hash_table_lookup(image->types, name);
+    return definitions && nth < definitions->len &&
+           dwarf_die_addr_die(image->dwarf, definitions->pdata[nth], type);
 }

@@ -39,7 +39,7 @@ struct image {
     Dwarf *dwarf; /* NULL for a file without debugging information */
     GArray *scopes, *ranges, *globals, *symbols;
     GHashTable *owners; /* a DIE's address -> that of the namespace, class or function around it */
-    GHashTable *types;  /* "struct ring" and "ring" -> the DIE's address */
+    GHashTable *types;  /* "struct ring" and "ring" -> the addresses of its definitions' DIEs */
     GHashTable *frames; /* offset -> GArray of struct source_frame */
     GPtrArray *function_names;
 };
@@ -57,7 +57,8 @@ void image_load_all(const struct run_result *run);
 const char *image_function_name(struct image *image, Dwarf_Die *die);
 const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset);
 const char *image_symbol_name(const struct elf_symbol *symbol);
-bool image_find_type(const struct image *image, const char *name, Dwarf_Die *type);
+/* Each source file has its own definition of a type, and they need not agree. */
+bool image_find_type(const struct image *image, const char *name, uint32_t nth, Dwarf_Die *type);
 
 /* Frees `text` and gives a copy that lasts for good. */
 const char *intern_and_free(char *text);

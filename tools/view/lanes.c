@@ -209,6 +209,29 @@ static uint32_t next_candidate(const struct choice_of_lanes *choice, uint32_t fo
     return best;
 }
 
+/* Beside a failure's own threads, more lanes mostly distract. Those of its case get one if they
+ * are few, or if they did much of the work. */
+static void add_bystanders(struct choice_of_lanes *choice, uint32_t budget)
+{
+    const struct run_result *facts = choice->facts;
+    uint32_t culprit = choice->story->culprit;
+    uint32_t in_case = 0;
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        in_case += facts_same_case(facts, i, culprit);
+        lanes += choice->own[i];
+    }
+    for (uint32_t i = 0; i < facts->thread_count && lanes < budget * 2 / 3; i++) {
+        bool is_busy = facts->threads[i].process == facts->threads[culprit].process &&
+                       facts->threads[i].time_in_ns[THREAD_RUNNING] > facts->virtual_ns / 4;
+        if (!choice->own[i] && facts_same_case(facts, i, culprit) &&
+            (in_case <= budget / 2 || is_busy)) {
+            give_own_lane(choice, i);
+            lanes++;
+        }
+    }
+}
+
 struct lanes lanes_choose(const struct story *story, uint32_t budget)
 {
     const struct run_result *facts = story->survey->facts;
@@ -226,12 +249,12 @@ struct lanes lanes_choose(const struct story *story, uint32_t budget)
         give_own_lane(&choice, story->moments[i].thread);
         give_own_lane(&choice, story->moments[i].awaited);
     }
-    /* In a crowd, more lanes would only distract from a failure's own. */
-    bool is_crowd = shown > budget && story->culprit != NO_THREAD && !story->survey->window.threads;
-    uint32_t focus = story->culprit != NO_THREAD ? story->culprit : 0;
+    bool is_open = story->culprit == NO_THREAD || story->survey->window.threads;
+    if (!is_open)
+        add_bystanders(&choice, budget);
     build(&choice);
-    while (shown <= budget || choice.lanes.list->len < (is_crowd ? budget * 2 / 3 : budget)) {
-        uint32_t thread = next_candidate(&choice, focus);
+    while (is_open && (shown <= budget || choice.lanes.list->len < budget)) {
+        uint32_t thread = next_candidate(&choice, story->culprit != NO_THREAD ? story->culprit : 0);
         if (thread == NO_THREAD)
             break;
         give_own_lane(&choice, thread);

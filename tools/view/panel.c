@@ -138,7 +138,7 @@ static char *full_action(const struct panel *panel, const struct moment *moment)
     const struct moment *conflict = story_find(story, moment->conflict);
     if (moment->awaited != NO_THREAD)
         g_string_append_printf(text, moment->kind == MOMENT_GIVE_UP ? " for %s" : ", awaiting %s",
-                               facts_thread_name(panel->facts, moment->awaited));
+                               story_thread_name(panel->story, moment->awaited));
     if (source && source != conflict)
         g_string_append_printf(text, ", from %c", story_letter(story, source));
     if (moment->remark)
@@ -189,7 +189,7 @@ static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t 
     style = (struct text_style){
         .size = 12, .colour = COLOUR_INK, .width_max = COLUMN_ACTION - COLUMN_THREAD - 8};
     canvas_text(canvas, (struct point){COLUMN_THREAD, y}, style, "%s",
-                facts_thread_name(panel->facts, moment->thread));
+                story_thread_name(panel->story, moment->thread));
     /* A long action pushes the place aside, as far as that leaves it legible. */
     style.width_max = PAGE_WIDTH - PAGE_MARGIN - COLUMN_ACTION - (place && place[0] ? 280 : 0);
     double width = canvas_text(canvas, (struct point){COLUMN_ACTION, y}, style, "%s", action);

@@ -33,6 +33,15 @@ const struct moment *story_find(const struct story *story, uint64_t index)
     return NULL;
 }
 
+const char *story_thread_name(const struct story *story, uint32_t thread)
+{
+    const struct run_result *facts = story->survey->facts;
+    for (uint32_t i = 0; i < story->count; i++)
+        if (facts->threads[story->moments[i].thread].process != facts->threads[thread].process)
+            return facts_thread_name(facts, thread);
+    return facts->threads[thread].name;
+}
+
 char story_letter(const struct story *story, const struct moment *moment)
 {
     return (char)('A' + (moment - story->moments));
@@ -262,38 +271,101 @@ static void add_evidence(struct story *story)
     }
 }
 
-/* The request that went unanswered, the moment of giving up, and the answer if it came later. */
-static void add_expiry(struct story *story)
+static const struct mark *after(const struct survey *survey, uint64_t index)
 {
-    const struct survey *survey = story->survey;
+    for (index = MAX(index + 1, survey->oldest); index <= survey->newest; index++)
+        if (survey_mark(survey, index))
+            return survey_mark(survey, index);
+    return NULL;
+}
+
+static bool is_open_write(const struct story *story, const struct mark *mark, uint32_t thread)
+{
+    return mark->step.thread == thread && step_writes(mark->step.kind) &&
+           !is_on_own_stack(story->survey->facts, mark);
+}
+
+/* The waiter's last write before the wait, if the awaited thread has to do with that variable. */
+static const struct mark *find_request(const struct story *story)
+{
     const struct expired_wait *expiry = story->expiry;
-    const struct mark *request = before(survey, expiry->step_index + 1);
-    if (!request)
-        return;
-    g_autofree char *wait = words_for_wait(survey->facts, &expiry->wait);
-    add(story, (struct moment){.kind = MOMENT_GIVE_UP,
-                               .weight = WEIGHT_FAILURE,
-                               .at = {MAX(expiry->time_ns, request->at.time_ns), request->at.order,
-                                      request->index},
-                               .index = expiry->step_index,
-                               .thread = expiry->thread,
-                               .stack = expiry->stack,
-                               .action = g_strdup("gives up waiting"),
-                               .remark = g_intern_string(wait),
-                               .awaited = expiry->wait.awaited});
-    while (request &&
-           (request->step.thread != expiry->thread || !step_writes(request->step.kind) ||
-            request->at.time_ns > expiry->wait.since_ns || is_on_own_stack(survey->facts, request)))
-        request = before(survey, request->index);
-    if (!story_add_step(story, request, WEIGHT_CHAIN))
-        return;
-    for (uint64_t index = request->index + 1; index <= survey->newest; index++) {
-        const struct mark *mark = survey_mark(survey, index);
-        if (mark && mark->step.thread == expiry->wait.awaited && index > expiry->step_index) {
+    const struct mark *request = before(story->survey, expiry->step_index + 1);
+    while (request && (!is_open_write(story, request, expiry->thread) ||
+                       request->at.time_ns > expiry->wait.since_ns))
+        request = before(story->survey, request->index);
+    for (const struct mark *mark = after(story->survey, 0); request && mark;
+         mark = after(story->survey, mark->index))
+        if (mark->step.thread == expiry->wait.awaited && touches(mark, request->step.address))
+            return request;
+    return NULL;
+}
+
+static void add_late_answer(struct story *story, const struct mark *request)
+{
+    const struct expired_wait *expiry = story->expiry;
+    for (const struct mark *mark = after(story->survey, request->index); mark;
+         mark = after(story->survey, mark->index)) {
+        if (mark->step.thread != expiry->wait.awaited)
+            continue;
+        if (mark->source == request->index && mark->last_news == mark->index)
             story_add_step(story, mark, WEIGHT_CHAIN);
-            break;
+        if (step_writes(mark->step.kind) && touches(mark, expiry->wait.addresses[0]) &&
+            mark->index > expiry->step_index) {
+            struct moment *answer = story_add_step(story, mark, WEIGHT_CHAIN);
+            if (answer)
+                answer->remark = "the answer, too late";
+            return;
         }
     }
+}
+
+/* How the waiter records that it gave up, and whether any other thread hears of that. */
+static void add_reaction(struct story *story)
+{
+    const struct survey *survey = story->survey;
+    const struct mark *write = after(survey, story->expiry->step_index);
+    uint64_t steps = 0;
+    for (; write && !is_open_write(story, write, story->expiry->thread);
+         write = after(survey, write->index))
+        steps += write->step.thread == story->expiry->thread;
+    if (!write || steps > CHECK_STEPS_MAX || story_find(story, write->index))
+        return;
+    const struct mark *reader = after(survey, write->index);
+    while (reader &&
+           (reader->step.thread == write->step.thread || !touches(reader, write->step.address)))
+        reader = after(survey, reader->index);
+    struct moment *moment = story_add_step(story, write, WEIGHT_CHAIN);
+    if (reader) {
+        story_add_step(story, reader, WEIGHT_CHAIN);
+    } else if (moment && !survey->last_step) {
+        moment->remark = "no other thread ever reads this";
+        story->unheard = write->index;
+    }
+}
+
+/* The moment of giving up; with it the request that went unanswered, or else what came next. */
+static void add_expiry(struct story *story)
+{
+    const struct expired_wait *expiry = story->expiry;
+    const struct mark *last = before(story->survey, expiry->step_index + 1);
+    if (!last)
+        return;
+    g_autofree char *wait = words_for_wait(story->survey->facts, &expiry->wait);
+    add(story,
+        (struct moment){.kind = MOMENT_GIVE_UP,
+                        .weight = WEIGHT_FAILURE,
+                        .at = {MAX(expiry->time_ns, last->at.time_ns), last->at.order, last->index},
+                        .index = expiry->step_index,
+                        .thread = expiry->thread,
+                        .stack = expiry->stack,
+                        .action = g_strdup("gives up waiting"),
+                        .remark = g_intern_string(wait),
+                        .awaited = expiry->wait.awaited});
+    const struct mark *request = find_request(story);
+    if (story_add_step(story, request, WEIGHT_CHAIN))
+        add_late_answer(story, request);
+    if (expiry->wait.cause != DELAY_STARVED)
+        add_reaction(story);
 }
 
 /* Who waits for whom, from the culprit on; for a lock, also where it was taken. */
@@ -313,7 +385,7 @@ static void add_waits(struct story *story)
             story_add_step(story, &survey_thread(survey, thread)->last, WEIGHT_CHAIN);
             return;
         }
-        bool waits = info->wait.what && (info->state != THREAD_STARVED || count == 0);
+        bool waits = info->wait.what && info->state != THREAD_STARVED;
         char *action = waits                           ? words_for_wait(facts, &info->wait)
                        : info->state == THREAD_STARVED ? g_strdup("still waits for a CPU")
                                                        : g_strdup("is still working");
@@ -457,7 +529,7 @@ void story_tell(struct story *story)
 static const struct expired_wait *blamed_expiry(const struct run_result *facts, uint32_t culprit)
 {
     if (facts->verdict != VERDICT_RUNTIME_ERROR && facts->verdict != VERDICT_EXIT_STATUS &&
-        facts->verdict != VERDICT_ASSERTION)
+        facts->verdict != VERDICT_ASSERTION && facts->verdict != VERDICT_WRONG_RESULT)
         return NULL;
     const struct expired_wait *best = NULL;
     for (uint32_t i = 0; i < facts->expired_wait_count; i++) {

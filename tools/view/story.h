@@ -40,6 +40,7 @@ struct story {
     bool *shown; /* for each thread */
     uint32_t culprit;
     const struct expired_wait *expiry; /* the wait that the failure is put down to, or NULL */
+    uint64_t unheard;                  /* the write after that wait, if no other thread saw it */
     struct moment moments[MOMENTS_MAX];
     uint32_t count, count_max;
 };
@@ -56,6 +57,8 @@ void story_free(struct story *story);
 
 /* The moment of that step, or NULL. */
 const struct moment *story_find(const struct story *story, uint64_t index);
+/* The thread's name, with its process's only where the story has several. */
+const char *story_thread_name(const struct story *story, uint32_t thread);
 char story_letter(const struct story *story, const struct moment *moment);
 
 #endif

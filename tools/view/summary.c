@@ -75,25 +75,30 @@ static json_t *entry(json_t *list, GHashTable *index, const char *name)
     return found;
 }
 
+static int64_t time_in_spans(const struct run_result *facts, struct tally *tally, uint32_t thread)
+{
+    const struct spans *spans = spans_of(tally, thread);
+    return spans->total_ns + (spans->depth ? facts->virtual_ns - spans->since_ns : 0);
+}
+
 static json_t *list_groups(const struct run_result *facts, struct tally *tally)
 {
     json_t *groups = json_array();
     g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < facts->thread_count; i++) {
         json_t *group = entry(groups, index, facts_group(facts, i));
-        const struct spans *spans = spans_of(tally, i);
         add_to(group, "threads", 1);
         add_to(group, "steps", (int64_t)facts->threads[i].steps);
         for (int state = 0; state < THREAD_ENDED; state++)
             add_to(group, time_keys[state], facts->threads[i].time_in_ns[state]);
-        add_to(group, "in_spans_ns",
-               spans->total_ns + (spans->depth ? facts->virtual_ns - spans->since_ns : 0));
+        add_to(group, "in_spans_ns", time_in_spans(facts, tally, i));
     }
     return groups;
 }
 
-static json_t *list_hosts(const struct run_result *facts, const struct platform *platform)
+static json_t *list_hosts(const struct run_result *facts, struct tally *tally)
 {
+    const struct platform *platform = engine_platform();
     json_t *hosts = json_array();
     g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < facts->cpu_count; i++) {
@@ -101,11 +106,14 @@ static json_t *list_hosts(const struct run_result *facts, const struct platform 
         add_to(host, "cores", 1);
         add_to(host, "busy_ns", facts->cpus[i].busy_ns);
         add_to(host, "running_ns", 0);
+        add_to(host, "in_spans_ns", 0);
     }
     for (uint32_t i = 0; i < facts->thread_count; i++) {
         json_t *host = g_hash_table_lookup(index, platform->hosts[facts->threads[i].host].name);
-        if (host)
+        if (host) {
             add_to(host, "running_ns", facts->threads[i].time_in_ns[THREAD_RUNNING]);
+            add_to(host, "in_spans_ns", time_in_spans(facts, tally, i));
+        }
     }
     return hosts;
 }
@@ -148,7 +156,7 @@ json_t *view_summary(const struct view_run *run)
     g_autoptr(facts_copy) facts = facts_gather(run, &(struct observer){&tally, observe});
     return json_pack("{sI sb so so so}", "virtual_ns", (json_int_t)facts->virtual_ns, "physical",
                      facts->physical, "groups", list_groups(facts, &tally), "hosts",
-                     list_hosts(facts, engine_platform()), "counters", list_counters(&tally));
+                     list_hosts(facts, &tally), "counters", list_counters(&tally));
 }
 
 enum { NAME_WIDTH = 24 };
@@ -159,10 +167,9 @@ static void print_name(const json_t *object, FILE *out)
     fprintf(out, "%s%*s", name, (int)MAX(0, NAME_WIDTH - g_utf8_strlen(name, -1)), "");
 }
 
-/* printf counts bytes, and "µs" has one more of those than it has letters. */
 static void print_cell(const char *text, int width, FILE *out)
 {
-    fprintf(out, " %*s%s", (int)MAX(0, width - g_utf8_strlen(text, -1)), "", text);
+    fprintf(out, " %*s", width, text);
 }
 
 static void print_groups(const json_t *groups, FILE *out)
@@ -184,14 +191,16 @@ static void print_groups(const json_t *groups, FILE *out)
 
 static void print_hosts(const json_t *hosts, int64_t virtual_ns, FILE *out)
 {
-    fprintf(out, "\n%-*s %8s %10s %14s\n", NAME_WIDTH, "host", "cores", "busy", "not spinning");
+    static const char *const keys[] = {"busy_ns", "running_ns", "in_spans_ns"};
+    fprintf(out, "\n%-*s %8s %10s %10s %10s\n", NAME_WIDTH, "use of each host's cores", "cores",
+            "busy", "running", "in spans");
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const json_t *host = json_array_get(hosts, i);
         double whole = (double)json_number(host, "cores") * (double)MAX(virtual_ns, 1);
         print_name(host, out);
         print_cell(format_count((uint64_t)json_number(host, "cores")).text, 8, out);
-        print_cell(lettering_share((double)json_number(host, "busy_ns") / whole).text, 10, out);
-        print_cell(lettering_share((double)json_number(host, "running_ns") / whole).text, 14, out);
+        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+            print_cell(lettering_share((double)json_number(host, keys[key]) / whole).text, 10, out);
         fputc('\n', out);
     }
 }

@@ -44,7 +44,7 @@ static double draw_footer(struct canvas *canvas, const struct view_run *run,
     g_autoptr(GString) text = g_string_new(NULL);
     if (panel->activity->too_many_arrows)
         g_string_append(text,
-                        "Minor arrows are left out: narrow with --from, --to or --threads.  ");
+                        "Crowded arrows are left out: narrow with --from, --to or --threads.  ");
     if (panel->facts->timing_approximate)
         g_string_append(text, "The timing of a counted loop is approximate.  ");
     if (run->command)

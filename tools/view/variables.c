@@ -150,13 +150,34 @@ static bool find_global(const struct run_result *run, uintptr_t address, struct 
     return true;
 }
 
-static bool find_named_type(const struct run_result *run, const char *name, Dwarf_Die *type)
+/* Gives whether the access is then at the very start of a part. */
+static bool descend_block(const struct memory_name *block, uintptr_t address,
+                          struct descent *descent)
 {
-    for (uint32_t i = 0; name && i < run->process_count; i++)
-        if (run->processes[i].image_path &&
-            image_find_type(image_open(run->processes[i].image_path), name, type))
-            return true;
-    return false;
+    g_string_assign(descent->path, block->name);
+    descent->offset = address - block->address;
+    size_t size = size_of(&descent->type);
+    if (block->size <= size || enter_index(descent, size))
+        descend(descent);
+    return descent->offset == 0;
+}
+
+static void find_in_block(const struct run_result *run, const struct memory_name *block,
+                          uintptr_t address, struct descent *descent)
+{
+    g_string_assign(descent->path, block->name);
+    descent->offset = address - block->address;
+    const char *tried = NULL;
+    for (uint32_t i = 0; block->type && i < run->process_count; i++) {
+        const char *path = run->processes[i].image_path;
+        if (!path || g_strcmp0(path, tried) == 0)
+            continue;
+        tried = path;
+        for (uint32_t nth = 0; image_find_type(image_open(path), block->type, nth, &descent->type);
+             nth++)
+            if (descend_block(block, address, descent))
+                return;
+    }
 }
 
 /* The smallest named block wins, so that a guest can name the parts of an arena. */
@@ -168,16 +189,9 @@ static bool find_named(const struct run_result *run, uintptr_t address, struct d
         if (address - block->address < block->size && (!best || block->size <= best->size))
             best = block;
     }
-    if (!best)
-        return false;
-    g_string_assign(descent->path, best->name);
-    descent->offset = address - best->address;
-    if (find_named_type(run, best->type, &descent->type)) {
-        size_t size = size_of(&descent->type);
-        if (best->size <= size || enter_index(descent, size))
-            descend(descent);
-    }
-    return true;
+    if (best)
+        find_in_block(run, best, address, descent);
+    return best != NULL;
 }
 
 /* Stacks are used again, so the youngest thread is the likeliest owner. */

@@ -55,7 +55,7 @@ char *words_for_wait(const struct run_result *run, const struct wait_info *wait)
 {
     bool spins = g_str_has_suffix(wait->what, "spin");
     if (wait->address_count == 0 || !wait->addresses[0] || g_str_equal(wait->what, "join"))
-        return spins ? g_strdup("spins") : g_strdup_printf("waits in a %s", wait->what);
+        return spins ? g_strdup("spins") : g_strdup_printf("waits in %s", wait->what);
     g_autofree char *variable = symbols_variable_new(run, wait->addresses[0], 0);
     if (!spins)
         return g_strdup_printf("waits for %s %s", wait->what, variable);
