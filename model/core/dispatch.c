@@ -3,8 +3,10 @@
 
 enum outcome { QUEUE_EMPTY, QUEUE_WAITS, DRAIN_BEGUN };
 
-/* A bit for each queue of a group, as in rt_runtime.signals. */
+/* A set of queues has a bit for each, as in rt_runtime.signals. */
 #define GROUP_BITS(group) (((1U << RT_SHAPES) - 1) << (group))
+#define READY_BITS (GROUP_BITS(RT_QUEUE_READY) | GROUP_BITS(RT_QUEUE_SYNC))
+#define EARLY_BITS (READY_BITS << RT_QUEUE_EARLY)
 
 static struct rt_places find_places(struct rt_scheduler *scheduler, uint32_t entry, bool pending,
                                     uint32_t most)
@@ -56,37 +58,36 @@ static enum outcome serve_queue(struct rt_scheduler *scheduler, uint32_t number,
     }
 }
 
-/* Serves those of a group's queues that have a bit in `*waiting`, and clears the bits of the ones
- * that it empties. Gives false if a drain has begun. */
-static bool serve_shapes(struct rt_scheduler *scheduler, uint32_t group, uint32_t *waiting,
-                         bool pending)
+/* Serves the queues of one group that are among `waiting`, and gives those that still are. Once a
+ * drain has begun it gives none. */
+static uint32_t serve_shapes(struct rt_scheduler *scheduler, uint32_t group, uint32_t waiting,
+                             bool pending)
 {
+    if (!(waiting & GROUP_BITS(group)))
+        return waiting;
     /* Schedulers differ in what they try first, so that they do not all contend for one queue. */
     uint32_t first = scheduler->index % 2 == 0 ? RT_SHAPE_AIC : RT_SHAPE_AIV;
     const uint32_t order[RT_SHAPES] = {RT_SHAPE_MIX, first, RT_SHAPE_AIC + RT_SHAPE_AIV - first};
     for (uint32_t turn = 0; turn < RT_SHAPES; turn++) {
         uint32_t number = group + order[turn];
-        if (!(*waiting >> number & 1))
+        if (!(waiting >> number & 1))
             continue;
         enum outcome outcome = serve_queue(scheduler, number, pending);
         if (outcome == DRAIN_BEGUN)
-            return false;
+            return 0;
         if (outcome == QUEUE_EMPTY)
-            *waiting &= ~(1U << number);
+            waiting &= ~(1U << number);
         else if (order[turn] == RT_SHAPE_MIX)
             break; /* single tasks would keep breaking up the clusters that it waits for */
     }
-    return true;
+    return waiting;
 }
 
-static bool serve_group(struct rt_scheduler *scheduler, uint32_t group, uint32_t *waiting)
+static uint32_t serve_group(struct rt_scheduler *scheduler, uint32_t group, uint32_t waiting)
 {
-    if ((*waiting & GROUP_BITS(group)) && !serve_shapes(scheduler, group, waiting, false))
-        return false;
+    waiting = serve_shapes(scheduler, group, waiting, false);
     /* With no gate to hold its other blocks, a ready sync-start task needs idle cores. */
-    if (group == RT_QUEUE_SYNC || !(*waiting & GROUP_BITS(group)))
-        return true;
-    return serve_shapes(scheduler, group, waiting, true);
+    return group == RT_QUEUE_SYNC ? waiting : serve_shapes(scheduler, group, waiting, true);
 }
 
 /* A candidate that became ready unstaged must leave its queue even while we have no time to stage,
@@ -105,21 +106,28 @@ static bool discard_stale_candidates(struct rt_runtime *rt, struct rt_queue *que
     }
 }
 
+static uint32_t find_waiting(struct rt_runtime *rt, uint32_t signals)
+{
+    uint32_t waiting = 0;
+    for (uint32_t rest = signals & (READY_BITS | EARLY_BITS); rest; rest &= rest - 1) {
+        uint32_t number = (uint32_t)__builtin_ctz(rest);
+        struct rt_queue *queue = &rt->queues[number];
+        if (number < RT_QUEUE_EARLY ? rt_queue_peek(queue).exists
+                                    : discard_stale_candidates(rt, queue))
+            waiting |= 1U << number;
+    }
+    return waiting;
+}
+
 void rt_dispatch(struct rt_scheduler *scheduler, uint32_t signals)
 {
-    uint32_t waiting = signals;
-    for (uint32_t number = RT_QUEUE_EARLY; number < RT_QUEUE_DUMMY; number++)
-        if ((waiting >> number & 1) &&
-            !discard_stale_candidates(scheduler->rt, &scheduler->rt->queues[number]))
-            waiting &= ~(1U << number);
-
+    uint32_t waiting = find_waiting(scheduler->rt, signals);
     if ((signals & GROUP_BITS(RT_QUEUE_SYNC)) && rt_drain_join(scheduler))
         return;
-    if (!serve_group(scheduler, RT_QUEUE_SYNC, &waiting) ||
-        !serve_group(scheduler, RT_QUEUE_READY, &waiting))
+    waiting = serve_group(scheduler, RT_QUEUE_SYNC, waiting);
+    waiting = serve_group(scheduler, RT_QUEUE_READY, waiting);
+    if (waiting & READY_BITS)
         return;
-    if (waiting & (GROUP_BITS(RT_QUEUE_SYNC) | GROUP_BITS(RT_QUEUE_READY)))
-        return;
-    if (serve_group(scheduler, RT_QUEUE_EARLY + RT_QUEUE_SYNC, &waiting))
-        serve_group(scheduler, RT_QUEUE_EARLY + RT_QUEUE_READY, &waiting);
+    waiting = serve_group(scheduler, RT_QUEUE_EARLY + RT_QUEUE_SYNC, waiting);
+    serve_group(scheduler, RT_QUEUE_EARLY + RT_QUEUE_READY, waiting);
 }

@@ -72,13 +72,15 @@ void rt_schedule(struct rt_scheduler *scheduler)
         if (scheduler->progressed) {
             scheduler->progressed = false;
             was_idle = false;
-        } else if (!was_idle) {
+            continue;
+        }
+        if (was_idle) {
+            rt_watchdog_check(scheduler);
+        } else {
             release_completed(scheduler);
             rt_watchdog_restart(scheduler);
             was_idle = true;
-        } else {
-            rt_watchdog_check(scheduler);
-            port_spin(PORT_WAIT_WORK);
         }
+        port_spin(PORT_WAIT_WORK);
     }
 }

@@ -127,8 +127,8 @@ static void copy_arguments(const struct submission *submission, const struct rt_
     arguments->tensor_spacing = mask + 1;
     arguments->tensor_count = count;
     arguments->scalar_count = task->scalar_count;
-    for (uint32_t i = 0; i < task->scalar_count; i++)
-        arguments->scalars[i] = task->scalars[i];
+    if (task->scalar_count != 0)
+        __builtin_memcpy(arguments->scalars, task->scalars, task->scalar_count * sizeof(uint64_t));
 }
 
 static uint8_t queue_for(uint32_t lanes, bool sync_start)

@@ -141,7 +141,7 @@ struct rt_tensor rt_tensor_reshape(const struct rt_tensor *tensor, uint32_t rank
 }
 
 /* UINT64_MAX if an axis is empty or the sum overflows. */
-static uint64_t last_element(const struct rt_tensor *tensor)
+static inline uint64_t last_element(const struct rt_tensor *tensor)
 {
     uint64_t last = tensor->offset;
     for (uint32_t axis = 0, rank = tensor->rank; axis < rank; axis++) {
@@ -155,10 +155,11 @@ static uint64_t last_element(const struct rt_tensor *tensor)
 
 bool rt_tensor_is_valid(const struct rt_tensor *tensor)
 {
-    if (!tensor || !is_rank(tensor->rank))
+    if (!tensor)
         return false;
-    uint32_t size = rt_type_size(tensor->type);
-    return size != 0 && last_element(tensor) < tensor->buffer_size / size;
+    const struct rt_tensor copy = *tensor; /* one read of the caller's memory */
+    uint32_t size = rt_type_size(copy.type);
+    return is_rank(copy.rank) && size != 0 && last_element(&copy) < copy.buffer_size / size;
 }
 
 uint64_t rt_tensor_element_count(const struct rt_tensor *tensor)
@@ -229,7 +230,7 @@ static enum rt_overlap compare_boxes(const struct rt_tensor *access,
 }
 
 /* Counted in bytes, so that views of different types compare rightly. */
-static bool lies_before(const struct rt_tensor *a, const struct rt_tensor *b)
+static inline bool lies_before(const struct rt_tensor *a, const struct rt_tensor *b)
 {
     return (last_element(a) + 1) * rt_type_size(a->type) <= b->offset * rt_type_size(b->type);
 }
@@ -238,9 +239,10 @@ enum rt_overlap rt_tensor_overlap(const struct rt_tensor *access, const struct r
 {
     if (access->buffer != written->buffer)
         return RT_DISJOINT;
-    if (access->version > written->version)
+    const struct rt_tensor a = *access, w = *written;
+    if (a.version > w.version)
         return RT_OVERLAP;
-    if (lies_before(written, access) || lies_before(access, written))
+    if (lies_before(&w, &a) || lies_before(&a, &w))
         return RT_DISJOINT;
-    return share_grid(access, written) ? compare_boxes(access, written) : RT_OVERLAP;
+    return share_grid(&a, &w) ? compare_boxes(&a, &w) : RT_OVERLAP;
 }
