@@ -5,14 +5,14 @@
   </description>
   <param name="fixed" value="off" description="run without the bug"/>
   <platform file="ci-runner"/>
-  <defaults strategy="portfolio" races="off"/>
+  <defaults strategy="portfolio"/>
   <runner>
     <case name="device">
       <runtime fault="${fixed ? none : cleanup-while-last-thread-finalizes}"
-               clusters="1" aicpu-threads="2"/>
+               clusters="4" aicpu-threads="5"/>
       <workload name="vector"/>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="crash" at-least="1"/>
+  <expect seeds="1..10000" verdict="data-race|crash" at-least="1"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
 </scenario>

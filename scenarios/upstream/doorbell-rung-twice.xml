@@ -6,7 +6,7 @@
   <param name="fixed" value="off" description="run without the bug"/>
   <param name="tasks" value="6" min="2"/>
   <platform file="ci-runner"/>
-  <defaults strategy="portfolio" races="off"/>
+  <defaults strategy="portfolio"/>
   <runner>
     <case name="device">
       <runtime fault="${fixed ? none : doorbell-rung-twice}"
@@ -20,6 +20,6 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="wrong-result" at-least="1"/>
+  <expect seeds="1..10000" verdict="data-race|wrong-result" at-least="1"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
 </scenario>

@@ -1,7 +1,7 @@
 <scenario version="1" name="idle-thread-declares-timeout">
   <description>
-    The only task waits up to 200 ms for a peer. The scheduler with nothing to poll loops faster
-    than the task's own, uses up its idle passes, and ends a healthy run.
+    The only task waits up to 2 ms for a peer. The scheduler with nothing to poll loops faster than
+    the task's own, uses up its idle passes, and ends a healthy run.
   </description>
   <param name="fixed" value="off" description="run without the bug"/>
   <platform file="a5"/>
@@ -11,7 +11,7 @@
       <runtime fault="${fixed ? none : idle-pass-limit}"
                clusters="2" aicpu-threads="3"/>
       <workload>
-        <kernel name="await-peer" time="100ms" spread="100ms"/>
+        <kernel name="await-peer" time="1ms" spread="1ms"/>
         <task aic="await-peer"/>
       </workload>
     </case>

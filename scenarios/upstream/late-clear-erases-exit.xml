@@ -10,7 +10,10 @@
     <case name="device">
       <runtime fault="${fixed ? none : late-clear-erases-exit}"
                clusters="${clusters}" aicpu-threads="2"/>
-      <workload name="vector"/>
+      <workload>
+        <kernel name="work" time="2us"/>
+        <task aic="work"/>
+      </workload>
     </case>
   </runner>
   <expect seeds="1..10000" verdict="fail" output="deinit timed out" at-least="1"/>

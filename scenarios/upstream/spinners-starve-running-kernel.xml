@@ -12,7 +12,7 @@
       <runtime fault="${fixed ? none : idle-pass-limit}"
                clusters="${clusters}" aicpu-threads="3" work-spin="${fixed ? yield : bare}"/>
       <workload>
-        <kernel name="work" time="30ms"/>
+        <kernel name="work" time="100us"/>
         <task aic="work"/>
       </workload>
     </case>
