@@ -56,30 +56,50 @@ static bool is_free(const struct row *row, double from, double to, int level)
     return true;
 }
 
-/* Puts the text above `x`, cut short if need be. The table has it whole, so it may be left out. */
+/* How much room a caption at `x` has before the nearest disc on that side, 1 being the right. */
+static double room_beside(const struct row *row, double x, int side)
+{
+    double room = INFINITY;
+    for (guint i = 0; i < row->discs_x->len; i++) {
+        double distance = (g_array_index(row->discs_x, double, i) - x) * side;
+        room = distance > 0 ? fmin(room, distance) : room;
+    }
+    return room;
+}
+
+static bool try_caption(struct row *row, double x, int level, struct text_style style,
+                        const char *text)
+{
+    double width = style.width_max;
+    double from = style.alignment == ALIGN_CENTRE ? x - width / 2
+                  : style.alignment == ALIGN_LEFT ? x - DISC_RADIUS
+                                                  : x + DISC_RADIUS - width;
+    if (!is_free(row, from, from + width, level))
+        return false;
+    struct caption caption = {from, from + width, level, g_strdup(text), style};
+    g_array_append_val(row->captions, caption);
+    row->caption_rows = MAX(row->caption_rows, level + 1);
+    return true;
+}
+
+/* Puts the text by `x`, leaning away from a near neighbour and cut short if need be. The table has
+ * it whole, so it may be left out. */
 static void add_caption(struct row *row, double x, struct text_style style, const char *text)
 {
-    double width = fmin(canvas_text_width(text, style), CAPTION_WIDTH_MAX);
-    for (int cuts = 0; cuts == 0 || width >= CAPTION_WIDTH_MIN; cuts++, width *= 0.75) {
-        const struct {
-            double from;
-            enum alignment alignment;
-        } places[] = {{x - width / 2, ALIGN_CENTRE},
-                      {x + DISC_RADIUS - width, ALIGN_RIGHT},
-                      {x - DISC_RADIUS, ALIGN_LEFT}};
-        for (size_t i = 0; i < CAPTION_ROWS * G_N_ELEMENTS(places); i++) {
-            int level = (int)(i / G_N_ELEMENTS(places));
-            double from = places[i % G_N_ELEMENTS(places)].from;
-            if (!is_free(row, from, from + width, level))
-                continue;
-            style.width_max = width + 0.5;
-            style.alignment = places[i % G_N_ELEMENTS(places)].alignment;
-            struct caption caption = {from, from + width, level, g_strdup(text), style};
-            g_array_append_val(row->captions, caption);
-            row->caption_rows = MAX(row->caption_rows, level + 1);
-            return;
+    style.width_max = fmin(canvas_text_width(text, style), CAPTION_WIDTH_MAX) + 0.5;
+    double left = room_beside(row, x, -1);
+    double right = room_beside(row, x, 1);
+    enum alignment away = left < right ? ALIGN_LEFT : ALIGN_RIGHT;
+    const enum alignment choices[] = {fmin(left, right) < style.width_max ? away : ALIGN_CENTRE,
+                                      ALIGN_CENTRE, ALIGN_RIGHT, ALIGN_LEFT};
+    do {
+        for (size_t i = 0; i < CAPTION_ROWS * G_N_ELEMENTS(choices); i++) {
+            style.alignment = choices[i % G_N_ELEMENTS(choices)];
+            if (try_caption(row, x, (int)(i / G_N_ELEMENTS(choices)), style, text))
+                return;
         }
-    }
+        style.width_max *= 0.75;
+    } while (style.width_max >= CAPTION_WIDTH_MIN);
 }
 
 /* Captions go on the side of the bar that fewer arrows leave from or come to. */
@@ -218,6 +238,8 @@ static double place_rows(struct chart *chart, double y)
         row->has_heading = lane->heading && !is_alone;
         row->heading_top = y;
         y += row->has_heading ? HEADING_HEIGHT + 3 : 0;
+        if (row->captions_below && i > 0 && !row->has_heading && !row[-1].captions_below)
+            y += CAPTION_HEIGHT;
         double captions_height = row->caption_rows * CAPTION_HEIGHT;
         row->bar_top = y + 1 + (row->captions_below ? 0 : captions_height);
         y = row->bar_top + BAR_HEIGHT + span_rows(&panel->activity->lanes[i]) * SPAN_HEIGHT;

@@ -161,24 +161,33 @@ static struct stop make_stop(const struct run_result *run, uint32_t thread,
     return stop;
 }
 
-struct search {
-    uint64_t step;
-    const char *what;
+/* A stop before the failure: at a step of the user's choice, or else at an event of ours. */
+struct early_stop {
+    uint64_t step, order;
+    uint64_t events;
     struct stop *stop;
 };
 
-static void describe_step(void *self, const struct trace_event *event)
+static void describe_early_stop(void *self, const struct trace_event *event)
 {
-    struct search *search = self;
-    if (event->kind != TRACE_STEP || event->index != search->step)
+    struct early_stop *early = self;
+    bool is_step = event->kind == TRACE_STEP;
+    if (++early->events != early->order && !(is_step && event->index == early->step))
         return;
-    g_autofree char *what = g_strdup_printf("%s %" PRIu64, search->what, search->step);
-    *search->stop = make_stop(engine_snapshot(), event->step.thread, &event->stack, what);
+    const struct run_result *run = engine_snapshot();
+    uint32_t thread = event->step.thread;
+    g_autofree char *what = early->step
+                                ? g_strdup_printf("Stopped before step %" PRIu64, early->step)
+                                : g_strdup("Stopped at the last step before the hang");
+    *early->stop =
+        make_stop(run, thread, is_step ? &event->stack : &run->threads[thread].stack, what);
 }
 
-static void stop_at_step(void *self, const struct trace_event *event)
+static void stop_early(void *self, const struct trace_event *event)
 {
-    if (event->kind == TRACE_STEP && event->index == *(const uint64_t *)self)
+    (void)event;
+    struct early_stop *early = self;
+    if (++early->events == early->order)
         engine_debug_break();
 }
 
@@ -239,17 +248,13 @@ const struct run_result *view_debug_run(const struct view_run *run, uint64_t bre
 {
     struct survey *survey = survey_take(run, &(struct view_window){0}, 0, NULL);
     const struct run_result *facts = survey->facts;
-    /* A hang has no failing step, so it stops at the last one of the thread that others await. */
-    uint64_t last_step = 0;
-    if (!break_at_step && facts_is_hang(facts))
-        last_step = survey_thread(survey, facts_culprit(facts))->last.index;
-
     struct stop stops[STOPS_MAX] = {0};
-    struct search search = {break_at_step ? break_at_step : last_step,
-                            break_at_step ? "Stopped before step" : "The hang's last step is step",
-                            &stops[0]};
-    if (search.step)
-        run->repeat(run->self, &(struct observer){&search, describe_step});
+    struct early_stop early = {.step = break_at_step, .stop = &stops[0]};
+    /* A hang has no failing step, so it stops where the thread that others await was last. */
+    if (!break_at_step && facts_is_hang(facts))
+        early.order = survey_thread(survey, facts_culprit(facts))->last_deed;
+    if (early.step || early.order)
+        run->repeat(run->self, &(struct observer){&early, describe_early_stop});
     uint32_t count = stops[0].headline != NULL;
     if (break_at_step && count == 0)
         note_report(NOWHERE, "the run ends before step %" PRIu64, break_at_step);
@@ -270,8 +275,9 @@ const struct run_result *view_debug_run(const struct view_run *run, uint64_t bre
     }
     survey_free(survey);
 
+    early.events = 0;
     const struct run_result *result =
-        run->repeat(run->self, &(struct observer){&last_step, stop_at_step});
+        run->repeat(run->self, &(struct observer){&early, stop_early});
     for (uint32_t i = 0; i < count; i++) {
         g_free(stops[i].headline);
         g_free(stops[i].threads);

@@ -28,8 +28,7 @@ static void find_expiry(const struct panel *panel, GPtrArray *findings)
         g_string_append_printf(text, ", which was ready to answer but went without a CPU for %s",
                                format_duration(expiry->awaited_starved_ns).text);
     else if (expiry->wait.cause != DELAY_UNKNOWN && expiry->wait.awaited != NO_THREAD)
-        g_string_append(text, expiry->wait.cause == DELAY_SLOW ? ", which was still at work"
-                                                               : ", which was waiting too");
+        g_string_append(text, ", which was not short of a CPU");
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
     const struct moment *unheard = story_find(panel->story, panel->story->unheard);
     if (unheard)
@@ -96,10 +95,10 @@ static void find_conflicts(const struct panel *panel, GPtrArray *findings)
         g_autofree char *gap = axis_time_matters(&panel->axis, gap_ns, late->index - early->index)
                                    ? g_strconcat(format_duration(gap_ns).text, " ", NULL)
                                    : g_strdup("");
-        const char *ending = late->weight != WEIGHT_FAILURE ? ": it does not see that write yet"
-                             : panel->facts->verdict == VERDICT_DATA_RACE
-                                 ? ", and nothing orders the two"
-                                 : "";
+        const char *ending =
+            panel->facts->verdict == VERDICT_DATA_RACE ? ", and nothing orders the two" : "";
+        if (late->weight != WEIGHT_FAILURE)
+            ending = ", without having seen that write";
         g_ptr_array_add(findings,
                         g_strdup_printf("%s %s (%c) %safter %s %s (%c)%s.",
                                         story_thread_name(panel->story, late->thread), late->action,

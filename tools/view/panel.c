@@ -87,10 +87,13 @@ static void draw_stretch(struct canvas *canvas, const struct axis *axis, uint32_
     }
     struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_CENTRE};
     struct value_text length = format_duration(axis_stretch_ns(axis, stretch));
+    uint64_t steps = from[1].at.step - from->at.step;
+    bool is_timed = axis_time_matters(axis, axis_stretch_ns(axis, stretch), steps);
+    if (!is_timed)
+        g_snprintf(length.text, sizeof length.text, "%s steps", format_count(steps).text);
     g_autofree char *text = g_strconcat(length.text, from->folded ? ", folded" : "", NULL);
     const char *shown = canvas_text_width(text, style) < box.width ? text : length.text;
-    if (axis_time_matters(axis, axis_stretch_ns(axis, stretch), from[1].at.step - from->at.step) &&
-        canvas_text_width(shown, style) < box.width + 2)
+    if ((is_timed || steps > 1) && canvas_text_width(shown, style) < box.width + 2)
         canvas_text(canvas, (struct point){box.x + box.width / 2, top + BAND_HEIGHT / 2.0}, style,
                     "%s", shown);
 }
@@ -141,10 +144,11 @@ static char *full_action(const struct panel *panel, const struct moment *moment)
                                story_thread_name(panel->story, moment->awaited));
     if (source && source != conflict)
         g_string_append_printf(text, ", from %c", story_letter(story, source));
-    if (moment->remark)
-        g_string_append_printf(text, ": %s", moment->remark);
     if (conflict)
         g_string_append_printf(text, ", after %c", story_letter(story, conflict));
+    if (moment->remark)
+        g_string_append_printf(text, ": %s", moment->remark);
+
     if (moment->span)
         g_string_append_printf(text, " (during %s)", moment->span);
     return g_string_free(text, FALSE);

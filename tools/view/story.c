@@ -149,8 +149,10 @@ static void add_history(struct story *story, const struct mark *read)
         const struct mark *earlier = last_write(survey, read->step.address, write->index);
         const struct mark *look =
             write->step.kind == STEP_UPDATE ? NULL : read_before(survey, write);
-        story_add_step(story, write, WEIGHT_CHAIN);
-        if (earlier && look && look->index < earlier->index) {
+        struct moment *moment = story_add_step(story, write, WEIGHT_CHAIN);
+        if (moment && earlier && look && look->index < earlier->index) {
+            moment->conflict = earlier->index;
+            moment->remark = "overwrites a value that it never saw";
             story_add_step(story, look, WEIGHT_CHAIN);
             story_add_step(story, earlier, WEIGHT_CHAIN);
             story_add_step(story, read_before(survey, earlier), WEIGHT_CHAIN);
@@ -285,14 +287,19 @@ static bool is_open_write(const struct story *story, const struct mark *mark, ui
            !is_on_own_stack(story->survey->facts, mark);
 }
 
-/* The waiter's last write before the wait, if the awaited thread has to do with that variable. */
+/* The waiter's write just before the wait, if the awaited thread has to do with that variable. */
 static const struct mark *find_request(const struct story *story)
 {
     const struct expired_wait *expiry = story->expiry;
     const struct mark *request = before(story->survey, expiry->step_index + 1);
-    while (request && (!is_open_write(story, request, expiry->thread) ||
-                       request->at.time_ns > expiry->wait.since_ns))
-        request = before(story->survey, request->index);
+    for (int steps = 0; request; request = before(story->survey, request->index)) {
+        if (request->step.thread != expiry->thread || request->at.time_ns > expiry->wait.since_ns)
+            continue;
+        if (++steps > CHECK_STEPS_MAX)
+            return NULL;
+        if (is_open_write(story, request, expiry->thread))
+            break;
+    }
     for (const struct mark *mark = after(story->survey, 0); request && mark;
          mark = after(story->survey, mark->index))
         if (mark->step.thread == expiry->wait.awaited && touches(mark, request->step.address))

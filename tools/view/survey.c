@@ -181,6 +181,8 @@ static void observe(void *self, const struct trace_event *event)
     uint64_t source = sight_follow(survey->sights, event, &news);
     if (event->step.thread == NO_THREAD)
         return;
+    if (event->kind == TRACE_STEP || (event->kind == TRACE_STATE && event->state == THREAD_BLOCKED))
+        thread_of(survey, event->step.thread)->last_deed = survey->now.order;
     if (event->kind == TRACE_SPAN_BEGIN || event->kind == TRACE_SPAN_END)
         note_span(survey, event);
     else if (survey->begun && event->kind == TRACE_STEP)

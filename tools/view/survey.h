@@ -50,6 +50,7 @@ struct lull {
 
 struct survey_thread {
     struct mark last;
+    uint64_t last_deed; /* the order of its last step, or of its blocking after that */
     uint64_t open_line; /* the number of the line that it has not ended, from 1 */
     const char *spans[SPAN_DEPTH_MAX];
     uint32_t span_depth;

@@ -99,7 +99,7 @@ static struct story *begin_at_parting(const struct view_run *run, const struct v
     struct moment *moment =
         story_add_step(story, survey_mark(story->survey, parting), WEIGHT_CHAIN);
     if (moment) {
-        char *action = g_strconcat("the runs part: ", moment->action, NULL);
+        char *action = g_strconcat(moment->action, " (the runs part here)", NULL);
         g_free(moment->action);
         moment->action = action;
     }

@@ -82,7 +82,8 @@ char *words_for_threads(const struct run_result *run, uint32_t thread, uint32_t 
     const char *group = facts_group(run, thread);
     const char *plural = count == 1 ? "" : "s";
     g_autofree char *start = g_strconcat(format_count(count).text, more ? " more" : "", NULL);
-    if (run->threads[thread].group && !g_str_has_suffix(group, "s"))
+    /* A capital letter marks a name, such as AICore, that has a plural of its own. */
+    if (run->threads[thread].group && g_ascii_isupper(group[0]) && !g_str_has_suffix(group, "s"))
         return g_strdup_printf("%s %s%s", start, group, plural);
     if (g_str_equal(group, "thread"))
         return g_strdup_printf("%s thread%s", start, plural);
