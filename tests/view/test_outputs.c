@@ -145,7 +145,7 @@ static void awkward_names_stay_text_in_pictures(void **state)
                                 "reads " AWKWARD_SHOWN ".slots[2]", AWKWARD_SHOWN ", 5.00 ms"));
     assert_shows("g.svg", WORDS("\n" AWKWARD_SHOWN "\n"));
 
-    export(WORDS("--timeline", "t.svg"), WORDS("text", "\x1b[2J\xff\xef\xbf\xbf"));
+    export(WORDS("--timeline", "t.svg"), WORDS("bytes"));
     assert_shows("t.svg", WORDS("\n\\x1b[2J\\xff\\xef\\xbf\\xbf\n"));
 }
 

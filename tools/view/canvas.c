@@ -23,6 +23,7 @@ static Agnode_t *add_node(struct canvas *canvas, const char *kind, struct box bo
     snprintf(name, sizeof name, "%s%u", kind, canvas->shapes++);
     Agnode_t *node = agnode(canvas->graph, name, TRUE);
     place(node, box);
+    picture_set(node, "label", "%s", "");
     return node;
 }
 

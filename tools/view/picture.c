@@ -51,7 +51,8 @@ Agraph_t *picture_new(const char *name, const char *layout)
     picture_default(graph, AGNODE, "fontname", FONT_PLAIN);
     picture_default(graph, AGEDGE, "fontname", FONT_PLAIN);
     picture_default(graph, AGNODE, "shape", "box");
-    picture_default(graph, AGNODE, "label", "");
+    /* An empty default is not written to the file, so it has to be Graphviz's own. */
+    picture_default(graph, AGNODE, "label", "\\N");
     return graph;
 }
 

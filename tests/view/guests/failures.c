@@ -75,8 +75,9 @@ static void use_after_free(void)
 }
 
 /* Every kind of name that a guest can give, and then a failure. */
-static void use_text(void)
+static void use_text(const char *name)
 {
+    text = name;
     a5des_name_thread(text, text);
     a5des_milestone(text);
     a5des_span_begin(text, 1);
@@ -147,7 +148,9 @@ int main(int count, char **arguments)
     else if (strcmp(mode, "use-after-free") == 0)
         use_after_free();
     else if (strcmp(mode, "text") == 0)
-        use_text();
+        use_text(text);
+    else if (strcmp(mode, "bytes") == 0)
+        use_text("\x1b[2J\xff\xef\xbf\xbf");
     else if (strcmp(mode, "turns") == 0)
         run_both(take_turns, take_turns);
     else if (strcmp(mode, "crowd") == 0)
