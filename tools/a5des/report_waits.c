@@ -13,6 +13,7 @@ struct crowd {
     uint32_t first, count;
     uint32_t delays[DELAY_CAUSES]; /* how the threads that they await are delayed */
     uint32_t example;              /* one whose wait says the most */
+    uint32_t waiters;              /* threads of other crowds that await one of this */
     int64_t starved_us, lived_us;  /* sums, which nanoseconds could overflow */
 };
 
@@ -92,6 +93,7 @@ static void crowd_add(struct crowd *crowd, const struct run_result *run, uint32_
 static GPtrArray *gather_crowds(const struct run_result *run, const bool *skipped)
 {
     GPtrArray *crowds = g_ptr_array_new_with_free_func(g_free);
+    g_autofree struct crowd **crowd_of = g_new0(struct crowd *, run->thread_count + 1);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t thread = 0; thread < run->thread_count; thread++) {
         const struct thread_info *info = &run->threads[thread];
@@ -109,11 +111,19 @@ static GPtrArray *gather_crowds(const struct run_result *run, const bool *skippe
         }
         g_hash_table_replace(by_key, key, crowd);
         crowd_add(crowd, run, thread);
+        crowd_of[thread] = crowd;
+    }
+    for (uint32_t thread = 0; thread < run->thread_count; thread++) {
+        const struct wait_info *wait = &run->threads[thread].wait;
+        struct crowd *awaited =
+            wait->what && wait->awaited != NO_THREAD ? crowd_of[wait->awaited] : NULL;
+        if (awaited && awaited != crowd_of[thread])
+            awaited->waiters++;
     }
     return crowds;
 }
 
-/* Those who only wait for a thread's end are the least to blame, and come last. */
+/* The most awaited come first. Those who only wait for a thread's end are the least to blame. */
 static int compare_crowds(const void *left, const void *right, void *context)
 {
     const struct run_result *run = context;
@@ -123,6 +133,8 @@ static int compare_crowds(const void *left, const void *right, void *context)
     bool b_joins = g_strcmp0(run->threads[b->first].wait.what, "join") == 0;
     if (a_joins != b_joins)
         return a_joins ? 1 : -1;
+    if (a->waiters != b->waiters)
+        return a->waiters > b->waiters ? -1 : 1;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     return a->first < b->first ? -1 : 1;

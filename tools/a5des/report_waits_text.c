@@ -4,6 +4,7 @@
 
 /* With these, a report stays on one screen however many threads there are. */
 enum { CYCLE_SHOWN_MAX = 6, CROWDS_SHOWN_MAX = 6, EXPIRED_SHOWN_MAX = 2, VARIABLES_SHOWN_MAX = 2 };
+enum { STARVED_PERCENT_SHOWN_MIN = 50 };
 
 static void add_place(struct text *text, const json_t *item)
 {
@@ -92,9 +93,6 @@ static void add_crowd(struct text *text, const json_t *crowd)
     add_place(text, crowd);
     text_add(text, ": ");
     add_wait(text, crowd);
-    double starved = json_real_value(json_object_get(crowd, "starved_share"));
-    if (starved >= 0.5)
-        text_add(text, "; no CPU %.1f %% of the time", MIN(100 * starved, 99.9));
     text_end(text);
 
     if (!json_has(crowd, "awaited"))
@@ -110,15 +108,21 @@ static void add_crowds(struct text *text, const json_t *report)
     const json_t *crowds = json_object_get(report, "waiting");
     uint64_t total = 0;
     uint64_t hidden = 0;
+    double starved = 0;
     JSON_FOR_EACH (crowd, crowds) {
         total += json_get_count(crowd, "count");
+        starved += (double)json_get_count(crowd, "count") *
+                   json_real_value(json_object_get(crowd, "starved_share"));
         hidden += crowd_index < CROWDS_SHOWN_MAX ? 0 : json_get_count(crowd, "count");
     }
     if (total == 0)
         return;
     bool others = json_has(report, "loop") || json_array_size(json_object_get(report, "cycle"));
-    text_heading(text, "%s threads (%s):", others ? "Other waiting" : "Waiting",
-                 format_count(total).text);
+    double percent = 100 * starved / (double)total;
+    g_autofree char *share =
+        g_strdup_printf(", without a CPU %.1f %% of the time", MIN(percent, 99.9));
+    text_heading(text, "%s threads (%s)%s:", others ? "Other waiting" : "Waiting",
+                 format_count(total).text, percent >= STARVED_PERCENT_SHOWN_MIN ? share : "");
     for (size_t i = 0; i < MIN(json_array_size(crowds), CROWDS_SHOWN_MAX); i++)
         add_crowd(text, json_array_get(crowds, i));
     if (hidden)

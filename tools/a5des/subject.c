@@ -1,6 +1,7 @@
 #include "subject.h"
 
 #include "own_crash.h"
+#include "search/search.h"
 #include "support/shell.h"
 
 #include <inttypes.h>
@@ -25,6 +26,9 @@ bool subject_from_seed(struct subject *subject, const struct recipe *recipe, uin
     for (char **setting = recipe->settings; *setting; setting++)
         g_string_append_printf(title, ", %s", *setting);
     g_string_append_printf(title, ", seed %" PRIu64, seed);
+    const char *strategy = simulation_strategy(subject->simulation);
+    if (strcmp(strategy, search_names[0]) != 0)
+        g_string_append_printf(title, " (%s)", strategy);
     subject->title = g_string_free(title, FALSE);
     return true;
 }
