@@ -27,7 +27,8 @@ static const char TAIL[] =
     ".TP\n70\nA bug in a5des.\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B NO_COLOR\nTurns colour off.\n"
-    ".TP\n.B XDG_CACHE_HOME\nWhere guests that are built from a scenario's sources are kept.\n"
+    ".TP\n.B A5DES_CACHE\nWhere guests that are built on demand are kept; by default "
+    "~/.cache/a5des.\n"
     ".SH FILES\n"
     ".TP\n.I PREFIX/share/a5des\nThe shipped scenarios and platforms, and the schema.\n"
     ".TP\n.I PREFIX/share/doc/a5des\nThe manual.\n";

@@ -25,7 +25,6 @@
       <prop id="guest.register-latency" value="140ns"/>
       <!-- From a core's write to COND until AICPU sees it, on average. -->
       <prop id="guest.status-latency" value="600ns"/>
-      <prop id="guest.cache-line" value="0"/>
       <prop id="guest.launch" value="400us"/>
     </host>
 

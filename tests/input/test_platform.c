@@ -85,6 +85,7 @@ TEST(bad_platforms)
         {PLATFORM(HOST("") "\n" HOST("")), "2: a second host is named \"h\"*"},
         {PLATFORM(HOST("\n<prop id='timeslice' value='1ms'/>")), "2: *mean \"time-slice\"?"},
         {PLATFORM(HOST("\n<prop id='time-slice' value='4'/>")), "2: *no unit*"},
+        {PLATFORM(HOST("<prop id='guest.lanch' value='1s'/>")), "*mean \"guest.launch\"?"},
         {PLATFORM(HOST("<prop id='memory-model' value='default'/>")), "*sc, tso, weak"},
         {PLATFORM(HOST("<prop id='steal-min' value='1s'/>")), "*above its steal-max*"},
         {PLATFORM(HOST("<prop id='quota' value='1s'/><prop id='quota' value='2s'/>")), "*twice*"},

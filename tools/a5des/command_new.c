@@ -1,4 +1,5 @@
 /* a5des new: a commented scenario to start from. */
+#include "cc/cc.h"
 #include "commands.h"
 #include "input/scenario.h"
 #include "input/xml.h"
@@ -116,7 +117,7 @@ static bool check_destination(const struct arguments *arguments, const char *pat
         problem_set(problem, NOWHERE, "two files are named");
         return problem_remedy(problem, "give FILE or -o FILE, not both");
     }
-    if (is_source_file(path) || g_str_has_suffix(path, ".so")) {
+    if (cc_is_source(path) || g_str_has_suffix(path, ".so")) {
         problem_set(problem, IN_FILE(path), "that is a name for a program, not for a scenario");
         return problem_remedy(problem, "did you mean: a5des new test.xml --program %s", path);
     }

@@ -1,4 +1,5 @@
 /* <case> elements, as lists of processes and the guests that those run. */
+#include "cc/cc.h"
 #include "input/reading.h"
 #include "support/paths.h"
 #include "workload/workload.h"
@@ -6,15 +7,8 @@
 #include <string.h>
 
 static const char *const NO_WORDS[] = {NULL};
-#define SOURCE_SUFFIXES NAMES(".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
 #define PATH_FLAGS NAMES("-I", "-isystem", "-iquote", "-include", "-L")
 #define PROCESS_COUNTS RANGE(0, ENGINE_PROCESSES_MAX)
-
-bool is_source_file(const char *path)
-{
-    const char *suffix = strrchr(path, '.');
-    return suffix && g_strv_contains(SOURCE_SUFFIXES, suffix);
-}
 
 static char *keep_path(struct reading *reading, const char *written)
 {
@@ -56,7 +50,7 @@ static bool read_guest_files(struct reading *reading, const struct xml_element *
         return false;
     resolve_flag_paths(reading, flags);
 
-    if (is_source_file(guest->name)) {
+    if (cc_is_source(guest->name)) {
         guest->sources = keep_list(reading, sources);
         guest->flags = keep_list(reading, flags);
         return true;

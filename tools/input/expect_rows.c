@@ -176,8 +176,18 @@ static void append_verdicts(GString *claim, uint32_t verdicts)
                                    verdict_name(verdict));
 }
 
-static const char *make_claim(struct reading *reading, const struct xml_element *element,
-                              const struct expectation *row)
+static void append_time(GString *claim, struct range time_ns)
+{
+    struct value_text least = format_duration(time_ns.min), most = format_duration(time_ns.max);
+    if (time_ns.min > 0 && time_ns.max < INT64_MAX)
+        g_string_append_printf(claim, " after %s to %s", least.text, most.text);
+    else if (time_ns.min > 0)
+        g_string_append_printf(claim, " after %s or more", least.text);
+    else if (time_ns.max < INT64_MAX)
+        g_string_append_printf(claim, " within %s", most.text);
+}
+
+static const char *make_claim(struct reading *reading, const struct expectation *row)
 {
     g_autoptr(GString) claim = g_string_new("");
     const double percent = RATIO_ONE / 100.0;
@@ -186,8 +196,7 @@ static const char *make_claim(struct reading *reading, const struct xml_element 
     append_verdicts(claim, row->verdicts);
     if (row->has_status)
         g_string_append_printf(claim, " with status %d", row->status);
-    if (xml_string(element, "time"))
-        g_string_append_printf(claim, " after %s", xml_string(element, "time"));
+    append_time(claim, row->time_ns);
 
     bool bounds_rate = row->rate.min > 0 || row->rate.max < RATIO_ONE || row->at_least == 0;
     if (row->rate.min == RATIO_ONE)
@@ -212,6 +221,6 @@ bool read_expectation(struct reading *reading, const struct xml_element *element
         !read_totals(reading, element, row))
         return false;
     row->label = make_label(reading, element);
-    row->claim = make_claim(reading, element, row);
+    row->claim = make_claim(reading, row);
     return true;
 }

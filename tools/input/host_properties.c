@@ -35,6 +35,17 @@ static const char *const *known_names(void)
     return names;
 }
 
+/* Guests may read any name, but a slip in one that the runtime reads would cost it that figure. */
+static bool check_guest_name(const char *name, struct problem *problem)
+{
+    const char *const *read_by_runtime =
+        NAMES("guest.launch", "guest.register-load", "guest.register-store",
+              "guest.register-latency", "guest.status-latency", "guest.cache-line");
+    const char *nearest = nearest_name(name, read_by_runtime);
+    return !nearest || strcmp(name, nearest) == 0 || !is_misspelling(name, nearest) ||
+           problem_unknown(problem, NOWHERE, "host property", name, read_by_runtime);
+}
+
 static bool parse_property(const struct property_info *property, const char *text, int64_t *value,
                            struct problem *problem)
 {
@@ -71,7 +82,7 @@ bool host_property_check(const char *name, const char *value, struct problem *pr
         return true;
     if (!property)
         return problem_unknown(problem, NOWHERE, "host property", name, known_names());
-    return parse_property(property, value, &unused, problem) ||
+    return (check_guest_name(name, problem) && parse_property(property, value, &unused, problem)) ||
            problem_within(problem, NOWHERE, "property %s", name);
 }
 
@@ -163,7 +174,8 @@ bool host_properties_normalise(struct xml_document *document, struct xml_element
             problem_set(problem, row->place, "the property \"%s\" is set twice", name);
             return problem_remedy(problem, "remove one");
         }
-        if (property && !parse_property(property, xml_string(row, "value"), &value, problem))
+        if (property && !(check_guest_name(name, problem) &&
+                          parse_property(property, xml_string(row, "value"), &value, problem)))
             return problem_within(problem, xml_place(row, "value"), "property %s", name);
         if (property)
             host_property_set(document, host, name, format_value(VALUE_INTEGER, value).text);

@@ -108,8 +108,6 @@ struct scenario *scenario_for_program(const char *file, const char *const *argum
 bool append_program_element(GString *xml, const char *file, const char *const *arguments,
                             struct problem *problem);
 void scenario_free(struct scenario *scenario);
-/* Whether the name is that of a C or C++ source, and so not of a built guest. */
-bool is_source_file(const char *path);
 
 /* The scenario's platform with its <set> rows applied; or else `replacement`, a path or a name,
  * as it stands. Checks that it has the hosts that the scenario names. */
