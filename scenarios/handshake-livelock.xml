@@ -13,9 +13,11 @@
   <!-- The limit for a case is our choice: upstream's is not recorded. -->
   <runner max-parallel="${max_parallel}" case-timeout="120s" timeout="600s">
     <case name="rank-map" copies="${cases}" devices="3">
-      <!-- The watchdog of that time counted idle passes, so waiting for a CPU could not trip it. -->
+      <!-- The watchdog of that time counted idle passes, so waiting for a CPU could not trip it.
+           Five tasks need little room, and small rings spare 24 devices a gibibyte of address space each. -->
       <runtime fault="${handshake=serial ? serial-handshake : none}" clusters="${clusters}" aicpu-threads="3"
-               launch-order="aicpu-first" startup-spin="${startup_spin}" scheduler-timeout="600s"/>
+               launch-order="aicpu-first" startup-spin="${startup_spin}" scheduler-timeout="600s"
+               task-window="64" heap="512KiB" dep-pool="64" tensormap="64"/>
       <workload name="vector"/>
     </case>
   </runner>

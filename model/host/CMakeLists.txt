@@ -8,7 +8,8 @@ a5des_add_native_program(a5des-native a5des_threads)
 # orchestration function.
 function(add_runtime_guest name)
   set(folder ${PROJECT_BINARY_DIR}/lib/a5des/guests)
-  set(objects ${ARGN} $<TARGET_OBJECTS:a5des_sim_observed> $<TARGET_OBJECTS:a5des_sim_unobserved>)
+  # Reports name memory by a type's last definition, which should be the one that a fault patched.
+  set(objects $<TARGET_OBJECTS:a5des_sim_observed> $<TARGET_OBJECTS:a5des_sim_unobserved> ${ARGN})
   a5des_add_guest(a5des_${name} ${folder}/${name}.so ${objects})
   add_library(a5des_${name}_archive STATIC ${objects})
   set_target_properties(a5des_${name} a5des_${name}_archive PROPERTIES LINKER_LANGUAGE C)

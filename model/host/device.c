@@ -225,7 +225,7 @@ static uint64_t run_round(void)
     if (running_workload->transfers)
         transfer_engine_stop();
     oracle_end_round();
-    memory_release(MEMORY_FOR_ROUND);
+    memory_end_round();
     return tasks;
 }
 
@@ -244,5 +244,4 @@ void device_run(const struct workload *workload)
     for (round_index = 0; round_index < setting(HOST_OPTION_ROUNDS); round_index++)
         tasks += run_round();
     printf("%s passed: rounds=%u tasks=%" PRIu64 "\n", workload->name, round_index, tasks);
-    memory_release(MEMORY_FOR_RUN);
 }

@@ -43,11 +43,11 @@ void *memory_allocate(enum memory_lifetime lifetime, size_t size, size_t alignme
     return start + (-(uintptr_t)start & (alignment - 1));
 }
 
-void memory_release(enum memory_lifetime lifetime)
+void memory_end_round(void)
 {
-    while (pieces[lifetime]) {
-        struct piece *piece = pieces[lifetime];
-        pieces[lifetime] = piece->next;
+    while (pieces[MEMORY_FOR_ROUND]) {
+        struct piece *piece = pieces[MEMORY_FOR_ROUND];
+        pieces[MEMORY_FOR_ROUND] = piece->next;
         if (piece->size < MAPPED_SIZE_MIN)
             free(piece->start);
         else

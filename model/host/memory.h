@@ -8,6 +8,7 @@ enum memory_lifetime { MEMORY_FOR_RUN, MEMORY_FOR_ROUND };
 
 /* Never NULL: the run fails instead. */
 void *memory_allocate(enum memory_lifetime lifetime, size_t size, size_t alignment);
-void memory_release(enum memory_lifetime lifetime);
+/* What is for the whole run goes with the process, which is quicker than unmapping it. */
+void memory_end_round(void);
 
 #endif

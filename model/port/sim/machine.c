@@ -1,7 +1,10 @@
 #include <a5des.h>
 #include <sched.h>
+#include <time.h>
 
 #include "port/sim/sim.h"
+
+enum { NS_PER_SECOND = 1000000000 };
 
 /* The platform's "guest." properties of one kind of core; all 0 on a platform without that role. */
 struct costs {
@@ -54,7 +57,8 @@ static void enter(struct costs *costs, const char *latency)
                                 .latency_ns = a5des_platform_ns(latency, 0)};
     }
     if (costs->launch_ns > 0)
-        a5des_compute(costs->launch_ns);
+        nanosleep(&(struct timespec){costs->launch_ns / NS_PER_SECOND,
+                                     costs->launch_ns % NS_PER_SECOND}, NULL);
 }
 
 void machine_enter_aicpu(void)
