@@ -22,6 +22,7 @@
           output="deinit timed out" rate="5%..60%"/>
   <expect name="a longer wait" seeds="1..20" long-seeds="1..1000" set="deinit_timeout=10s" verdict="pass"/>
   <expect name="no neighbours" seeds="1..20" set="neighbours=0" verdict="pass"/>
+  <expect name="one run queue" seeds="1..20" long-seeds="1..1000" cpus="1" verdict="pass"/>
   <expect name="a5 hardware" seeds="1..5" platform="a5" verdict="pass"/>
   <expect name="a5 hardware, a core that hangs" seeds="1..5" platform="a5" set="hung_core=5 neighbours=0"
           verdict="runtime-error" status="-1" output="Core 5 deinit timed out" time="1s..1.01s"/>

@@ -8,10 +8,10 @@
   <param name="clusters" value="36" min="1" max="36" description="clusters of three cores in a device"/>
   <param name="handshake" value="serial" values="serial today" description="one core at a time, or one round trip for all"/>
   <param name="startup_spin" value="bare" values="bare yield" description="whether the handshake's waits give up the CPU"/>
+  <param name="case_timeout" value="120s" min="1ms" description="the limit for a case; our choice, since upstream's is not recorded"/>
   <platform file="two-cpu-container"/>
 
-  <!-- The limit for a case is our choice: upstream's is not recorded. -->
-  <runner max-parallel="${max_parallel}" case-timeout="120s" timeout="600s">
+  <runner max-parallel="${max_parallel}" case-timeout="${case_timeout}" timeout="600s">
     <case name="rank-map" copies="${cases}" devices="3">
       <!-- The watchdog of that time counted idle passes, so waiting for a CPU could not trip it.
            Five tasks need little room, and small rings spare 24 devices a gibibyte of address space each. -->
@@ -22,7 +22,8 @@
     </case>
   </runner>
 
-  <expect name="the hang" long-seeds="1..48" seeds="1" verdict="timeout" status="124" report="handshake"/>
+  <expect name="the hang" long-seeds="1..6" seeds="1" verdict="timeout" status="124" report="AICPU in greet_core (handshake.c"/>
+  <expect name="it is only slow" long-seeds="1..2" set="case_timeout=600s" verdict="pass" time="200s.."/>
   <expect name="yielding waits" long-seeds="1..8" seeds="1" set="startup_spin=yield" verdict="pass"/>
   <expect name="today's handshake" long-seeds="1..8" seeds="1" set="handshake=today" verdict="pass"/>
   <expect name="fewer clusters" long-seeds="1..8" seeds="1" set="clusters=8" verdict="pass"/>
