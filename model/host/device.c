@@ -87,8 +87,7 @@ static void open_cores(void)
     }
     int64_t hung = setting(HOST_OPTION_HUNG_CORE);
     if (hung >= core_count)
-        settings_refuse("--hung-core: %u clusters have the cores 0 to %u.", clusters,
-                        core_count - 1);
+        settings_refuse("--hung-core: the device has the cores 0 to %u.", core_count - 1);
     machine_open(&(struct machine_settings){
         .yields[PORT_WAIT_STARTUP] = setting(HOST_OPTION_STARTUP_SPIN) == HOST_SPIN_YIELD,
         .yields[PORT_WAIT_WORK] = setting(HOST_OPTION_WORK_SPIN) == HOST_SPIN_YIELD,

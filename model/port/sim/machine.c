@@ -57,8 +57,9 @@ static void enter(struct costs *costs, const char *latency)
                                 .latency_ns = a5des_platform_ns(latency, 0)};
     }
     if (costs->launch_ns > 0)
-        nanosleep(&(struct timespec){costs->launch_ns / NS_PER_SECOND,
-                                     costs->launch_ns % NS_PER_SECOND}, NULL);
+        nanosleep(
+            &(struct timespec){costs->launch_ns / NS_PER_SECOND, costs->launch_ns % NS_PER_SECOND},
+            NULL);
 }
 
 void machine_enter_aicpu(void)
