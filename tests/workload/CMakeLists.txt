@@ -12,3 +12,6 @@ if(EXISTS ${A5DES_UPSTREAM_TRACES} AND TARGET a5des)
   add_test(NAME workload_upstream_traces
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-import $<TARGET_FILE:a5des> ${folders})
 endif()
+
+add_test(NAME handshake_accuracy COMMAND ${PROJECT_SOURCE_DIR}/tools/bench/check-handshake)
+set_tests_properties(handshake_accuracy PROPERTIES ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
