@@ -264,11 +264,15 @@ static bool add_fixup(struct reader *reader, const Elf64_Rela *relocation)
                           symbol_name(reader, symbol));
         fixup.value = type == R_X86_64_DTPMOD64 ? 1 : symbol->st_value;
         break;
+    case R_X86_64_TPOFF64:
+        return refuse(
+            reader, "compile all of it with a5des cc, and without tls_model attributes",
+            "this guest has thread-locals at fixed offsets, which only real threads have");
     case R_X86_64_IRELATIVE:
         return refuse(reader, "build it without ifunc and target_clones",
                       "this guest chooses some of its code by the real CPU");
     default:
-        return refuse(reader, "compile all of it with a5des cc, and without tls_model attributes",
+        return refuse(reader, "compile all of it with a5des cc",
                       "this guest has a relocation of type %u, which a5des cannot load",
                       (unsigned)type);
     }

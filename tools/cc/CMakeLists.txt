@@ -1,11 +1,13 @@
 # The code that is linked into every guest. It takes none of this build's own flags, so that a
 # guest is the same whichever way a5des was built.
-file(GLOB support CONFIGURE_DEPENDS support/*.c)
+file(GLOB support CONFIGURE_DEPENDS support/*.c support/*.cpp)
 add_library(a5des_guest_support STATIC ${support})
 target_link_libraries(a5des_guest_support PRIVATE a5des_options)
 target_compile_options(a5des_guest_support PRIVATE
   -O2 -g0 -fno-sanitize=all -fno-lto -fPIC -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE
   -fexceptions -fno-omit-frame-pointer -mcx16)
+set_source_files_properties(support/future.cpp PROPERTIES
+  COMPILE_OPTIONS "-fsanitize=thread;-fno-access-control")
 set_target_properties(a5des_guest_support PROPERTIES
   OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
 configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
@@ -14,7 +16,7 @@ foreach(header a5des.h a5des-unobserved.h)
     ${PROJECT_BINARY_DIR}/include/a5des/${header} COPYONLY)
 endforeach()
 
-add_library(a5des_cc_driver STATIC driver.c)
+add_library(a5des_cc_driver STATIC arguments.c driver.c libraries.c)
 target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB)
 add_dependencies(a5des_cc_driver a5des_guest_support)

@@ -197,13 +197,13 @@ static char *compile(const struct build *build, struct problem *problem)
     g_autofree char *guest = guest_for_inputs(build, inputs);
     g_auto(GStrv) arguments = arguments_with(build, (const char *const[]){"-o", partial, NULL});
     if (cc_run(build->prefix, CC_C, (const char *const *)arguments) != 0) {
-        problem_set(problem, IN_FILE(build->sources[0]), "this program could not be built");
+        problem_set(problem, NOWHERE, "this program could not be built");
         problem_remedy(problem, "see the messages above");
         return NULL;
     }
     g_autofree char *guest_now = guest_for_inputs(build, inputs);
     if (!guest || g_strcmp0(guest, guest_now) != 0) {
-        problem_set(problem, IN_FILE(build->sources[0]), "a source changed during the build");
+        problem_set(problem, NOWHERE, "a source changed during the build");
         problem_remedy(problem, "run the command again");
     } else if (g_rename(partial, guest) != 0 || !g_file_set_contents(list, inputs, -1, NULL)) {
         problem_set(problem, IN_FILE(build->folder), "cannot keep a guest here: %s",

@@ -1,6 +1,8 @@
 #include "cc/driver.h"
 
+#include "cc/arguments.h"
 #include "cc/flags.h"
+#include "cc/libraries.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -8,22 +10,15 @@
 
 enum { EXIT_NOT_BUILT = 2 };
 
-/* What the user's command is for. */
-struct request {
-    bool has_input;
-    bool stops_before_link;
-    bool library;
-    bool unobserved;
-};
-
 static const char *const link_flags[] = {
     "-shared",
     /* Keeps the sanitizer's runtime out. */
     "-nodefaultlibs", "-Wl,--build-id=none,-z,now,-z,relro,-z,noexecstack,--eh-frame-hdr",
-    "-Wl,-u,__a5des_guest,-u,__a5des_pthread_exit",
-    /* See support/exceptions.c. */
-    "-Wl,--wrap=__cxa_end_catch", "-Wl,--wrap=_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv",
-    NULL};
+    "-Wl,-u,__a5des_link_start,-u,__a5des_link_thread_exit,-u,__a5des_link_abort",
+    /* See exceptions.c and future.cpp in support/. */
+    "-Wl,--wrap=__cxa_end_catch",
+    "-Wl,--wrap=_ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv",
+    "-Wl,--wrap=_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv", NULL};
 
 /* A program also gets an entry point, so that build tools and configure-time probes can run it,
  * and its missing symbols are errors, as those probes expect. */
@@ -41,17 +36,6 @@ static const char *const libraries[] = {"-l:libstdc++.a",
                                         "-lc",
                                         NULL};
 
-static bool takes_separate_value(const char *flag)
-{
-    static const char *const flags[] = {
-        "-o",      "-x",         "-I",        "-L",       "-D",       "-U",
-        "-MF",     "-MT",        "-MQ",       "-include", "-imacros", "-isystem",
-        "-iquote", "-idirafter", "-isysroot", "-Xlinker", "-Xclang",  "-Xassembler",
-        "-mllvm",  "--param",    "-u",        "-z",       "-T",       "-Xpreprocessor",
-        "-target", "--sysroot",  "-B",        "-e",       NULL};
-    return g_strv_contains(flags, flag);
-}
-
 /* Other ways to instrument or to link, which a guest cannot have as well. */
 static bool is_dropped(const char *flag)
 {
@@ -60,31 +44,6 @@ static bool is_dropped(const char *flag)
                                         "-lubsan",   "-s",          NULL};
     return g_strv_contains(flags, flag) || g_str_has_prefix(flag, "-fsanitize=") ||
            g_str_has_prefix(flag, "-ftls-model=") || g_str_has_prefix(flag, "-mtls-dialect=");
-}
-
-static struct request classify(const char *const *arguments)
-{
-    static const char *const early_stops[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only",
-                                              NULL};
-    struct request request = {0};
-    for (const char *const *word = arguments; *word; word++) {
-        if (takes_separate_value(*word) && word[1]) {
-            /* A precompiled header is not linked. */
-            request.stops_before_link |=
-                strcmp(*word, "-x") == 0 && g_str_has_suffix(word[1], "-header");
-            word++;
-        } else if (g_strv_contains(early_stops, *word)) {
-            request.stops_before_link = true;
-        } else if (strcmp(*word, "-fno-sanitize=thread") == 0 ||
-                   strcmp(*word, "-fno-sanitize=all") == 0) {
-            request.unobserved = true;
-        } else if (strcmp(*word, "-shared") == 0) {
-            request.library = true;
-        } else if ((*word)[0] != '-' || (*word)[1] == '\0') {
-            request.has_input = true;
-        }
-    }
-    return request;
 }
 
 static void add_all(GPtrArray *command, const char *const *words)
@@ -108,13 +67,9 @@ static bool add_compiler(GPtrArray *command, enum cc_language language)
 
 static void add_users_arguments(GPtrArray *command, const char *const *arguments)
 {
-    for (const char *const *word = arguments; *word; word++) {
-        if (takes_separate_value(*word) && word[1])
-            g_ptr_array_add(command, g_strdup(*word++));
-        else if (is_dropped(*word))
-            continue;
-        g_ptr_array_add(command, g_strdup(*word));
-    }
+    for (const char *const *word = arguments; *word; word += arguments_width(word))
+        for (int i = 0; i < arguments_width(word) && !is_dropped(*word); i++)
+            g_ptr_array_add(command, g_strdup(word[i]));
 }
 
 /* These precede the user's files, so that the start-up code can draw main out of an archive. */
@@ -139,15 +94,15 @@ static void add_libraries(GPtrArray *command, const char *prefix)
 
 char **cc_translate(const char *prefix, enum cc_language language, const char *const *arguments)
 {
-    struct request request = classify(arguments);
-    bool links = request.has_input && !request.stops_before_link;
+    struct request request = arguments_classify(arguments);
+    g_auto(GStrv) absorbed = request.links && !request.library ? libraries_absorb(arguments) : NULL;
     GPtrArray *command = g_ptr_array_new();
     bool clang = add_compiler(command, language);
     if (request.has_input)
         add_all(command, default_flags);
-    if (links)
+    if (request.links)
         add_link(command, prefix, request.library);
-    add_users_arguments(command, arguments);
+    add_users_arguments(command, absorbed ? (const char *const *)absorbed : arguments);
     if (request.has_input) {
         add_all(command, forced_flags);
         add_all(command, clang ? clang_flags : gcc_flags);
@@ -156,13 +111,13 @@ char **cc_translate(const char *prefix, enum cc_language language, const char *c
         if (request.unobserved)
             add_all(command, unobserved_flags);
     }
-    if (links)
+    if (request.links)
         add_libraries(command, prefix);
     g_ptr_array_add(command, NULL);
     return (char **)g_ptr_array_free(command, FALSE);
 }
 
-int cc_run(const char *prefix, enum cc_language language, const char *const *arguments)
+static int run_compiler(const char *prefix, enum cc_language language, const char *const *arguments)
 {
     g_auto(GStrv) command = cc_translate(prefix, language, arguments);
     g_autoptr(GError) error = NULL;
@@ -178,4 +133,18 @@ int cc_run(const char *prefix, enum cc_language language, const char *const *arg
         return EXIT_NOT_BUILT;
     }
     return status == 0 ? 0 : EXIT_NOT_BUILT;
+}
+
+int cc_run(const char *prefix, enum cc_language language, const char *const *arguments)
+{
+    struct request request = arguments_classify(arguments);
+    int status = run_compiler(prefix, language, arguments);
+    if (status != 0 || !request.links || !request.library || !request.output ||
+        !g_regex_match_simple("(^|/)lib[^/]+\\.so[.0-9]*$", request.output, 0, 0))
+        return status;
+    g_auto(GStrv) object_arguments = libraries_keep(request.output, arguments);
+    if (object_arguments)
+        return run_compiler(prefix, language, (const char *const *)object_arguments);
+    (void)fprintf(stderr, "%s: error: cannot write a file beside this library\n", request.output);
+    return EXIT_NOT_BUILT;
 }

@@ -22,8 +22,8 @@ static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h",
 static const char *const gcc_flags[] = {
     "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan",
     "-mstringop-strategy=libcall",
-    /* Merging like code would report a step at another step's line. */
-    "-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge",
+    /* Merging or splitting code would report a step at another step's line. */
+    "-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-partial-inlining",
     /* The time-stamp counter is the real clock. */
     ("-D__builtin_ia32_rdtsc()=__extension__({ extern unsigned long long __a5des_ticks(void) "
      "__asm__(\"a5des_now\"); __a5des_ticks(); })"),

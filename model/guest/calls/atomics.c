@@ -8,8 +8,6 @@ static enum step_order order_of(int order)
     return (enum step_order)MIN(order & 7, ORDER_SEQ_CST);
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-
 #define UPDATE_HOOK(bits, type, name, kind)                                                        \
     static type name##bits(type *address, type operand, int order)                                 \
     {                                                                                              \
@@ -47,8 +45,6 @@ static enum step_order order_of(int order)
             *expected = found;                                                                     \
         return found == wanted;                                                                    \
     }
-
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 ATOMIC_HOOKS(8, uint8_t)
 ATOMIC_HOOKS(16, uint16_t)

@@ -66,7 +66,7 @@ size_t observe_string(const char *string);
 void locale_fill_constants(void);
 /* "UTC", where the guest can read it. */
 const char *time_zone_name(void);
-__attribute__((format(printf, 1, 2))) void print_error(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, ...);
 
 ssize_t sim_getrandom(void *buffer, size_t size);
 pid_t sim_getpid(void);

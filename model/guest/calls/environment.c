@@ -112,7 +112,7 @@ static int next_option(int count, char **arguments, const struct option_syntax *
     globals->option_argument = optarg;
     globals->option_letter = optopt;
     if (option == '?' && globals->option_reports && syntax->letters[0] != ':')
-        print_error("%s: an option is unknown or lacks its argument\n", arguments[0]);
+        print_to_stderr("%s: an option is unknown or lacks its argument\n", arguments[0]);
     return option;
 }
 

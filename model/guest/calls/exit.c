@@ -45,8 +45,9 @@ static void sim_abort(void)
 static void assertion_failed(const char *condition, const char *file, unsigned line,
                              const char *function)
 {
-    print_error("%s: %s:%u: %s: Assertion `%s' failed.\n", this_process()->globals->program_name,
-                file, line, function ? function : "", condition);
+    print_to_stderr("%s: %s:%u: %s: Assertion `%s' failed.\n",
+                    this_process()->globals->program_name, file, line, function ? function : "",
+                    condition);
     engine_fail(VERDICT_ASSERTION, -SIGABRT, "assertion failed: %s", condition);
 }
 
@@ -67,7 +68,8 @@ const struct import exit_imports[] = {
     IMPORT_AS("exit", process_exit, GATE_VOID),
     IMPORT_AS("_exit _Exit", exit_at_once, GATE_VOID),
     IMPORT_VOID(quick_exit),
-    IMPORT_VOID(abort),
+    /* abort itself is in tools/cc/support/abort.c. */
+    IMPORT_AS("__a5des_abort_here", sim_abort, GATE_VOID),
     IMPORT_AS("__assert_fail", assertion_failed, GATE_VOID),
     IMPORT_AS("__stack_chk_fail", stack_smashed, GATE_VOID),
     IMPORT_AS("__cxa_pure_virtual", pure_virtual_called, GATE_VOID),

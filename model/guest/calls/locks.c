@@ -131,8 +131,7 @@ int mutex_unlock(pthread_mutex_t *mutex)
 /* Memory that is used again, on a stack for one, may hold a lock that was never unlocked. */
 static int forget_owner(const void *object)
 {
-    if (engine_lock_owner(object) != NO_THREAD)
-        engine_lock_abandon(object);
+    engine_lock_abandon(object);
     return 0;
 }
 

@@ -64,7 +64,8 @@ static struct block_info check_live(const void *memory, const char *call)
     heap_explain((uintptr_t)memory);
     if (is_block && block.state == BLOCK_FREED)
         engine_fail(VERDICT_USE_AFTER_FREE, -SIGABRT,
-                    "double free: %s of a freed block of %zu bytes", call, block.size);
+                    "double free: %s of a block of %zu bytes that is already freed", call,
+                    block.size);
     engine_fail(VERDICT_CRASH, -SIGABRT, "%s of a pointer that malloc did not give", call);
 }
 

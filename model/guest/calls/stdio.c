@@ -176,7 +176,7 @@ static int sim_vsscanf(const char *text, const char *format, va_list arguments)
     if (strstr(format, "%m"))
         stop_unsupported("sscanf with %m");
     observe_string(text);
-    return vsscanf(text, format, arguments); // NOLINT(cert-err34-c)
+    return vsscanf(text, format, arguments);
 }
 
 #define VARIADIC(name, call, ...)                                                                  \
@@ -202,7 +202,7 @@ VARIADIC(sscanf, sim_vsscanf(text, format, arguments), const char *text, const c
 VARIADIC(__sprintf_chk, ((void)flag, sim_vsnprintf(text, size, format, arguments)), char *text,
          int flag, size_t size, const char *format)
 
-void print_error(const char *format, ...)
+void print_to_stderr(const char *format, ...)
 {
     char text[2 * SHORT_TEXT_BYTES];
     va_list arguments;
@@ -216,8 +216,8 @@ static void sim_perror(const char *prefix)
 {
     const char *cause = strerrordesc_np(libc_locals()->error_number);
     bool has_prefix = prefix && *prefix;
-    print_error("%s%s%s\n", has_prefix ? prefix : "", has_prefix ? ": " : "",
-                cause ? cause : "Unknown error");
+    print_to_stderr("%s%s%s\n", has_prefix ? prefix : "", has_prefix ? ": " : "",
+                    cause ? cause : "Unknown error");
 }
 
 static ssize_t sim_read(int descriptor)

@@ -1,8 +1,6 @@
 /* libstdc++ counts the owners of an exception with atomics that have no hooks. Without these
  * wrappers, the last owner's destructor call would seem to race with the other owners' reads. */
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
 struct exception_ptr {
     void *object;
 };
@@ -33,5 +31,3 @@ void __wrap___cxa_end_catch(void)
     release(&caught);
     __real___cxa_end_catch();
 }
-
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

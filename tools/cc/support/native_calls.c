@@ -7,7 +7,6 @@
 #include <time.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
 
 int64_t a5des_now(void)
 {
@@ -78,5 +77,3 @@ NOTHING(milestone, const char *name)
 NOTHING(counter, const char *name, uint64_t value, uint64_t capacity)
 NOTHING(span_begin, const char *name, uint64_t id)
 NOTHING(span_end, void)
-
-/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

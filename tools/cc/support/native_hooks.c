@@ -3,9 +3,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-/* NOLINTBEGIN(bugprone-macro-parentheses,readability-non-const-parameter) */
-
 static void nothing(void)
 {
 }
@@ -92,6 +89,3 @@ ATOMICS(16, uint16_t)
 ATOMICS(32, uint32_t)
 ATOMICS(64, uint64_t)
 ATOMICS(128, double_word)
-
-/* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

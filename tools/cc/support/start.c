@@ -1,6 +1,7 @@
 /* Marks a file as a guest, and holds the few library functions that call back into guest code.
  * Exceptions and abandoned threads leave those functions midway, so they run on the guest's side.
  * The linker takes this file first from the archive, between the user's code and libstdc++. */
+#include "anchor.h"
 #include "guest/abi.h"
 #include "guest/include/a5des-unobserved.h"
 
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+LINK_ALWAYS(start);
 
 /* Lets a guest run natively too, with the hooks of native.c. */
 __attribute__((used, retain, section(".interp"))) static const char interpreter[] =
@@ -61,8 +62,7 @@ struct sorter {
 };
 
 /* A merge sort, as in glibc, so that equal items end in the same order as they do natively. */
-static void sort(const struct sorter *sorter, char *items,
-                 size_t count) // NOLINT(misc-no-recursion)
+static void sort(const struct sorter *sorter, char *items, size_t count)
 {
     if (count < 2)
         return;
@@ -121,5 +121,3 @@ void *__a5des_bsearch(const void *key, const void *items, size_t count, size_t s
     }
     return NULL;
 }
-
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -1,10 +1,12 @@
 /* pthread_exit, which unwinds the guest's stack and so runs on the guest's side. */
+#include "anchor.h"
+
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <unwind.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+LINK_ALWAYS(thread_exit);
 
 /* The simulator supplies these. A native run never comes here. */
 __attribute__((weak)) struct _Unwind_Exception *__a5des_exit_begin(void *result);
@@ -52,5 +54,3 @@ void __a5des___pthread_unwind_next(__pthread_unwind_buf_t *handler)
     (void)handler;
     unwind(__a5des_exit_exception());
 }
-
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
