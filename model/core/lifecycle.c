@@ -63,7 +63,7 @@ static bool run_scheduler(struct rt_runtime *rt, uint32_t index, uint32_t count)
 
     /* After a fatal error another scheduler may be about to ring a doorbell on one of our cores,
      * which would overwrite the exit signal. */
-    port_store_barrier(); /* stays: on the chip, a release alone does not cover registers */
+    port_store_barrier(); /* Stays: on the chip, a release alone does not cover registers */
     arrive(&rt->stopped);
     if (rt_signals(rt) & RT_SIGNAL_FATAL)
         await_all(&rt->stopped, count, PORT_WAIT_WORK);
