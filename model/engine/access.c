@@ -32,7 +32,10 @@ static void touch_word(struct cell *cell, uintptr_t word)
         return;
     bool shared = race_access(thread, cell, word, word_mask(begin, end - begin), range_flags);
     if (!(range_flags & ACCESS_WRITE)) {
-        spin_note_read(thread, cell, begin);
+        if (range_flags & ACCESS_ATOMIC)
+            spin_note_read(thread, cell, begin);
+        else
+            spin_note_plain_read(thread, cell, begin);
         return;
     }
     spin_note_write(thread, cell, begin,
@@ -77,7 +80,7 @@ static inline bool is_switch_point(const struct thread *thread)
                                 machine.strategy.interleaves(machine.strategy.self, &thread->step));
 }
 
-static inline uint32_t take_plain_step(struct thread *thread, bool may_switch, int64_t cost_ns)
+ALWAYS_INLINE uint32_t take_plain_step(struct thread *thread, bool may_switch, int64_t cost_ns)
 {
     thread->step_was_offered = may_switch && is_switch_point(thread);
     if (thread->step_was_offered)
@@ -90,6 +93,23 @@ static inline uint32_t take_plain_step(struct thread *thread, bool may_switch, i
     else
         step_count(thread, number);
     return likely((int32_t)number > 0) ? number : shadow_create(thread->step.address);
+}
+
+/* Now and then one is a step all the same, so that a loop of nothing else can be stopped. */
+static inline bool is_private(struct thread *thread, uintptr_t address)
+{
+    enum { UNSTEPPED_ACCESSES_MAX = 1024 };
+    if (!is_on_own_stack(thread, address) || thread->stack_visited)
+        return false;
+    if (thread->stack_accesses < STEPPED_STACK_ACCESSES) {
+        thread->stack_accesses += !machine.pause_count;
+        return false;
+    }
+    if (++thread->unstepped_accesses > UNSTEPPED_ACCESSES_MAX)
+        return false;
+    step_note_depth(thread);
+    step_pass(thread, thread->step_ns);
+    return true;
 }
 
 static int64_t range_cost(const struct thread *thread, size_t size)
@@ -128,11 +148,8 @@ static void read_range(struct thread *thread, bool may_switch)
     access_touch_range(thread, 0);
 }
 
-void engine_read(const void *pointer, size_t size)
+__attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
 {
-    uintptr_t address = (uintptr_t)pointer;
-    if (unlikely(!is_guest_address(address) || !size))
-        return;
     struct thread *thread = step_announce(STEP_READ, address, size, ORDER_RELAXED);
     bool may_switch = !is_within_copy(thread) && !spin_plain_read(thread);
     if (unlikely(!fits_one_word(address, size))) {
@@ -152,7 +169,7 @@ void engine_read(const void *pointer, size_t size)
     if (unlikely(machine.tells_sources))
         tell_read(thread, cell, past, cached);
     race_access(thread, cell, word_of(address), mask, 0);
-    spin_note_read(thread, cell, address);
+    spin_note_plain_read(thread, cell, address);
     if (unlikely(past))
         spin_spoil(thread);
 }
@@ -170,11 +187,8 @@ static void write_range(struct thread *thread, bool may_switch)
     remember_write(thread, step->address);
 }
 
-void engine_write(void *pointer, size_t size)
+__attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
 {
-    uintptr_t address = (uintptr_t)pointer;
-    if (unlikely(!is_guest_address(address) || !size))
-        return;
     struct thread *thread = step_announce(STEP_WRITE, address, size, ORDER_RELAXED);
     if (unlikely(!fits_one_word(address, size))) {
         write_range(thread, true);
@@ -197,15 +211,33 @@ void engine_write(void *pointer, size_t size)
     remember_write(thread, address);
 }
 
+static inline bool is_step(const void *pointer, size_t size)
+{
+    uintptr_t address = (uintptr_t)pointer;
+    return likely(size && is_guest_address(address)) && !is_private(machine.current, address);
+}
+
+void engine_read(const void *address, size_t size)
+{
+    if (is_step(address, size))
+        read_step((uintptr_t)address, size);
+}
+
+void engine_write(void *address, size_t size)
+{
+    if (is_step(address, size))
+        write_step((uintptr_t)address, size);
+}
+
 void engine_copy(void *target, const void *source, size_t size)
 {
-    bool read = size && is_guest_address((uintptr_t)source);
+    bool read = is_step(source, size);
     if (read) {
         struct thread *thread = step_announce(STEP_READ, (uintptr_t)source, size, ORDER_RELAXED);
         thread->written_word = NULL;
         read_range(thread, !spin_plain_read(thread));
     }
-    if (size && is_guest_address((uintptr_t)target))
+    if (is_step(target, size))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), !read);
     memmove(target, source, size);
     machine.current->written_word = NULL;
@@ -213,7 +245,7 @@ void engine_copy(void *target, const void *source, size_t size)
 
 void engine_fill(void *target, int byte, size_t size)
 {
-    if (size && is_guest_address((uintptr_t)target))
+    if (is_step(target, size))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), true);
     memset(target, byte, size);
     machine.current->written_word = NULL;

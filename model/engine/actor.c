@@ -6,6 +6,8 @@
 
 #include "engine/machine.h"
 
+#include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
@@ -13,6 +15,9 @@
 #include <simgrid/semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MAESTRO_STACK_BYTES = 1 << 20 };
 #define NS_PER_SECOND 1e9
@@ -24,8 +29,16 @@ struct actor {
     struct actor *next_free, *next_on_host;
 };
 
+struct route {
+    uint32_t to;
+    int64_t latency_ns;
+    uint64_t bytes_per_second; /* 0 for no limit */
+    struct route *next;
+};
+
 struct pool {
     sg_host_t host;
+    struct route *routes;
     struct actor *all;
     struct actor *untaken; /* the part of `all` that this run has not used */
     struct actor *free;
@@ -118,16 +131,54 @@ const char *simgrid_host_property(uint32_t host, const char *name)
     return sg_host_get_property_value(pools[host].host, name);
 }
 
+/* Under most kinds of routing SimGrid aborts when it is asked for a route that is not there. */
+static bool has_route(sg_host_t source, sg_host_t target)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGABRT, SIG_DFL);
+        signal(SIGSEGV, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        close(STDOUT_FILENO);
+        close(STDERR_FILENO);
+        sg_host_get_route_latency(source, target);
+        _exit(0);
+    }
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status == 0;
+}
+
+/* A route's figures become integers before they meet a run. */
+static const struct route *find_route(uint32_t from, uint32_t to)
+{
+    struct route *route = pools[from].routes;
+    while (route && route->to != to)
+        route = route->next;
+    if (route)
+        return route;
+    route = lasting_allocate(sizeof *route);
+    *route = (struct route){.to = to, .next = pools[from].routes};
+    pools[from].routes = route;
+    sg_host_t source = pools[from].host, target = pools[to].host;
+    if (has_route(source, target)) {
+        double bandwidth = sg_host_get_route_bandwidth(source, target);
+        route->latency_ns = llround(sg_host_get_route_latency(source, target) * NS_PER_SECOND);
+        route->bytes_per_second = bandwidth >= 1 ? (uint64_t)bandwidth : 0;
+    }
+    return route;
+}
+
 int64_t simgrid_transfer_ns(uint32_t from, uint32_t to, uint64_t bytes)
 {
-    /* The route's figures become integers before they meet the run. */
-    sg_host_t source = pools[from].host, target = pools[to].host;
-    int64_t latency_ns = (int64_t)(sg_host_get_route_latency(source, target) * NS_PER_SECOND + 0.5);
-    double bandwidth = sg_host_get_route_bandwidth(source, target);
-    if (bandwidth < 1)
-        return latency_ns;
-    engine_word crossing_ns = (engine_word)bytes * (uint64_t)NS_PER_SECOND / (uint64_t)bandwidth;
-    return crossing_ns < TIME_NEVER ? time_add(latency_ns, (int64_t)crossing_ns) : TIME_NEVER;
+    const struct route *route = find_route(from, to);
+    if (!route->bytes_per_second)
+        return route->latency_ns;
+    engine_word crossing_ns =
+        (engine_word)bytes * (uint64_t)NS_PER_SECOND / route->bytes_per_second;
+    return crossing_ns < TIME_NEVER ? time_add(route->latency_ns, (int64_t)crossing_ns)
+                                    : TIME_NEVER;
 }
 
 static int64_t read_property(sg_host_t host, enum host_property which)
@@ -176,7 +227,7 @@ void engine_open(const char *platform_path)
 {
     assert(!running);
     static char *arguments[] = {"a5des",
-                                "--log=root.threshold:critical",
+                                "--log=root.threshold:error",
                                 "--cfg=contexts/factory:raw",
                                 "--cfg=contexts/stack-size:32",
                                 "--cfg=contexts/guard-size:0",

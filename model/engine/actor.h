@@ -15,7 +15,7 @@ bool actor_is_running(const struct actor *actor);
 /* Saves the caller in `from`, and lets `actor` go on with the context `to`. */
 void actor_switch(void **from, struct actor *actor, void *to);
 
-const char *simgrid_host_property(uint32_t host, const char *name); /* or NULL */
-int64_t simgrid_transfer_ns(uint32_t from, uint32_t to, uint64_t bytes);
+const char *simgrid_host_property(uint32_t host, const char *name);      /* or NULL */
+int64_t simgrid_transfer_ns(uint32_t from, uint32_t to, uint64_t bytes); /* 0 with no route */
 
 #endif

@@ -3,8 +3,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CHUNK_BYTES = 1 << 20, ALIGNMENT = 16, FIRST_CAPACITY = 8 };
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    CHUNK_BYTES = HUGE_PAGE_BYTES - 16,
+    ALIGNMENT = 16,
+    FIRST_CAPACITY = 8
+};
 
 struct chunk {
     struct chunk *next;
@@ -43,6 +49,24 @@ void arena_reset(void)
     bytes_left = 0;
 }
 
+/* Cells are visited all over the arena, and with small pages most visits would miss the TLB. */
+static struct chunk *create_chunk(void)
+{
+    static char *spare;
+    static size_t spare_count;
+    enum { CHUNKS_AT_ONCE = 16 };
+    if (!spare_count) {
+        spare = aligned_alloc(HUGE_PAGE_BYTES, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES);
+        if (!spare)
+            verdict_out_of_memory();
+        madvise(spare, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        spare_count = CHUNKS_AT_ONCE;
+    }
+    struct chunk *chunk = (struct chunk *)(spare + --spare_count * HUGE_PAGE_BYTES);
+    chunk->next = NULL;
+    return chunk;
+}
+
 static void *take_large(size_t size)
 {
     struct chunk *chunk = lasting_resize(NULL, sizeof *chunk + size);
@@ -55,10 +79,10 @@ void *arena_take(size_t size)
 {
     size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
     if (unlikely(size > bytes_left)) {
-        if (size > CHUNK_BYTES / 4)
+        if (size > CHUNK_BYTES / 8)
             return take_large(size);
         if (!*next_chunk)
-            *next_chunk = lasting_allocate(sizeof(struct chunk) + CHUNK_BYTES);
+            *next_chunk = create_chunk();
         cursor = (*next_chunk)->bytes;
         bytes_left = CHUNK_BYTES;
         next_chunk = &(*next_chunk)->next;

@@ -62,7 +62,7 @@ struct site {
     bool one_word;
 };
 
-static inline struct site take_step(enum step_kind kind, const void *pointer, size_t size,
+ALWAYS_INLINE struct site take_step(enum step_kind kind, const void *pointer, size_t size,
                                     enum step_order order)
 {
     uintptr_t address = (uintptr_t)pointer;
@@ -84,6 +84,9 @@ static inline void acquire_from(const struct site *site, const struct past *past
     if (!past) {
         const struct object *object = cell_find_object(site->cell, site->address);
         stamp = object ? &object->released : NULL;
+        /* The writer's CPU may have run ahead of this one, but no effect precedes its cause. */
+        if (object && object->stored_ns > machine.now)
+            machine.now = object->stored_ns;
     }
     if (!stamp || !stamp->clock)
         return;
@@ -101,6 +104,7 @@ static void release_into(const struct site *site, enum step_order order, bool co
     if (!object && !releases(order) && !thread->order.fenced.clock)
         return;
     object = object ? object : cell_object(site->cell, site->address);
+    object->stored_ns = machine.now;
     struct stamp *stamp = &object->released;
     if (releases(order) && continues)
         order_release_also(thread, stamp);

@@ -3,7 +3,7 @@
 #include "engine/choice.h"
 #include "engine/observe.h"
 #include "engine/shadow.h"
-#include "engine/stack.h"
+
 #include "engine/stepping.h"
 
 #include <string.h>
@@ -122,8 +122,7 @@ static void install(struct line *line)
 
 enum cached cache_access(struct thread *thread, uintptr_t address, size_t size, bool writes)
 {
-    if ((address >= thread->stack->begin && address < thread->stack->end) ||
-        size > CACHED_BYTES_MAX)
+    if (is_on_own_stack(thread, address) || size > CACHED_BYTES_MAX)
         return NOT_CACHED;
     uintptr_t first = address / LINE_BYTES * LINE_BYTES;
     struct line *line = find_line(thread->cache, first);

@@ -86,13 +86,13 @@ static void guess_from_line(struct guess *guess, uintptr_t address)
     uintptr_t line = address / LINE_BYTES * LINE_BYTES;
     for (uintptr_t word = line; word < line + LINE_BYTES; word += WORD_BYTES) {
         uint32_t number = shadow_entry(word) & ~WORD_FREED;
-        for (size_t i = 0; number && i < CELL_ACCESSES; i++) {
-            const struct access *access = &shadow_cell(number)->accesses[i];
+        for (uint32_t place = 0; number && place < CELL_ACCESSES; place++) {
+            struct access access = cell_access(shadow_cell(number), place);
             /* A plain write may only have set the word up; an atomic one signals. */
             bool signals =
-                number == own && (access->who & ACCESS_WRITE) && (access->who & ACCESS_ATOMIC);
-            if (access->epoch)
-                consider(guess, access_thread(access), signals ? 2 : 1, polled);
+                number == own && (access.who & ACCESS_WRITE) && (access.who & ACCESS_ATOMIC);
+            if (access.who)
+                consider(guess, access_thread(&access), signals ? 2 : 1, polled);
         }
     }
 }

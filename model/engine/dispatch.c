@@ -43,12 +43,20 @@ static bool is_stolen(struct cpu *cpu)
 }
 
 /* A thread may run ahead of the other CPUs by about the time that their stores need to reach it.
- * That spares a hand-over at every step, and varies how CPUs interleave. */
+ * That spares a hand-over at every step, and varies how CPUs interleave. In a long run, where
+ * nanoseconds matter less and hand-overs more, the lead grows to a few microseconds. */
+static int64_t lookahead_bound(const struct host *host)
+{
+    enum { STINTS_FOR_A_NANOSECOND = 16, LONG_RUN_LOOKAHEAD_NS = 2000 };
+    int64_t earned_ns = time_min(++machine.stints / STINTS_FOR_A_NANOSECOND, LONG_RUN_LOOKAHEAD_NS);
+    return time_max(2 * host->property[HOST_MEMORY_LATENCY], earned_ns);
+}
+
 static void start_stint(struct cpu *cpu)
 {
     const struct host *host = cpu->host;
     machine.running_cpu = cpu;
-    machine.lookahead_ns = noise_below(2 * host->property[HOST_MEMORY_LATENCY]);
+    machine.lookahead_ns = noise_below(lookahead_bound(host));
     machine.horizon = time_min(time_add(agenda_next_time(), machine.lookahead_ns),
                                machine.now + cpu->head->turn_left_ns);
     machine.horizon = time_min(machine.horizon, quota_next_stop(host, machine.now));

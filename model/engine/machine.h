@@ -15,6 +15,7 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 enum { PER_MILLE = 1000, STATUS_TIMED_OUT = 124 };
@@ -43,8 +44,10 @@ struct thread {
     int64_t step_ns;
     struct thread_order order;
     struct cache *cache;
-    struct stack *stack, *former_stack;
-    uintptr_t stack_low;
+    struct stack *stack; /* NULL once it has ended */
+    uintptr_t stack_begin, stack_bytes, stack_low;
+    uint32_t stack_accesses, unstepped_accesses; /* see is_private */
+    bool stack_visited;
     /* The plain write of the previous step, which an aggregate's copy makes only after the next. */
     const uint64_t *written_word;
     uint64_t written_word_before, written_ordinal;
@@ -155,7 +158,7 @@ struct machine {
 
     const struct run_spec *spec;
     struct cpu *running_cpu;
-    int64_t lookahead_ns, latest_ns, clock_seen_ns;
+    int64_t stints, lookahead_ns, latest_ns, clock_seen_ns;
     uint64_t noise, steps_at_jump, burst_steps;
 
     VECTOR(struct thread *) threads;
@@ -227,6 +230,11 @@ static inline struct thread *machine_thread(uint32_t id)
     return machine.threads.items[id];
 }
 
+static inline bool is_on_own_stack(const struct thread *thread, uintptr_t address)
+{
+    return address - thread->stack_begin < thread->stack_bytes;
+}
+
 /* The parts of spin.h that every step passes through. */
 
 static inline void spin_progress(struct thread *thread)
@@ -253,6 +261,18 @@ static inline bool spin_plain_read(struct thread *thread)
 static inline void spin_note_read(struct thread *thread, struct cell *cell, uintptr_t address)
 {
     if (thread->spin.armed)
+        spin_add_polled(thread, cell, address, false);
+}
+
+/* Where races end the run, plain data that a loop reads beside atomics and outside locks cannot
+ * change unnoticed, so it needs no watching. */
+static inline void spin_note_plain_read(struct thread *thread, struct cell *cell, uintptr_t address)
+{
+    if (!thread->spin.armed)
+        return;
+    if (thread->spin.polls_atomics && machine.races && !thread->spin.locks && !thread->cache)
+        thread->spin.trail += address;
+    else
         spin_add_polled(thread, cell, address, false);
 }
 

@@ -14,7 +14,7 @@ void polled_clear(struct spin *spin)
 {
     spin->polled.count = 0;
     memset(spin->filter, 0, sizeof spin->filter);
-    spin->spoilt = spin->grew = false;
+    spin->spoilt = spin->grew = spin->polls_atomics = false;
     spin->deadline_ns = TIME_NEVER;
     spin->checked_at = machine_epoch();
 }
@@ -64,6 +64,7 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
     polled->epoch = machine_epoch();
     polled->written = written;
     polled->synchronising = thread->step.kind != STEP_READ && thread->step.kind != STEP_WRITE;
+    spin->polls_atomics |= polled->synchronising;
     spin->grew = true;
     if (spin->running_ahead)
         spin_stop_running_ahead(spin);
@@ -124,17 +125,18 @@ void spin_stop_watching(struct thread *thread)
     }
 }
 
-void spin_wake(const struct polled *watcher)
+void spin_wake(struct thread *thread, uintptr_t address)
 {
-    struct thread *thread = watcher->thread;
     thread->spin.spoilt = true;
+    if (!thread->spin.watching)
+        return;
     if (thread->spin.manner != SPIN_SLEEPING) {
-        step_wake(thread, watcher->address);
+        step_wake(thread, address);
         return;
     }
     /* It looks again only at the end of the sleep that it is in. */
     if (machine.observer)
-        observe_wake(thread, watcher->address);
+        observe_wake(thread, address);
     spin_stop_watching(thread);
     int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin.period_ns, machine.now);
     agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));

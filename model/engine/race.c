@@ -19,8 +19,9 @@ static const char *earlier_role(const struct access *access)
     return roles[access->who & (ACCESS_WRITE | ACCESS_ATOMIC)];
 }
 
-void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word)
+void race_found(const struct thread *thread, struct access access, uintptr_t word)
 {
+    const struct access *earlier = &access;
     struct thread *other = machine_thread(access_thread(earlier));
     if (other->process->test_case != thread->process->test_case)
         return;
@@ -44,27 +45,27 @@ void race_found(const struct thread *thread, const struct access *earlier, uintp
 }
 
 /* Atomic reads seldom race, and the last write also says whom a poller waits for. */
-static uint64_t usefulness(const struct access *access)
+uint32_t race_least_useful(const struct cell *cell)
 {
-    uint64_t rank =
-        (access->who & ACCESS_WRITE ? 2U : 0U) + (access->who & ACCESS_ATOMIC ? 0U : 1U);
-    return (rank > 2 ? 2 : rank) << 32 | access->epoch;
-}
-
-struct access *race_least_useful(struct cell *cell)
-{
-    struct access *least = cell->accesses;
-    for (struct access *access = least + 1; access < cell->accesses + CELL_ACCESSES; access++)
-        if (usefulness(access) < usefulness(least))
-            least = access;
-    return least;
+    static const uint64_t ranks[] = {
+        [ACCESS_ATOMIC] = 0, [0] = 1, [ACCESS_WRITE] = 2, [ACCESS_WRITE | ACCESS_ATOMIC] = 2};
+    uint64_t least = UINT64_MAX;
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        uint64_t use =
+            ranks[cell->who[place] & (ACCESS_WRITE | ACCESS_ATOMIC)] << 32 | cell->epoch[place];
+        uint64_t key = use * CELL_ACCESSES + place;
+        least = key < least ? key : least;
+    }
+    return least % CELL_ACCESSES;
 }
 
 struct source race_last_write(const struct cell *cell, uint32_t mask)
 {
     struct source source = {.thread = NO_THREAD};
-    for (const struct access *old = cell->accesses; old < cell->accesses + CELL_ACCESSES; old++)
-        if ((old->who & ACCESS_WRITE) && (access_mask(old) & mask) && old->epoch > source.epoch)
-            source = (struct source){access_thread(old), old->epoch, old->site, false};
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        struct access old = cell_access(cell, place);
+        if ((old.who & ACCESS_WRITE) && (access_mask(&old) & mask) && old.epoch > source.epoch)
+            source = (struct source){access_thread(&old), old.epoch, old.site, false};
+    }
     return source;
 }

@@ -6,8 +6,10 @@
 #include "engine/observe.h"
 #include "engine/shadow.h"
 
-void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word);
-struct access *race_least_useful(struct cell *cell);
+#include <emmintrin.h>
+
+void race_found(const struct thread *thread, struct access earlier, uintptr_t word);
+uint32_t race_least_useful(const struct cell *cell);
 struct source race_last_write(const struct cell *cell, uint32_t mask);
 uintptr_t race_site_pc(uint32_t thread, uint32_t site);
 
@@ -17,38 +19,57 @@ static inline bool happens_before(uint32_t other, uint32_t epoch, const struct t
            clock_at(thread->order.known, machine.clock_slots.items[other]) >= epoch;
 }
 
+/* A bit for each place whose `who` has `value` in the bits of `field`. */
+static inline uint32_t places_with(__m128i who, uint32_t field, uint32_t value)
+{
+    __m128i equal =
+        _mm_cmpeq_epi32(_mm_and_si128(who, _mm_set1_epi32((int)field)), _mm_set1_epi32((int)value));
+    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(equal));
+}
+
 /* Checks and remembers the running thread's access. Gives whether another thread has used those
  * bytes since this one last wrote them. */
-static inline bool race_access(const struct thread *thread, struct cell *cell, uintptr_t word,
+ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, uintptr_t word,
                                uint32_t mask, uint32_t flags)
 {
-    struct access *place = NULL;
-    bool shared = false;
-    for (struct access *old = cell->accesses; old < cell->accesses + CELL_ACCESSES; old++) {
-        if (!(access_mask(old) & mask)) {
-            if (!old->epoch && !place)
-                place = old;
-            continue;
-        }
-        shared |= access_thread(old) != thread->step.thread;
-        if (!happens_before(access_thread(old), old->epoch, thread)) {
-            if (((old->who | flags) & ACCESS_WRITE) && !(old->who & flags & ACCESS_ATOMIC))
-                race_found(thread, old, word);
-            continue;
-        }
-        /* Whatever would race with the old access races with the new one. */
-        bool stood_for = !(access_mask(old) & ~mask) && !(old->who & ~flags & ACCESS_WRITE) &&
-                         !(flags & ~old->who & ACCESS_ATOMIC);
-        if (stood_for) {
-            *old = (struct access){0};
-            place = place ? place : old;
-        }
+    enum { ALL_PLACES = (1 << CELL_ACCESSES) - 1 };
+    __m128i who = _mm_load_si128((const __m128i *)cell->who);
+    uint32_t self = thread->step.thread << ACCESS_THREAD_SHIFT;
+    uint32_t overlapping = ALL_PLACES & ~places_with(who, mask << ACCESS_MASK_SHIFT, 0);
+    uint32_t ordered = overlapping & places_with(who, UINT32_MAX << ACCESS_THREAD_SHIFT, self);
+    uint32_t foreign = overlapping & ~ordered;
+
+    uint32_t unchecked = foreign;
+    if (!(flags & ACCESS_WRITE))
+        unchecked &= places_with(who, ACCESS_WRITE | (flags & ACCESS_ATOMIC), ACCESS_WRITE);
+    for (; unchecked; unchecked &= unchecked - 1) {
+        uint32_t place = (uint32_t)__builtin_ctz(unchecked);
+        struct access old = cell_access(cell, place);
+        if (clock_at(thread->order.known, machine.clock_slots.items[access_thread(&old)]) >=
+            old.epoch)
+            ordered |= 1U << place;
+        else if (!(old.who & flags & ACCESS_ATOMIC))
+            race_found(thread, old, word);
     }
-    if (!place)
-        place = race_least_useful(cell);
-    uint32_t who = thread->step.thread << ACCESS_THREAD_SHIFT | mask << ACCESS_MASK_SHIFT | flags;
-    *place = (struct access){machine_epoch(), who, (uint32_t)thread->step.pc};
-    return shared;
+
+    /* The new access stands for an old one if whatever would race with that races with this. */
+    uint32_t other_bytes = (~mask & UINT8_MAX) << ACCESS_MASK_SHIFT;
+    uint32_t covered =
+        ordered & places_with(who, other_bytes | (flags ^ ACCESS_WRITE), flags & ACCESS_ATOMIC);
+    uint32_t free_places = covered ? covered : places_with(who, UINT32_MAX, 0);
+    uint32_t place = free_places ? (uint32_t)__builtin_ctz(free_places) : race_least_useful(cell);
+
+    /* One whole store, since the next look at `who` would have to wait for a partial one. */
+    __m128i bits = _mm_set_epi32(8, 4, 2, 1);
+    __m128i here = _mm_cmpeq_epi32(bits, _mm_set1_epi32(1 << place));
+    __m128i kept = _mm_cmpeq_epi32(
+        _mm_and_si128(bits, _mm_set1_epi32((int)(covered | 1U << place))), _mm_setzero_si128());
+    __m128i new_who = _mm_set1_epi32((int)(self | mask << ACCESS_MASK_SHIFT | flags));
+    _mm_store_si128((__m128i *)cell->who,
+                    _mm_or_si128(_mm_and_si128(who, kept), _mm_and_si128(new_who, here)));
+    cell->epoch[place] = machine_epoch();
+    cell->site[place] = (uint32_t)thread->step.pc;
+    return foreign;
 }
 
 #endif

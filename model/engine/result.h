@@ -137,6 +137,8 @@ struct run_result {
     uint64_t handovers; /* switches between actors */
     bool physical;
     enum memory_model memory;
+    uint32_t quota_millicpus; /* of the first host; 0 for none */
+    uint32_t load_threads;
     bool timing_approximate; /* a counted loop outran its budget */
 
     const char *output; /* standard output and error of all guests, in order; ends with a NUL */

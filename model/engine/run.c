@@ -89,6 +89,17 @@ static void list_threads_and_cpus(struct run_result *result)
     result->cpu_count = machine.cpus.count;
 }
 
+static void describe_machine(struct run_result *result)
+{
+    const struct run_spec *spec = machine.spec;
+    const int64_t *property = engine_platform()->hosts[0].property;
+    int64_t quota_ns = machine.physical && !spec->cpus ? property[HOST_QUOTA] : 0;
+    result->quota_millicpus = (uint32_t)(quota_ns * PER_MILLE / property[HOST_QUOTA_PERIOD]);
+    result->load_threads = 0;
+    for (uint32_t i = 0; machine.physical && i < spec->load_count; i++)
+        result->load_threads += spec->loads[i].threads;
+}
+
 static struct run_result *fill_result(bool in_detail)
 {
     struct run_result *result = &machine.result;
@@ -98,6 +109,7 @@ static struct run_result *fill_result(bool in_detail)
     result->steps = machine.steps;
     result->physical = machine.physical;
     result->memory = machine.memory;
+    describe_machine(result);
     result->processes = machine.process_infos.items;
     result->process_count = machine.process_infos.count;
     result->cases = machine.case_infos;

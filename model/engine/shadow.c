@@ -6,51 +6,63 @@
 
 enum { PAGE_BYTES = 1 << PAGE_SHIFT, BRANCH_BYTES = 1 << BRANCH_SHIFT };
 /* Of a larger freed block, the rest is marked only where it has been touched. */
-enum { MARKED_BYTES_MAX = 16 << 20 };
+enum { MARKED_BYTES_MAX = 1 << 20 };
 
 struct shadow shadow;
 
 /* Stands for every page that was freed whole without having been touched. */
 static uint32_t freed_leaf[LEAF_WORDS];
 
+static struct branch **branch_link(uintptr_t address)
+{
+    return &shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
+}
+
+static size_t leaf_index(uintptr_t address)
+{
+    return (address >> PAGE_SHIFT) % BRANCH_LEAVES;
+}
+
+static uint32_t *leaf_of(uintptr_t address)
+{
+    const struct branch *branch = *branch_link(address);
+    return branch ? branch->leaves[leaf_index(address)] : NULL;
+}
+
 void shadow_reset(void)
 {
-    for (uint32_t i = 0; i < shadow.used_leaves.count; i++)
-        *shadow.used_leaves.items[i] = NULL;
+    for (uint32_t i = 0; i < shadow.used_pages.count; i++) {
+        uintptr_t page = shadow.used_pages.items[i];
+        (*branch_link(page))->leaves[leaf_index(page)] = NULL;
+        (*branch_link(page))->in_use[leaf_index(page) / 64] = 0;
+    }
     memset(&shadow.blocks, 0, sizeof shadow - offsetof(struct shadow, blocks));
     if (!freed_leaf[0])
         for (size_t i = 0; i < LEAF_WORDS; i++)
             freed_leaf[i] = WORD_FREED;
 }
 
-static uint32_t **branch_of(uintptr_t address)
+static uint32_t *set_leaf(uintptr_t address, uint32_t *leaf)
 {
-    return shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
-}
-
-static uint32_t **leaf_link(uintptr_t address)
-{
-    if (!branch_of(address))
-        shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT] =
-            (uint32_t **)lasting_allocate(BRANCH_LEAVES * sizeof(uint32_t *));
-    return &branch_of(address)[(address >> PAGE_SHIFT) % BRANCH_LEAVES];
-}
-
-static void set_leaf(uint32_t **link, uint32_t *leaf)
-{
+    struct branch **link = branch_link(address);
     if (!*link)
-        *VECTOR_PUSH(shadow.used_leaves) = link;
-    *link = leaf;
+        *link = lasting_allocate(sizeof **link);
+    uint64_t *word = &(*link)->in_use[leaf_index(address) / 64];
+    uint64_t bit = UINT64_C(1) << leaf_index(address) % 64;
+    if (!(*word & bit))
+        *VECTOR_PUSH(shadow.used_pages) = address;
+    *word |= bit;
+    return (*link)->leaves[leaf_index(address)] = leaf;
 }
 
 static uint32_t *writable_entry(uintptr_t address)
 {
-    uint32_t **link = leaf_link(address);
-    if (!*link)
-        set_leaf(link, engine_allocate(sizeof freed_leaf));
-    else if (*link == freed_leaf)
-        set_leaf(link, memcpy(arena_take(sizeof freed_leaf), freed_leaf, sizeof freed_leaf));
-    return &(*link)[address / WORD_BYTES % LEAF_WORDS];
+    uint32_t *leaf = leaf_of(address);
+    if (!leaf)
+        leaf = set_leaf(address, engine_allocate(sizeof freed_leaf));
+    else if (leaf == freed_leaf)
+        leaf = set_leaf(address, memcpy(arena_take(sizeof freed_leaf), leaf, sizeof freed_leaf));
+    return &leaf[address / WORD_BYTES % LEAF_WORDS];
 }
 
 uint32_t shadow_create(uintptr_t address)
@@ -84,18 +96,25 @@ static struct span span_before(uintptr_t address, size_t size)
     return (struct span){begin, begin, address + (size < room ? size : room), NULL};
 }
 
+/* The size of the aligned stretch around an address that is known to have no leaves, or a page. */
+static uintptr_t empty_stretch(uintptr_t address)
+{
+    const struct branch *branch = *branch_link(address);
+    if (!branch)
+        return BRANCH_BYTES;
+    return branch->in_use[leaf_index(address) / 64] ? PAGE_BYTES : 64 * PAGE_BYTES;
+}
+
 /* Goes to the next page, passing over those without a leaf from `sparse_from` on. */
 static bool span_next(struct span *span, uintptr_t sparse_from)
 {
     while (span->end < span->limit) {
-        uint32_t **branch = branch_of(span->end);
         bool sparse = span->end >= sparse_from;
-        uintptr_t unit = sparse && !branch ? BRANCH_BYTES : PAGE_BYTES;
         span->begin = span->end;
-        span->end = (span->begin / unit + 1) * unit;
+        span->end = (span->begin | ((sparse ? empty_stretch(span->begin) : PAGE_BYTES) - 1)) + 1;
         if (span->end > span->limit)
             span->end = span->limit;
-        span->leaf = branch ? branch[(span->begin >> PAGE_SHIFT) % BRANCH_LEAVES] : NULL;
+        span->leaf = leaf_of(span->begin);
         if (span->leaf || !sparse)
             return true;
     }
@@ -119,7 +138,7 @@ void shadow_mark_freed(uintptr_t address, size_t size)
     for (struct span span = span_before(address, size);
          span_next(&span, address + MARKED_BYTES_MAX);) {
         if (!span.leaf && span.end - span.begin == PAGE_BYTES) {
-            set_leaf(leaf_link(span.begin), freed_leaf);
+            set_leaf(span.begin, freed_leaf);
         } else if (span.leaf != freed_leaf) {
             uint32_t *entry = writable_entry(span.begin);
             for (uintptr_t word = span.begin; word < span.end; word += WORD_BYTES)
@@ -144,7 +163,7 @@ void engine_memory_renew(void *address, size_t size)
 {
     for (struct span span = span_before((uintptr_t)address, size); span_next(&span, 0);) {
         if (span.leaf == freed_leaf && span.end - span.begin == PAGE_BYTES) {
-            *leaf_link(span.begin) = NULL;
+            set_leaf(span.begin, NULL);
             continue;
         }
         uint32_t *entry = writable_entry(span.begin);
@@ -192,5 +211,5 @@ void cell_wake_watchers(const struct cell *cell)
 {
     const struct object *object = cell_first_object(cell);
     while (object->watchers)
-        spin_wake(object->watchers);
+        spin_wake(object->watchers->thread, object->watchers->address);
 }

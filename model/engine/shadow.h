@@ -11,13 +11,15 @@ enum { WORD_BYTES = 8, LINE_BYTES = 64, CELL_ACCESSES = 4 };
 enum { ACCESS_WRITE = 1, ACCESS_ATOMIC = 2, ACCESS_MASK_SHIFT = 4, ACCESS_THREAD_SHIFT = 12 };
 
 struct access {
-    uint32_t epoch; /* 0 for an empty place */
-    uint32_t who;
+    uint32_t who, epoch;
     uint32_t site; /* the low half of its pc */
 };
 
 struct cell {
-    struct access accesses[CELL_ACCESSES];
+    /* Remembered accesses, field by field, so that all are compared at once. 0 is an empty place.
+     */
+    _Alignas(16) uint32_t who[CELL_ACCESSES];
+    uint32_t epoch[CELL_ACCESSES], site[CELL_ACCESSES];
     uint32_t changed_at;
     uint32_t objects;      /* the number of the first of a list; it also holds the watchers */
     uint32_t newest_store; /* in the history of stores */
@@ -29,6 +31,7 @@ struct object {
     uintptr_t address;
     struct object *next;
     struct stamp released;
+    int64_t stored_ns;
     struct polled *watchers;
     struct wait_list waiters;
     struct stamp released_by_readers;
@@ -41,11 +44,16 @@ enum { CELLS_IN_BLOCK = 256 };
 /* A leaf holds cell numbers, which count from 1 in the order of first touch. */
 #define WORD_FREED UINT32_C(0x80000000)
 
+struct branch {
+    uint32_t *leaves[BRANCH_LEAVES];
+    uint64_t in_use[BRANCH_LEAVES / 64]; /* a bit for each leaf that this run has set */
+};
+
 struct shadow {
-    uint32_t **branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
+    struct branch *branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
     VECTOR(struct cell *) blocks;
     VECTOR(struct object *) objects;
-    VECTOR(uint32_t **) used_leaves;
+    VECTOR(uintptr_t) used_pages;
     uint32_t cell_count;
 };
 
@@ -67,8 +75,8 @@ static inline bool is_guest_address(uintptr_t address)
 
 static inline uint32_t shadow_entry(uintptr_t address)
 {
-    uint32_t **branch = shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
-    uint32_t *leaf = branch ? branch[(address >> PAGE_SHIFT) % BRANCH_LEAVES] : NULL;
+    const struct branch *branch = shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
+    uint32_t *leaf = branch ? branch->leaves[(address >> PAGE_SHIFT) % BRANCH_LEAVES] : NULL;
     return leaf ? leaf[address / WORD_BYTES % LEAF_WORDS] : 0;
 }
 
@@ -112,6 +120,11 @@ static inline void cell_changed(struct cell *cell)
 static inline uint32_t word_mask(uintptr_t address, size_t size)
 {
     return ((UINT32_C(1) << size) - 1) << (address % WORD_BYTES);
+}
+
+static inline struct access cell_access(const struct cell *cell, uint32_t place)
+{
+    return (struct access){cell->who[place], cell->epoch[place], cell->site[place]};
 }
 
 static inline uint32_t access_thread(const struct access *access)

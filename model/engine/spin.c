@@ -277,7 +277,9 @@ static enum outcome iterate(struct thread *thread, struct anchor *anchor)
     if (probing)
         return RAN_AHEAD;
 
-    anchor->repeats += !spin->grew;
+    anchor->repeats += !spin->grew && spin->trail - anchor->trail == anchor->stride;
+    anchor->stride = spin->trail - anchor->trail;
+    anchor->trail = spin->trail;
     spin->grew = false;
     if (!spin->synchronises ||
         anchor->repeats < (spin->manner == SPIN_BARE ? BARE_REPEATS : PAUSE_REPEATS))

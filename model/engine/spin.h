@@ -37,6 +37,7 @@ struct anchor {
     uint32_t misses, patience; /* other steps since it matched, and how many before it moves */
     uint32_t length;           /* of the last iteration, in such steps */
     uint32_t matches, repeats, probes;
+    uint64_t trail, stride; /* at the last match, and what that iteration added */
 };
 
 enum spin_manner { SPIN_BARE, SPIN_YIELDING, SPIN_SLEEPING };
@@ -45,7 +46,8 @@ enum { POLLED_FILTER_WORDS = 4 };
 
 struct spin {
     bool armed; /* it has polled since it last made progress; all below is valid only then */
-    bool running_ahead;
+    bool running_ahead, polls_atomics;
+    uint64_t trail; /* the sum of the addresses that it has read without watching them */
     uint32_t plain_reads;
     uint32_t locks; /* that it holds; valid always */
 
@@ -76,7 +78,7 @@ int64_t spin_read_clock(struct thread *thread);
 void spin_note_deadline(struct thread *thread, int64_t deadline_ns);
 void spin_note_unlock(struct thread *thread);
 
-void spin_wake(const struct polled *watcher);
+void spin_wake(struct thread *thread, uintptr_t address); /* parked or not */
 void spin_stop_watching(struct thread *thread);
 /* What the thread is waiting on, or was when it last parked. */
 const polled_set *spin_polled(const struct thread *thread);

@@ -47,17 +47,29 @@ static void map_next(void)
     stacks[mapped++] = stack;
 }
 
-struct stack *stack_take(void)
+struct stack *stack_take(struct thread *owner)
 {
     struct stack *stack = free_stacks;
     if (stack) {
         free_stacks = stack->next_free;
-        return stack;
+    } else {
+        assert(taken <= ENGINE_LIVE_THREADS_MAX);
+        if (taken == mapped)
+            map_next();
+        stack = &stacks[taken++];
     }
-    assert(taken <= ENGINE_LIVE_THREADS_MAX);
-    if (taken == mapped)
-        map_next();
-    return &stacks[taken++];
+    stack->owner = owner;
+    return stack;
+}
+
+struct thread *stack_owner(uintptr_t address)
+{
+    enum { OVERHEAD_BYTES = 2 * GAP_BYTES + ENGINE_STACK_BYTES };
+    size_t index = (address - STACKS_BEGIN) / (OVERHEAD_BYTES + LARGE_STACK_BYTES);
+    if (index >= LARGE_STACKS && taken > LARGE_STACKS)
+        index = LARGE_STACKS +
+                (address - stacks[LARGE_STACKS - 1].end) / (OVERHEAD_BYTES + SMALL_STACK_BYTES);
+    return index < taken ? stacks[index].owner : NULL;
 }
 
 static bool is_zero(uintptr_t block)
@@ -84,6 +96,7 @@ uintptr_t stack_clean(const struct stack *stack, uintptr_t low)
 
 void stack_give_back(struct stack *stack)
 {
+    stack->owner = NULL;
     stack->next_free = free_stacks;
     free_stacks = stack;
 }

@@ -3,6 +3,7 @@
 #include "engine/choice.h"
 #include "engine/diagnosis.h"
 #include "engine/observe.h"
+#include "engine/stack.h"
 #include "engine/stale.h"
 #include "engine/thread.h"
 #include "engine/verdict.h"
@@ -32,6 +33,17 @@ void step_alarm(void)
     if (stop && machine.steps == stop)
         engine_debug_break();
     machine.step_alarm = stop > machine.steps && stop <= limit ? stop : limit + 1;
+}
+
+void step_visit_stack(uintptr_t address)
+{
+    struct thread *owner = stack_owner(address);
+    if (!owner || owner->stack_visited)
+        return;
+    owner->stack_visited = true;
+    /* It may poll its stack without our knowing. */
+    if (owner->stack_accesses >= STEPPED_STACK_ACCESSES)
+        spin_wake(owner, address);
 }
 
 static void hold_if_asked(struct thread *thread)

@@ -6,8 +6,13 @@
 #include "engine/dispatch.h"
 #include "engine/pause.h"
 
+/* A stack that no other thread has touched this long after its thread's latest spawn counts as
+ * private, until one does. Plain accesses to it then take time but are no steps. */
+enum { STEPPED_STACK_ACCESSES = 256 };
+
 void step_settle(void);
 void step_alarm(void);
+void step_visit_stack(uintptr_t address); /* another thread's */
 void step_offer_slowly(struct thread *thread, int64_t cost_ns);
 int64_t step_kernel_cost(const struct host *host, enum host_property cost);
 
@@ -16,15 +21,25 @@ bool step_wait(struct thread *thread, const struct suspension *how);
 /* The running thread's step ends another's wait. */
 void step_wake(struct thread *waiter, uintptr_t address);
 
+static inline uintptr_t step_note_depth(struct thread *thread)
+{
+    uintptr_t sp = thread->crossing.guest_sp;
+    if (unlikely(sp < thread->stack_low))
+        thread->stack_low = sp;
+    return sp;
+}
+
 static inline struct thread *step_announce(enum step_kind kind, uintptr_t address, size_t size,
                                            enum step_order order)
 {
     struct thread *thread = machine.current;
     if (unlikely(machine.unsettled))
         step_settle();
-    uintptr_t sp = thread->crossing.guest_sp;
-    if (unlikely(sp < thread->stack_low))
-        thread->stack_low = sp;
+    uintptr_t sp = step_note_depth(thread);
+    if (address - STACKS_BEGIN < ENGINE_GUEST_SPACE_BEGIN - STACKS_BEGIN &&
+        !is_on_own_stack(thread, address))
+        step_visit_stack(address);
+    thread->unstepped_accesses = 0;
     thread->step.kind = kind;
     thread->step.pc = *(const uintptr_t *)sp;
     thread->step.address = address;

@@ -118,6 +118,7 @@ bool engine_lock(const void *pointer, const struct lock_request *request)
         return false;
     }
 
+    machine.now = time_max(machine.now, lock->stored_ns);
     order_acquire(thread, &lock->released);
     if (request->shared) {
         lock->readers++;
@@ -149,6 +150,7 @@ void engine_unlock(const void *pointer)
     }
     lock->releaser = thread->step.thread;
     lock->released_at = machine_epoch();
+    lock->stored_ns = machine.now;
     spin_note_unlock(thread);
     cell_changed(cell);
     wake_contenders(lock);

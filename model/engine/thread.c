@@ -37,7 +37,9 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
 {
     check_thread_limits();
     struct thread *thread = engine_allocate(sizeof *thread);
-    thread->stack = stack_take();
+    thread->stack = stack_take(thread);
+    thread->stack_begin = thread->stack->begin;
+    thread->stack_bytes = thread->stack->end - thread->stack->begin;
     thread->stack_low = thread->crossing.guest_sp = thread->stack->first_sp;
     thread->context = context_create((void *)thread->stack->engine_top, thread_main);
     thread->step.thread = machine.threads.count;
@@ -72,7 +74,7 @@ void thread_release(struct thread *thread)
     uintptr_t low = stack_clean(thread->stack, thread->stack_low);
     engine_memory_renew((void *)low, thread->stack->first_sp - low);
     stack_give_back(thread->stack);
-    thread->former_stack = thread->stack;
+
     thread->stack = NULL;
     if (thread->actor)
         actor_give_back(thread->actor);
@@ -122,6 +124,7 @@ uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t e
     observe_step(parent, 0, machine.threads.count, 0);
     struct thread *child = thread_create(parent->process, host, parent, start, argument);
     child->entry = entry;
+    parent->stack_accesses = 0;
     thread_resume(child);
     return child->step.thread;
 }
@@ -178,9 +181,8 @@ uint32_t engine_thread(void)
 void engine_thread_stack(uint32_t id, uintptr_t *begin, uintptr_t *end)
 {
     const struct thread *thread = machine_thread(id);
-    const struct stack *stack = thread->stack ? thread->stack : thread->former_stack;
-    *begin = stack->begin;
-    *end = stack->end;
+    *begin = thread->stack_begin;
+    *end = thread->stack_begin + thread->stack_bytes;
 }
 
 void **engine_thread_data(void)
