@@ -191,6 +191,30 @@ void diagnosis_describe_wait(const struct thread *thread, struct wait_info *wait
     describe(thread, what, since_ns, is_waiting(thread), wait);
 }
 
+/* For how long a thread has had work that it has not got through. */
+static int64_t busy_ns(const struct thread *thread)
+{
+    bool busy = thread->state == THREAD_RUNNING || thread->state == THREAD_STARVED;
+    return busy ? machine.now - thread->state_since_ns : 0;
+}
+
+/* A loop that polls many words, as a watchdog does, points at many threads. If the one guessed
+ * cannot account for the wait and another of the process can, that other is to blame. */
+static void reconsider_guess(const struct thread *waiter, struct wait_info *wait)
+{
+    int64_t longest_ns = (machine.now - wait->since_ns) / 2;
+    if (wait->awaited != NO_THREAD && busy_ns(machine_thread(wait->awaited)) >= longest_ns)
+        return;
+    for (const struct thread *other = waiter->process->threads; other;
+         other = other->next_in_process) {
+        if (other != waiter && busy_ns(other) > longest_ns) {
+            longest_ns = busy_ns(other);
+            wait->awaited = other->step.thread;
+            wait->cause = own_cause(other);
+        }
+    }
+}
+
 void diagnosis_note_expired_wait(const struct thread *thread, const char *what, int64_t since_ns)
 {
     struct run_result *result = &machine.result;
@@ -203,6 +227,8 @@ void diagnosis_note_expired_wait(const struct thread *thread, const char *what, 
     expired->step_index = machine.steps;
     gate_backtrace(thread, &expired->stack);
     describe(thread, what, since_ns, true, &expired->wait);
+    if (is_spin(thread, what))
+        reconsider_guess(thread, &expired->wait);
     uint32_t awaited = expired->wait.awaited;
     expired->awaited_starved_ns = awaited == NO_THREAD ? 0 : starved_ns(machine_thread(awaited));
 }
