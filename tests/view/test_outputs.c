@@ -149,6 +149,15 @@ static void awkward_names_stay_text_in_pictures(void **state)
     assert_shows("t.svg", WORDS("\n\\x1b[2J\\xff\\xef\\xbf\\xbf\n"));
 }
 
+/* A DOT file does not keep the numbers that Graphviz gives its nodes. */
+static char *without_ids(char *svg)
+{
+    for (char *at = svg; (at = strstr(at, "id=\""));)
+        for (at += strlen("id=\""); *at != '"'; at++)
+            *at = '_';
+    return svg;
+}
+
 static void dot_renders_what_we_render(void **state)
 {
     (void)state;
@@ -162,7 +171,7 @@ static void dot_renders_what_we_render(void **state)
         g_autofree char *theirs = run_words(WORDS("dot", "-Tsvg", dot), 0);
         g_autofree char *ours = NULL;
         assert_true(g_file_get_contents(svg, &ours, NULL, NULL));
-        assert_string_equal(ours, theirs);
+        assert_string_equal(without_ids(ours), without_ids(theirs));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #define SPELL_WIDTH_MIN 28.0
 #define SPAN_WIDTH_MIN 1.5
+#define PREEMPTED_SHARE_MIN 0.1
 #define CROWD_WIDTH 30.0
 
 enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2, CROWD_ARROWS = 4 };
@@ -13,6 +14,11 @@ struct place_of_step {
     uint64_t index;
     float x;
     uint32_t lane;
+};
+
+struct thread_progress {
+    enum thread_state state;
+    struct spell since_step;
 };
 
 struct gathering {
@@ -25,7 +31,7 @@ struct gathering {
     uint32_t stretch;
     double x;
     int64_t time_ns; /* held within the window */
-    enum thread_state *states;
+    struct thread_progress *threads;
     uint64_t *queues;
     GArray *sights;
     struct place_of_step *places;
@@ -62,14 +68,14 @@ static void end_spell(const struct gathering *gathering, struct lane_activity *l
     struct spell spell = closed(gathering, lane->spell);
     if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN)
         g_array_append_val(lane->spells, spell);
-    if (spell.state == THREAD_STARVED && spell.length_ns > lane->longest_starved.length_ns)
-        lane->longest_starved = spell;
+    if (spell.state == THREAD_STARVED)
+        lane->longest_starved_ns = MAX(lane->longest_starved_ns, spell.length_ns);
 }
 
 static void note_state(struct gathering *gathering, uint32_t index, const struct trace_event *event)
 {
     struct lane_activity *lane = &gathering->activity->lanes[index];
-    enum thread_state *state = &gathering->states[event->step.thread];
+    enum thread_state *state = &gathering->threads[event->step.thread].state;
     if (*state == event->state)
         return;
     fill_to(gathering->activity, lane, gathering->x);
@@ -85,6 +91,52 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
                                  .state = event->state,
                                  .step = event->step,
                                  .stack = lane->stack};
+}
+
+static struct spell spell_from_here(const struct gathering *gathering, enum thread_state state)
+{
+    return (struct spell){.from_x = gathering->x,
+                          .length_ns = gathering->time_ns,
+                          .steps = gathering->now.step,
+                          .state = state};
+}
+
+/* Goes back over the computation that has just ended, which was told as running throughout. */
+static void note_preemption(struct gathering *gathering, uint32_t thread, int64_t preempted_ns)
+{
+    struct activity *activity = gathering->activity;
+    uint32_t index = gathering->lanes->of_thread[thread];
+    struct spell open = gathering->threads[thread].since_step;
+    struct spell work = closed(gathering, open);
+    double share = fmin((double)preempted_ns / (double)MAX(work.length_ns, 1), 1);
+    if (index == NO_LANE || share < PREEMPTED_SHARE_MIN || !gathering->facts->physical)
+        return;
+    struct lane_activity *lane = &activity->lanes[index];
+    bool alone = lanes_at(gathering->lanes, index)->size == 1;
+    fill_to(activity, lane, gathering->x);
+    for (uint32_t column = column_at(activity, work.from_x);
+         column <= column_at(activity, work.to_x); column++) {
+        double covered =
+            fmin(work.to_x / COLUMN_WIDTH, column + 1) - fmax(work.from_x / COLUMN_WIDTH, column);
+        float moved = (float)(share * fmax(covered, 0));
+        lane->preempted[column] += moved;
+        lane->share[column][THREAD_RUNNING] -= alone ? 0 : moved;
+        lane->share[column][THREAD_STARVED] += alone ? 0 : moved;
+    }
+    if (!alone || lane->spell.state != THREAD_RUNNING)
+        return;
+    work.preempted_ns = MIN(preempted_ns, work.length_ns);
+    lane->longest_starved_ns = MAX(lane->longest_starved_ns, work.preempted_ns);
+    if (work.to_x - work.from_x < SPELL_WIDTH_MIN)
+        return;
+    struct spell earlier = lane->spell;
+    earlier.to_x = open.from_x;
+    earlier.length_ns = open.length_ns - earlier.length_ns;
+    earlier.steps = open.steps - earlier.steps;
+    if (earlier.to_x - earlier.from_x >= SPELL_WIDTH_MIN)
+        g_array_append_val(lane->spells, earlier);
+    g_array_append_val(lane->spells, work);
+    lane->spell = spell_from_here(gathering, THREAD_RUNNING);
 }
 
 static void end_span(const struct gathering *gathering, struct lane_activity *lane)
@@ -222,20 +274,24 @@ static void observe(void *self, const struct trace_event *event)
         return;
     advance(gathering);
     complete_stacks(gathering, event);
-    bool news = false;
-    uint64_t source = sight_follow(gathering->sights, event, &news);
+    struct glimpse glimpse = sights_follow(gathering->sights, event);
     if (event->kind == TRACE_RUN_QUEUE)
         note_queue(gathering, event);
     if (event->step.thread >= gathering->facts->thread_count)
         return;
     if (event->kind == TRACE_COUNTER)
         note_counter(gathering, event);
+    if (glimpse.preempted_ns)
+        note_preemption(gathering, event->step.thread, glimpse.preempted_ns);
+    if (event->kind == TRACE_STEP)
+        gathering->threads[event->step.thread].since_step =
+            spell_from_here(gathering, THREAD_RUNNING);
     uint32_t lane = gathering->lanes->of_thread[event->step.thread];
     if (lane == NO_LANE)
         return;
     bool alone = lanes_at(gathering->lanes, lane)->size == 1;
     if (event->kind == TRACE_STEP)
-        note_step(gathering, lane, event, news ? source : 0);
+        note_step(gathering, lane, event, glimpse.news);
     else if (event->kind == TRACE_STATE)
         note_state(gathering, lane, event);
     else if (event->kind == TRACE_SPAN_BEGIN && alone)
@@ -249,6 +305,9 @@ static void finish(struct gathering *gathering)
     struct activity *activity = gathering->activity;
     gathering->now = gathering->story->survey->end;
     advance(gathering);
+    for (uint32_t i = 0; i < gathering->facts->thread_count; i++)
+        note_preemption(gathering, i,
+                        sights_preempted_so_far(gathering->sights, i, gathering->time_ns));
     for (uint32_t i = 0; i < activity->lane_count; i++) {
         struct lane_activity *lane = &activity->lanes[i];
         fill_to(activity, lane, gathering->x);
@@ -284,19 +343,20 @@ struct activity *activity_gather(const struct view_run *run, struct story *story
                                  const struct axis *axis, const struct lanes *lanes)
 {
     const struct run_result *facts = story->survey->facts;
-    g_autofree enum thread_state *states = g_new(enum thread_state, facts->thread_count + 1);
+    g_autofree struct thread_progress *threads =
+        g_new0(struct thread_progress, facts->thread_count + 1);
     for (uint32_t i = 0; i < facts->thread_count; i++)
-        states[i] = THREAD_ENDED;
+        threads[i].state = THREAD_ENDED;
     g_autofree uint64_t *queues = g_new0(uint64_t, facts->cpu_count + 1);
     g_autofree struct place_of_step *places = g_new0(struct place_of_step, PLACES);
-    g_autoptr(GArray) sights = g_array_new(FALSE, TRUE, sizeof(struct sight));
+    g_autoptr(GArray) sights = sights_new();
     struct gathering gathering = {
         .activity = activity_new(axis, lanes),
         .story = story,
         .axis = axis,
         .lanes = lanes,
         .facts = facts,
-        .states = states,
+        .threads = threads,
         .queues = queues,
         .sights = sights,
         .places = places,

@@ -18,13 +18,15 @@ struct spell {
     struct backtrace stack; /* of the step before it */
     const char *name;       /* of a span */
     uint32_t depth;
+    int64_t preempted_ns; /* of a computation that shared its CPU */
 };
 
 struct lane_activity {
     float share[COLUMNS_MAX][THREAD_STATE_COUNT]; /* threads in each state, on average */
+    float preempted[COLUMNS_MAX]; /* of a lane's one thread, the part of its running */
     bool stepped[COLUMNS_MAX];
     GArray *spells, *spans;
-    struct spell longest_starved;
+    int64_t longest_starved_ns;
 
     double x; /* how far `share` is filled */
     uint32_t in_state[THREAD_STATE_COUNT];

@@ -13,8 +13,9 @@
 #define BACKGROUND_SHARE_MAX 0.17
 #define LEAST_WIDTH_MAX 120.0
 #define TAIL_WIDTH 20.0
-/* A lull shorter than this share of the time not yet folded is left as it is. */
+/* A lull is folded from this share of the whole. Round a failure, proportions matter more. */
 #define LULL_SHARE_MIN 0.12
+#define FAILURE_LULL_SHARE_MIN 0.6
 
 int64_t axis_stretch_ns(const struct axis *axis, uint32_t stretch)
 {
@@ -44,12 +45,17 @@ static void choose_anchors(struct axis *axis, const struct story *story)
     for (uint32_t i = 0; i < story->count; i++)
         add_anchor(axis, story->moments[i].at);
     int64_t whole_ns = survey->end.time_ns - survey->begin.time_ns;
+    double share_min = story->culprit == NO_THREAD ? LULL_SHARE_MIN : FAILURE_LULL_SHARE_MIN;
     int lulls = 0;
     for (; lulls < SURVEY_LULLS; lulls++) {
         const struct lull *lull = &survey->lulls[lulls];
         int64_t length_ns = lull->to.time_ns - lull->from.time_ns;
-        if (length_ns == 0 || (double)length_ns < LULL_SHARE_MIN * (double)whole_ns)
+        if (length_ns == 0 || (double)length_ns < share_min * (double)whole_ns)
             break;
+        /* What comes before a failure's first moment is folded as a whole. */
+        if (story->culprit != NO_THREAD && story->count > 2 &&
+            lull->to.order <= story->moments[0].at.order)
+            continue;
         add_anchor(axis, lull->from);
         add_anchor(axis, lull->to);
     }

@@ -48,6 +48,14 @@ static enum thread_state shown_state(const struct lane_activity *lane, uint32_t 
     return lane->stepped[column] && state != THREAD_SPINNING ? THREAD_RUNNING : state;
 }
 
+/* A computation that shares its CPU is drawn as both, each by its share. */
+static double preempted_height(const struct lane_activity *lane, uint32_t column)
+{
+    return shown_state(lane, column) == THREAD_RUNNING
+               ? fmin(round(lane->preempted[column] * LEVELS), LEVELS - 0.5) * 2
+               : 0;
+}
+
 static void draw_thread(struct canvas *canvas, const struct lane_activity *lane, uint32_t columns,
                         double top)
 {
@@ -58,6 +66,13 @@ static void draw_thread(struct canvas *canvas, const struct lane_activity *lane,
         double inset = inset_of(state);
         if (state != THREAD_ENDED)
             draw_state(canvas, columns_box(from, to, top + inset, BAR_HEIGHT - 2 * inset), state);
+    }
+    for (uint32_t from = 0, to = 0; from < columns; from = to) {
+        double height = preempted_height(lane, from);
+        while (to < columns && preempted_height(lane, to) == height)
+            to++;
+        if (height > 0)
+            draw_state(canvas, columns_box(from, to, top, height), THREAD_STARVED);
     }
 }
 
@@ -161,6 +176,15 @@ static void avoid_discs(const GArray *discs_x, double *from, double *to)
 static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    if (spell->preempted_ns) {
+        struct value_text lost = format_duration(spell->preempted_ns);
+        g_ptr_array_add(
+            texts, g_strdup_printf("running %s, waiting for a CPU %s",
+                                   format_duration(spell->length_ns - spell->preempted_ns).text,
+                                   lost.text));
+        g_ptr_array_add(texts, g_strdup_printf("no CPU %s", lost.text));
+        return texts;
+    }
     const char *state = state_styles[spell->state].words;
     struct value_text length = format_duration(spell->length_ns);
     bool timed = axis_time_matters(&panel->axis, spell->length_ns, spell->steps);
@@ -197,9 +221,11 @@ void bars_label_lane(struct canvas *canvas, const struct panel *panel, uint32_t 
         double from = AXIS_LEFT + spell->from_x;
         double to = AXIS_LEFT + spell->to_x;
         avoid_discs(discs_x, &from, &to);
+        enum thread_state state =
+            spell->preempted_ns > spell->length_ns / 2 ? THREAD_STARVED : spell->state;
         struct text_style style = {.size = LABEL_SIZE,
-                                   .colour = state_styles[spell->state].ink,
-                                   .ground = state_styles[spell->state].fill,
+                                   .colour = state_styles[state].ink,
+                                   .ground = state_styles[state].fill,
                                    .alignment = ALIGN_CENTRE};
         g_autoptr(GPtrArray) texts = wordings(panel, spell);
         for (guint j = 0; j < texts->len; j++) {

@@ -1,16 +1,15 @@
 /* --gdb. Under gdb the command runs the seed twice. The first run finds where the guests lie and
  * what there is to say at each stop, and writes that as a script; the second run stops. gdb calls
  * nothing in this process and needs none of its symbols, so a stripped a5des serves too. */
+#include "engine/kernel.h"
 #include "support/problem.h"
 #include "support/values.h"
 #include "view/facts.h"
 #include "view/lettering.h"
+#include "view/picture.h"
 #include "view/survey.h"
 #include "view/symbols.h"
 #include "view/words.h"
-
-#include "engine/kernel.h"
-#include "view/picture.h"
 
 #include <errno.h>
 #include <inttypes.h>

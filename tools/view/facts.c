@@ -149,6 +149,11 @@ const char *facts_thread_name(const struct run_result *run, uint32_t thread)
     if (thread >= run->thread_count)
         return "nobody";
     const struct thread_info *info = &run->threads[thread];
+    uint32_t siblings = 0;
+    for (uint32_t i = 0; i < run->thread_count; i++)
+        siblings += run->threads[i].process == info->process;
+    if (siblings == 1 && run->process_count > 1)
+        return g_intern_string(facts_process_name(run, info->process));
     for (uint32_t i = 0; i < run->thread_count; i++)
         if (run->threads[i].process != info->process && facts_same_case(run, i, thread) &&
             strcmp(run->threads[i].name, info->name) == 0)

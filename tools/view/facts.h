@@ -26,7 +26,8 @@ uint32_t facts_shared_cpus(const struct run_result *run);
 
 /* These texts last for good. */
 const char *facts_process_name(const struct run_result *run, uint32_t process);
-/* The thread's name, after that of its process where other threads have the same name. */
+/* The thread's name, after that of its process where other threads have the same name; the
+ * process's alone where it has no other thread. */
 const char *facts_thread_name(const struct run_result *run, uint32_t thread);
 /* What like threads share: their group, or else the function that they started in. */
 const char *facts_group(const struct run_result *run, uint32_t thread);

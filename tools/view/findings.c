@@ -160,14 +160,14 @@ static bool find_starvation(const struct panel *panel, GPtrArray *findings)
         (int64_t)(STARVED_SHARE_MIN * (double)(survey->end.time_ns - survey->begin.time_ns));
     for (uint32_t i = 0; i < panel->activity->lane_count; i++) {
         const struct lane *lane = lanes_at(&panel->lanes, i);
-        int64_t length_ns = panel->activity->lanes[i].longest_starved.length_ns;
+        int64_t length_ns = panel->activity->lanes[i].longest_starved_ns;
         if (length_ns > longest_ns && is_in_story(panel->story, lane->thread)) {
             worst = lane->thread;
             longest_ns = length_ns;
         }
     }
     if (worst != NO_THREAD)
-        g_ptr_array_add(findings, g_strdup_printf("%s was ready to run, but waited %s for a CPU.",
+        g_ptr_array_add(findings, g_strdup_printf("%s was ready to run, but went %s without a CPU.",
                                                   story_thread_name(panel->story, worst),
                                                   format_duration(longest_ns).text));
     return worst != NO_THREAD;
@@ -195,9 +195,71 @@ static void find_crowd(const struct panel *panel, GPtrArray *findings)
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
 }
 
+static void find_last_words(const struct panel *panel, GPtrArray *findings)
+{
+    const struct story *story = panel->story;
+    for (uint32_t i = story->count; panel->facts->verdict == VERDICT_EXIT_STATUS && i-- > 0;) {
+        if (story->moments[i].kind == MOMENT_OUTPUT) {
+            g_ptr_array_add(findings, g_strdup_printf("It %s.", story->moments[i].action));
+            return;
+        }
+    }
+}
+
+/* How many threads run the same code as this step's, if none of them ever took this step. */
+static uint32_t peers_without(const struct survey *survey, const struct step *step)
+{
+    const struct run_result *facts = survey->facts;
+    const struct process_info *home = &facts->processes[facts->threads[step->thread].process];
+    g_autofree bool *is_peer = g_new0(bool, facts->thread_count);
+    uint32_t peers = 0;
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        is_peer[i] = i != step->thread &&
+                     facts->processes[facts->threads[i].process].image_path == home->image_path &&
+                     facts_group(facts, i) == facts_group(facts, step->thread);
+        peers += is_peer[i];
+    }
+    for (uint64_t index = 1; index <= facts->steps; index++) {
+        const struct mark *mark = survey_mark(survey, index);
+        if (!mark && index < survey->oldest)
+            return 0;
+        if (mark && is_peer[mark->step.thread] &&
+            mark->step.pc -
+                    facts->processes[facts->threads[mark->step.thread].process].image_base ==
+                step->pc - home->image_base)
+            return 0;
+    }
+    return survey->last_step ? 0 : peers;
+}
+
+static void find_operand(const struct panel *panel, GPtrArray *findings)
+{
+    const struct story *story = panel->story;
+    const struct moment *read = story_find(story, story->operand);
+    const struct moment *write = read ? story_find(story, read->source) : NULL;
+    if (!write)
+        return;
+    struct source_frame frame = symbols_at_stack(panel->facts, write->thread, &write->stack);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s %s (%c). That value comes from %s",
+                    story_thread_name(story, read->thread), read->action, story_letter(story, read),
+                    frame.function);
+    if (write->thread != read->thread)
+        g_string_append_printf(text, " in %s", story_thread_name(story, write->thread));
+    if (write->span)
+        g_string_append_printf(text, ", during %s", write->span);
+    g_string_append_printf(text, " (%c)", story_letter(story, write));
+    uint32_t peers = peers_without(story->survey, &write->step);
+    if (peers > 1)
+        g_string_append_printf(text, ", a path that none of the %u like threads took", peers);
+    g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
+}
+
 GPtrArray *panel_findings(const struct panel *panel)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
+    find_last_words(panel, findings);
+    guint before = findings->len;
     find_conflicts(panel, findings);
     find_expiry(panel, findings);
     if (!find_cycle(panel, findings))
@@ -206,6 +268,8 @@ GPtrArray *panel_findings(const struct panel *panel)
     bool starved = expiry
                        ? expiry->wait.cause == DELAY_STARVED
                        : find_slow_handovers(panel, findings) || find_starvation(panel, findings);
+    if (findings->len == before)
+        find_operand(panel, findings);
     if (starved || panel->facts->verdict == VERDICT_TIMEOUT ||
         panel->facts->verdict == VERDICT_PASS)
         find_crowd(panel, findings);

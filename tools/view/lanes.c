@@ -116,9 +116,10 @@ static char *heading_of(const struct run_result *facts, uint32_t process)
     if (process >= facts->process_count)
         return g_strdup(facts_process_name(facts, process));
     const struct process_info *info = &facts->processes[process];
-    if (facts->case_count < 2 || g_str_has_prefix(info->name, facts->cases[info->case_index].name))
-        return g_strdup(info->name);
-    return g_strdup_printf("%s: %s", facts->cases[info->case_index].name, info->name);
+    for (uint32_t i = 0; i < facts->process_count; i++)
+        if (i != process && g_str_equal(facts->processes[i].name, info->name))
+            return g_strdup_printf("%s: %s", facts->cases[info->case_index].name, info->name);
+    return g_strdup(info->name);
 }
 
 static void add_process(struct choice_of_lanes *choice, uint32_t process)
@@ -162,6 +163,17 @@ static void add_other_processes(struct choice_of_lanes *choice)
     fold(choice, threads, count == 1 ? last : NO_PROCESS, OTHER_GROUPS_MAX);
 }
 
+/* The process that failed comes first, unless it is one lane in a row of like ones. */
+static uint32_t leading_process(const struct choice_of_lanes *choice)
+{
+    const struct run_result *facts = choice->facts;
+    uint32_t culprit = choice->story->culprit;
+    for (uint32_t i = 0; culprit != NO_THREAD && i < facts->thread_count; i++)
+        if (i != culprit && facts->threads[i].process == facts->threads[culprit].process)
+            return facts->threads[culprit].process;
+    return NO_PROCESS;
+}
+
 static void build(struct choice_of_lanes *choice)
 {
     const struct run_result *facts = choice->facts;
@@ -171,8 +183,11 @@ static void build(struct choice_of_lanes *choice)
     choice->lanes.of_thread = g_new(uint32_t, facts->thread_count + 1);
     for (uint32_t i = 0; i <= facts->thread_count; i++)
         choice->lanes.of_thread[i] = NO_LANE;
+    uint32_t first = leading_process(choice);
+    if (first != NO_PROCESS)
+        add_process(choice, first);
     for (uint32_t process = 0; process < facts->process_count; process++)
-        if (choice->featured[process])
+        if (choice->featured[process] && process != first)
             add_process(choice, process);
     add_other_processes(choice);
     add_process(choice, facts->process_count);

@@ -1,11 +1,11 @@
 /* --log: a run as text. */
 #include "view/facts.h"
 #include "view/lettering.h"
-#include "view/survey.h"
-#include "view/symbols.h"
-#include "view/words.h"
-
 #include "view/picture.h"
+#include "view/sight.h"
+#include "view/symbols.h"
+#include "view/window.h"
+#include "view/words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -93,12 +93,11 @@ static bool describe(struct log *log, const struct trace_event *event, uint64_t 
 static void observe(void *self, const struct trace_event *event)
 {
     struct log *log = self;
-    bool news = false;
-    uint64_t source = sight_follow(log->sights, event, &news);
+    struct glimpse glimpse = sights_follow(log->sights, event);
     log->now_ns = MAX(log->now_ns, event->time_ns);
     if (event->step.thread < log->facts->thread_count && log->shown[event->step.thread] &&
         window_holds(log->window, log->now_ns, event->index) && !ferror(log->out) &&
-        describe(log, event, source))
+        describe(log, event, glimpse.source))
         print_line(log, event);
 }
 
@@ -118,7 +117,7 @@ bool view_log(const struct view_run *run, const struct view_window *window, FILE
         names[i] = lettering_visible(facts->process_count > 1 ? full : thread->name);
         widest = shown[i] ? MAX(widest, g_utf8_strlen(names[i], -1)) : widest;
     }
-    g_autoptr(GArray) sights = g_array_new(FALSE, TRUE, sizeof(struct sight));
+    g_autoptr(GArray) sights = sights_new();
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) action = g_string_new(NULL);
     struct log log = {out, window, facts, shown, names, (int)MIN(widest, NAME_COLUMN_MAX),

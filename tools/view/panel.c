@@ -9,7 +9,7 @@
 
 enum { BAND_HEIGHT = 16, TICK_SPACING = 130, TABLE_ROW = 19 };
 enum { COLUMN_TIME = 116, COLUMN_STEP = 186, COLUMN_THREAD = AXIS_LEFT, COLUMN_ACTION = 370 };
-enum { COLUMN_PLACE = 880 };
+enum { COLUMN_PLACE_MIN = 640, COLUMN_PLACE_MAX = 900 };
 
 struct panel *panel_new(const struct view_run *run, struct story *story, uint32_t lane_budget)
 {
@@ -173,7 +173,8 @@ static char *full_place(const struct panel *panel, const struct moment *moment)
     return g_string_free(text, FALSE);
 }
 
-static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t index, double y)
+static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t index,
+                     double place_x, double y)
 {
     const struct moment *moment = &panel->story->moments[index];
     if (moment->weight == WEIGHT_FAILURE)
@@ -197,11 +198,23 @@ static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t 
     /* A long action pushes the place aside, as far as that leaves it legible. */
     style.width_max = PAGE_WIDTH - PAGE_MARGIN - COLUMN_ACTION - (place && place[0] ? 280 : 0);
     double width = canvas_text(canvas, (struct point){COLUMN_ACTION, y}, style, "%s", action);
-    double x = fmax(COLUMN_PLACE, COLUMN_ACTION + width + 12);
+    double x = fmax(place_x, COLUMN_ACTION + width + 12);
     style = (struct text_style){
         .size = 11, .colour = COLOUR_MUTED, .width_max = PAGE_WIDTH - PAGE_MARGIN - x};
     if (place && place[0])
         canvas_text(canvas, (struct point){x, y}, style, "%s", place);
+}
+
+static double place_column(const struct panel *panel)
+{
+    double x = COLUMN_PLACE_MIN;
+    for (uint32_t i = 0; i < panel->story->count; i++) {
+        g_autofree char *action = full_action(panel, &panel->story->moments[i]);
+        if (panel->story->moments[i].stack.count > 0)
+            x = fmax(x, COLUMN_ACTION + canvas_text_width(action, (struct text_style){.size = 12}) +
+                            16);
+    }
+    return fmin(round(x), COLUMN_PLACE_MAX);
 }
 
 double panel_draw_table(struct canvas *canvas, const struct panel *panel, double top)
@@ -209,18 +222,19 @@ double panel_draw_table(struct canvas *canvas, const struct panel *panel, double
     if (panel->story->count == 0)
         return top;
     struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_RIGHT};
+    double place_x = place_column(panel);
     double y = top + 8;
     canvas_text(canvas, (struct point){COLUMN_TIME, y}, style, "time");
     canvas_text(canvas, (struct point){COLUMN_STEP, y}, style, "step");
     style.alignment = ALIGN_LEFT;
     canvas_text(canvas, (struct point){COLUMN_THREAD, y}, style, "thread");
     canvas_text(canvas, (struct point){COLUMN_ACTION, y}, style, "what it does");
-    canvas_text(canvas, (struct point){COLUMN_PLACE, y}, style, "where ← called from");
+    canvas_text(canvas, (struct point){place_x, y}, style, "where ← called from");
     canvas_box(canvas, (struct box){PAGE_MARGIN, y + 8, PAGE_WIDTH - 2 * PAGE_MARGIN, 1},
                COLOUR_RULE);
     y += 11;
     for (uint32_t i = 0; i < panel->story->count; i++, y += TABLE_ROW)
-        draw_row(canvas, panel, i, y + TABLE_ROW / 2.0);
+        draw_row(canvas, panel, i, place_x, y + TABLE_ROW / 2.0);
     return y;
 }
 

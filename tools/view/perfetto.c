@@ -3,8 +3,9 @@
 #include "support/files.h"
 #include "view/facts.h"
 #include "view/json.h"
-#include "view/survey.h"
+#include "view/sight.h"
 #include "view/symbols.h"
+#include "view/window.h"
 #include "view/words.h"
 
 #include <string.h>
@@ -151,6 +152,23 @@ static void end_state(struct writer *writer, uint32_t thread, int64_t time_ns)
         emit_cpu_slice(writer, thread, from_ns, time_ns);
 }
 
+/* The turns of a computation on a shared CPU are not known singly, only their sum. */
+static void end_preempted_work(struct writer *writer, uint32_t thread, int64_t preempted_ns)
+{
+    struct thread_track *track = &writer->threads[thread];
+    int64_t from_ns = MAX(MAX(track->since_ns, track->last_step_ns), writer->begin_ns);
+    if (track->state != THREAD_RUNNING || preempted_ns < (writer->now_ns - from_ns) / 10 ||
+        from_ns >= writer->now_ns)
+        return;
+    end_state(writer, thread, from_ns);
+    json_t *event = thread_event(writer, "X", "running by turns", thread, TRACK_STATES, from_ns);
+    json_object_set_new(event, "cat", json_string("state"));
+    json_object_set_new(event, "dur", microseconds(writer->now_ns - from_ns));
+    json_object_set_new(event, "args", json_pack("{sI}", "starved_ns", (json_int_t)preempted_ns));
+    emit(writer, event);
+    track->since_ns = writer->now_ns;
+}
+
 static void tell_step(struct writer *writer, struct recent_step *step)
 {
     if (step->told)
@@ -258,8 +276,7 @@ static void observe(void *self, const struct trace_event *event)
         finish(writer, window->to_ns ? MIN(window->to_ns, writer->now_ns) : writer->now_ns);
     if (writer->ended)
         return;
-    bool news = false;
-    uint64_t source = sight_follow(writer->sights, event, &news);
+    struct glimpse glimpse = sights_follow(writer->sights, event);
     uint32_t thread = event->step.thread;
     if (event->kind == TRACE_RUN_QUEUE && writer->begun && event->cpu < writer->facts->cpu_count &&
         writer->facts->cpus[event->cpu].process == NO_PROCESS) {
@@ -280,7 +297,9 @@ static void observe(void *self, const struct trace_event *event)
         track->step = event->step;
         track->cpu = event->cpu;
     } else if (writer->begun) {
-        note_thread_event(writer, event, news ? source : 0);
+        if (glimpse.preempted_ns && writer->facts->physical)
+            end_preempted_work(writer, thread, glimpse.preempted_ns);
+        note_thread_event(writer, event, glimpse.news);
     }
 }
 
@@ -332,7 +351,7 @@ static bool write_run(struct writer *writer, const struct view_run *run, struct 
     for (uint32_t i = 0; i < facts->cpu_count; i++)
         cpu_free_ns[i] = -1;
     g_autofree struct recent_step *recent = g_new0(struct recent_step, RECENT_STEPS);
-    g_autoptr(GArray) sights = g_array_new(FALSE, TRUE, sizeof(struct sight));
+    g_autoptr(GArray) sights = sights_new();
     struct writer one = *writer;
     one.facts = facts;
     one.shown = shown;

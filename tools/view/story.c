@@ -1,5 +1,6 @@
 #include "view/story.h"
 
+#include "support/values.h"
 #include "view/facts.h"
 #include "view/symbols.h"
 #include "view/words.h"
@@ -9,8 +10,11 @@
 
 /* What fits on one screen, and how much of it each kind of clue may take. */
 enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, WAITS_MAX = 4, WRITES_MAX = 3, LINES_MAX = 3 };
-/* How far back among its own steps a thread's failed check may have read its operands. */
-enum { CHECK_STEPS_MAX = 24, STALE_READS_MAX = 2, SHORT_RUN_STEPS = 2000 };
+enum { OPERANDS_MAX = 2, STALE_READS_MAX = 2, SHORT_RUN_STEPS = 2000 };
+/* Steps of one thread that are this close count as one deed. */
+enum { CHECK_STEPS_MAX = 24 };
+/* A wait for a CPU is a clue when it is longer than a time slice, and a good part of the run. */
+enum { DELAY_MIN_NS = 10000000, DELAY_SHARE_DIVISOR = 5 };
 
 static struct moment *add(struct story *story, struct moment moment)
 {
@@ -36,10 +40,11 @@ const struct moment *story_find(const struct story *story, uint64_t index)
 const char *story_thread_name(const struct story *story, uint32_t thread)
 {
     const struct run_result *facts = story->survey->facts;
+    const char *full = facts_thread_name(facts, thread);
     for (uint32_t i = 0; i < story->count; i++)
         if (facts->threads[story->moments[i].thread].process != facts->threads[thread].process)
-            return facts_thread_name(facts, thread);
-    return facts->threads[thread].name;
+            return full;
+    return g_str_has_suffix(full, facts->threads[thread].name) ? facts->threads[thread].name : full;
 }
 
 char story_letter(const struct story *story, const struct moment *moment)
@@ -168,26 +173,58 @@ static bool is_on_own_stack(const struct run_result *facts, const struct mark *m
     return thread->stack_begin <= mark->step.address && mark->step.address < thread->stack_end;
 }
 
-/* A check fails on the values that the thread has just read. */
-static void add_operands(struct story *story, const struct mark *last, int count)
+static uint32_t line_of(const struct story *story, const struct mark *mark)
 {
-    int steps = CHECK_STEPS_MAX;
-    uintptr_t shown = 0;
-    for (const struct mark *mark = last; mark && steps > 0 && count > 0;
-         mark = before(story->survey, mark->index)) {
-        if (mark->step.thread != last->step.thread)
+    return symbols_at(story->survey->facts, mark->step.thread, mark->step.pc).line;
+}
+
+/* A check fails on what the thread read last before it complained, and on whatever else it read in
+ * that line. Gives the write that it read last, or NULL. */
+static const struct mark *add_operands(struct story *story, uint64_t complaint)
+{
+    const struct mark *first = NULL;
+    int count = 0;
+    for (const struct mark *mark = before(story->survey, complaint + 1);
+         mark && count < OPERANDS_MAX; mark = before(story->survey, mark->index)) {
+        if (mark->step.thread != story->culprit || !reads(mark) || !mark->source ||
+            (first && mark->step.address == first->step.address))
             continue;
-        steps--;
-        if (!reads(mark) || !mark->source || mark->step.address == shown ||
-            (is_on_own_stack(story->survey->facts, mark) && mark->other == mark->step.thread))
-            continue;
-        shown = mark->step.address;
+        if (first && line_of(story, mark) != line_of(story, first))
+            break;
+        first = first ? first : mark;
+        count++;
         story_add_step(story, mark, WEIGHT_CHAIN);
         story_add_step(story, survey_mark(story->survey, mark->source), WEIGHT_CHAIN);
         if (story->count + WRITES_MAX < story->count_max)
             add_history(story, mark);
-        count--;
     }
+    story->operand = first ? first->index : 0;
+    return first ? survey_mark(story->survey, first->source) : NULL;
+}
+
+/* A test of time fails when a thread loses its CPU for much of the run. */
+static void add_delay(struct story *story)
+{
+    const struct run_result *facts = story->survey->facts;
+    const struct survey_thread *worst = NULL;
+    int64_t longest_ns = MAX(DELAY_MIN_NS, facts->virtual_ns / DELAY_SHARE_DIVISOR);
+    for (uint32_t i = 0; facts->physical && i < facts->thread_count; i++) {
+        const struct survey_thread *thread = survey_thread(story->survey, i);
+        if (thread->longest_delay_ns > longest_ns && facts_same_case(facts, i, story->culprit)) {
+            worst = thread;
+            longest_ns = thread->longest_delay_ns;
+        }
+    }
+    if (!worst || !story_add_step(story, &worst->before_delay, WEIGHT_CHAIN))
+        return;
+    add(story, (struct moment){.kind = MOMENT_DELAY,
+                               .weight = WEIGHT_CHAIN,
+                               .at = worst->after_delay,
+                               .index = worst->after_delay.step,
+                               .thread = worst->before_delay.step.thread,
+                               .action = g_strdup_printf("goes on after %s without a CPU",
+                                                         format_duration(longest_ns).text),
+                               .awaited = NO_THREAD});
 }
 
 /* A poll that is stale and then fresh is harmless, so only a thread's last look at a place counts.
@@ -221,6 +258,10 @@ static struct moment *add_failing_step(struct story *story)
         moment = story_add_step(story, mark, WEIGHT_FAILURE);
         if (moment)
             moment->remark = verdict_name(facts->verdict);
+        /* The access never took place, so it has no value. */
+        char *value = moment ? g_strrstr(moment->action, " = ") : NULL;
+        if (value)
+            *value = '\0';
     } else if (evidence && evidence->address) {
         moment =
             add_at_end(story, story->culprit, WEIGHT_FAILURE,
@@ -424,7 +465,7 @@ static void add_line(struct story *story, const struct printed_line *line)
                                .awaited = NO_THREAD});
 }
 
-/* The first error of the failing case, and its last words. */
+/* The first error of the failing process, and its last words. */
 static void add_lines(struct story *story)
 {
     const struct run_result *facts = story->survey->facts;
@@ -436,7 +477,8 @@ static void add_lines(struct story *story)
     for (uint64_t age = 0; (line = survey_line(story->survey, age)); age++) {
         bool repeats_verdict = gist[0] && strstr(line->text, gist);
         if (repeats_verdict || !story->shown[line->thread] ||
-            (story->culprit != NO_THREAD && !facts_same_case(facts, line->thread, story->culprit)))
+            (story->culprit != NO_THREAD &&
+             facts->threads[line->thread].process != facts->threads[story->culprit].process))
             continue;
         if (left-- > 0)
             add_line(story, line);
@@ -484,6 +526,18 @@ static void add_all_if_few(struct story *story)
         story_add_step(story, steps->pdata[i], WEIGHT_CONTEXT);
 }
 
+/* A test that ends with an exit status has found its fault by the time that it says so. */
+static uint64_t complaint_of(const struct story *story)
+{
+    const struct printed_line *line = NULL;
+    for (uint64_t age = 0; story->survey->facts->verdict == VERDICT_EXIT_STATUS &&
+                           (line = survey_line(story->survey, age));
+         age++)
+        if (line->thread == story->culprit)
+            return line->index;
+    return survey_thread(story->survey, story->culprit)->last.index;
+}
+
 static void add_causes(struct story *story)
 {
     const struct run_result *facts = story->survey->facts;
@@ -502,10 +556,16 @@ static void add_causes(struct story *story)
     if (story->expiry)
         return;
     add_stale_reads(story);
-    bool has_other_access = facts->evidence_count > 1;
-    if (!has_other_access && last->index)
-        add_operands(story, last, 2);
-    add_chain(story, last, has_other_access ? 1 : HOPS_MAX);
+    if (facts->evidence_count > 1) {
+        add_chain(story, last, 1);
+        return;
+    }
+    add_delay(story);
+    const struct mark *origin = add_operands(story, complaint_of(story));
+    if (origin)
+        add_chain(story, origin, origin->step.thread == story->culprit ? 1 : 2);
+    else
+        add_chain(story, last, HOPS_MAX);
 }
 
 static int compare_moments(const void *left, const void *right)

@@ -11,6 +11,7 @@ enum moment_kind {
     MOMENT_STEP,
     MOMENT_CALL, /* evidence that is no step, such as an allocation */
     MOMENT_OUTPUT,
+    MOMENT_DELAY,   /* a long wait for a CPU is over */
     MOMENT_GIVE_UP, /* a wait ran out */
     MOMENT_END,     /* what a thread was doing when the run ended */
 };
@@ -40,6 +41,7 @@ struct story {
     bool *shown; /* for each thread */
     uint32_t culprit;
     const struct expired_wait *expiry; /* the wait that the failure is put down to, or NULL */
+    uint64_t operand;                  /* the read that a failed check rests on, or 0 */
     uint64_t unheard;                  /* the write after that wait, if no other thread saw it */
     struct moment moments[MOMENTS_MAX];
     uint32_t count, count_max;

@@ -4,57 +4,6 @@
 
 #include <string.h>
 
-static struct sight *sight_of(GArray *sights, uint32_t thread)
-{
-    if (thread >= sights->len)
-        g_array_set_size(sights, thread + 1);
-    return &g_array_index(sights, struct sight, thread);
-}
-
-static bool is_memory_access(enum step_kind kind)
-{
-    return kind >= STEP_READ && kind <= STEP_UPDATE;
-}
-
-static uint64_t source_of(GArray *sights, const struct trace_event *event)
-{
-    enum step_kind kind = event->step.kind;
-    if (event->other == NO_THREAD || kind == STEP_SPAWN || kind == STEP_WRITE || kind == STEP_STORE)
-        return 0;
-    if (kind == STEP_JOIN)
-        return sight_of(sights, event->other)->last;
-    return event->index - (uint32_t)((uint32_t)event->index - event->other_index);
-}
-
-uint64_t sight_follow(GArray *sights, const struct trace_event *event, bool *news)
-{
-    *news = false;
-    bool starts = event->kind == TRACE_STEP && event->step.kind == STEP_SPAWN;
-    if ((starts || event->kind == TRACE_WAKE) && event->other != NO_THREAD &&
-        event->step.thread != NO_THREAD && event->other != event->step.thread)
-        sight_of(sights, event->other)->waker =
-            starts ? event->index : sight_of(sights, event->step.thread)->last;
-    if (event->kind != TRACE_STEP)
-        return 0;
-
-    uint64_t source = source_of(sights, event);
-    bool foreign = source && event->other != event->step.thread;
-    struct sight *sight = sight_of(sights, event->step.thread);
-    /* A spin's own read tells what woke it; only other waits need the waker. */
-    if (!source && sight->waker && !is_memory_access(event->step.kind) &&
-        event->step.kind != STEP_YIELD) {
-        source = sight->waker;
-        foreign = true;
-    }
-    sight->waker = 0;
-    sight->last = event->index;
-    if (foreign && source > sight->newest) {
-        sight->newest = source;
-        *news = true;
-    }
-    return source;
-}
-
 static struct survey_thread *thread_of(struct survey *survey, uint32_t thread)
 {
     if (thread >= survey->threads->len)
@@ -79,11 +28,16 @@ static void note_activity(struct survey *survey, struct instant at)
     }
 }
 
-static void note_step(struct survey *survey, const struct trace_event *event, uint64_t source,
-                      bool news)
+static void note_step(struct survey *survey, const struct trace_event *event,
+                      struct glimpse glimpse)
 {
     struct survey_thread *thread = thread_of(survey, event->step.thread);
     uint32_t depth = MIN(thread->span_depth, SPAN_DEPTH_MAX);
+    if (thread->last.index && glimpse.starved_ns > thread->longest_delay_ns) {
+        thread->longest_delay_ns = glimpse.starved_ns;
+        thread->before_delay = thread->last;
+        thread->after_delay = survey->now;
+    }
     thread->last = (struct mark){
         .at = survey->now,
         .index = event->index,
@@ -91,8 +45,8 @@ static void note_step(struct survey *survey, const struct trace_event *event, ui
         .value = event->value,
         .other = event->other,
         .stale = event->stale,
-        .source = source,
-        .last_news = news ? event->index : thread->last.last_news,
+        .source = glimpse.source,
+        .last_news = glimpse.news ? event->index : thread->last.last_news,
         .span = depth ? thread->spans[depth - 1] : NULL,
     };
     note_activity(survey, survey->now);
@@ -177,8 +131,7 @@ static void observe(void *self, const struct trace_event *event)
         return;
     }
     instant_advance(&survey->now, event);
-    bool news = false;
-    uint64_t source = sight_follow(survey->sights, event, &news);
+    struct glimpse glimpse = sights_follow(survey->sights, event);
     if (event->step.thread == NO_THREAD)
         return;
     if (event->kind == TRACE_STEP || (event->kind == TRACE_STATE && event->state == THREAD_BLOCKED))
@@ -186,7 +139,7 @@ static void observe(void *self, const struct trace_event *event)
     if (event->kind == TRACE_SPAN_BEGIN || event->kind == TRACE_SPAN_END)
         note_span(survey, event);
     else if (survey->begun && event->kind == TRACE_STEP)
-        note_step(survey, event, source, news);
+        note_step(survey, event, glimpse);
     else if (survey->begun && event->kind == TRACE_OUTPUT)
         note_output(survey, event);
 }
@@ -202,7 +155,7 @@ struct survey *survey_take(const struct view_run *run, const struct view_window 
     survey->marks = g_new0(struct mark, SURVEY_STEPS);
     survey->lines = g_new0(struct printed_line, SURVEY_LINES);
     survey->threads = g_array_new(FALSE, TRUE, sizeof(struct survey_thread));
-    survey->sights = g_array_new(FALSE, TRUE, sizeof(struct sight));
+    survey->sights = sights_new();
     survey->facts = facts_gather(run, &(struct observer){survey, observe});
 
     int64_t end_ns = MAX(survey->facts->virtual_ns, survey->now.time_ns);

@@ -3,6 +3,7 @@
 #ifndef A5DES_VIEW_SURVEY_H
 #define A5DES_VIEW_SURVEY_H
 
+#include "view/sight.h"
 #include "view/window.h"
 
 #include <glib.h>
@@ -23,17 +24,6 @@ struct mark {
     const char *span;   /* the work that the thread had named, or NULL */
 };
 
-/* Tells what each step has seen of other threads. One for each thread, zeroed at first. */
-struct sight {
-    uint64_t waker;  /* the step that started or woke the thread, until it acts on that */
-    uint64_t newest; /* the latest step of any other thread that it knows of */
-    uint64_t last;   /* its own latest step */
-};
-
-/* `sights` holds a struct sight for each thread, and grows. For a step, gives its source and says
- * whether that is news: a step of another thread, and later than any that this one knew of. */
-uint64_t sight_follow(GArray *sights, const struct trace_event *event, bool *news);
-
 struct printed_line {
     struct instant at;
     uint64_t index;
@@ -50,7 +40,10 @@ struct lull {
 
 struct survey_thread {
     struct mark last;
-    uint64_t last_deed; /* the order of its last step, or of its blocking after that */
+    uint64_t last_deed;       /* the order of its last step, or of its blocking after that */
+    int64_t longest_delay_ns; /* without a CPU, between two steps */
+    struct mark before_delay;
+    struct instant after_delay;
     uint64_t open_line; /* the number of the line that it has not ended, from 1 */
     const char *spans[SPAN_DEPTH_MAX];
     uint32_t span_depth;

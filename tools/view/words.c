@@ -38,6 +38,8 @@ char *words_for_step(const struct run_result *run, const struct step *step, uint
     if (kind == STEP_SPAWN || kind == STEP_JOIN)
         return g_strdup_printf("%s %s", verbs[kind],
                                other < run->thread_count ? run->threads[other].name : "a thread");
+    if ((kind == STEP_COMPUTE || kind == STEP_SLEEP) && value <= INT64_MAX)
+        return g_strdup_printf("%s for %s", verbs[kind], format_duration((int64_t)value).text);
     if (!step->address || kind == STEP_START || kind == STEP_CALL || kind == STEP_EXIT)
         return g_strdup(kind == STEP_CACHE ? "flushes or invalidates its cache" : verbs[kind]);
     g_autofree char *variable = symbols_variable_new(run, step->address, step->size);
