@@ -90,3 +90,10 @@ Line ends and layout do not matter. Damage does.
   [2]
   $ a5des replay failures.c 2>&1 | grep -c 'not a replay file'
   1
+
+A write that fails spoils no old file.
+
+  $ cp race.json kept.json; (ulimit -f 1; a5des replay pass.json --save kept.json 2>&1 > /dev/null | head -n 1)
+  kept.json: error: cannot write the file: File too large
+  $ cmp race.json kept.json; ls -A | grep -c kept
+  1

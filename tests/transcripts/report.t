@@ -4,7 +4,7 @@ The report of one run. Times, steps and digests belong to the machine model, and
   $ report() {
   >   a5des run failures.so "$@" |
   >     sed -E 's/^  .* of virtual time.*/  FIGURES/; s/step [0-9]+/step N/; s/failures.c:[0-9]+/failures.c:L/g
-  >             s/[0-9.]+ (s|ms|us|%)\b/T/g; s/0x[0-9a-f]+/ADDRESS/' | uniq
+  >             s/[0-9.]+ (s|ms|us|%)\b/T/g; s/0x[0-9a-f]+/ADDRESS/'
   >   return "${PIPESTATUS[0]}"
   > }
 
@@ -156,6 +156,11 @@ Long output is cut, and lines that differ only in numbers are folded.
   $ a5des run failures.so --guest-output none -- chatter | grep -c core
   0
   [1]
+
+A loop that counts its polls is run only within a budget, and the report says when that ran out.
+
+  $ report -- count-polls 100 | tail -n 1
+    timing is approximate: a loop that counts its polls outran its budget
 
 The member of the portfolio is named.
 

@@ -27,6 +27,11 @@ Failures are grouped by cause, whatever the numbers in their messages.
   $ jq -c '[.groups[] | [.verdict, (.rate * 50 | round), .interval[0] < .rate and .rate < .interval[1]]]' all.json
   [["runtime-error",5,true],["assertion",1,true]]
 
+A timeout has no failing line, so its group shows where the most awaited thread is.
+
+  $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- wait 100 | grep waiting | mask
+   waiting in answer_or_poll (failures.c:N)
+
 No failure is not a rate of 0.
 
   $ a5des sweep dice.xml --seeds 1..30 --set mode=pass | tail -n 1

@@ -41,11 +41,21 @@ static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, st
     return sweep_run(&sweep, tally);
 }
 
+/* Not in the report, which is the same on every machine. */
+static void note_speed(uint64_t runs, int64_t took_us)
+{
+    if (is_terminal(stderr) && took_us >= G_USEC_PER_SEC)
+        fprintf(stderr, "%s runs in %s: %.1f a second\n", format_count(runs).text,
+                format_duration(took_us * 1000).text,
+                (double)runs * G_USEC_PER_SEC / (double)took_us);
+}
+
 static int carry_out(const struct arguments *arguments, const struct sweep_plan *plan)
 {
     g_autoptr(GArray) points = sweep_points_new();
     enum sweep_end end = SWEEP_COMPLETE;
     uint64_t runs = 0;
+    int64_t began_us = g_get_monotonic_time();
     for (guint i = 0; i < plan->values->len; i++) {
         struct sweep_point point = {g_strdup(plan->values->pdata[i]), tally_new(), end};
         if (end < SWEEP_INTERRUPTED)
@@ -55,6 +65,7 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
     }
     if (end == SWEEP_REFUSED && runs == 0)
         return STATUS_BAD_INPUT;
+    note_speed(runs, g_get_monotonic_time() - began_us);
 
     int kept = keep_failures(arguments, plan, points);
     json_auto_t *asked = sweep_plan_to_json(plan);

@@ -19,11 +19,11 @@ enum exit_status {
 };
 
 struct option_info {
-    const char *name;  /* without the dashes; NULL ends a group */
-    const char *value; /* such as "N"; NULL for a flag; one that ends in "FILE" completes to files */
-    const char *help;  /* one sentence */
-    char letter;       /* the short form, or 0 */
-    bool repeats;      /* any other option may be given only once */
+    const char *name;            /* without the dashes; NULL ends a group */
+    const char *value;           /* such as "N"; NULL for a flag; "...FILE" completes to files */
+    const char *help;            /* one sentence */
+    char letter;                 /* the short form, or 0 */
+    bool repeats;                /* any other option may be given only once */
     const char *const *keywords; /* all that the value may be, ending with NULL; or NULL */
 };
 

@@ -76,6 +76,8 @@ int main(int argc, char **argv)
     own_crash_install();
     /* A parent may have left SIGCHLD ignored, and we need our children's statuses. */
     signal(SIGCHLD, SIG_DFL);
+    /* Past a limit on file size, a write is to fail with a message, as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     g_set_prgname(argv[0]);
 
     int status = dispatch((const char *const *)argv);

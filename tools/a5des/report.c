@@ -168,6 +168,10 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_put(brief, keys[i], json_incref(json_object_get(report, keys[i])));
+    /* A timeout is about no one place, so this stands in for it. */
+    const json_t *first_waiting = json_array_get(json_object_get(report, "waiting"), 0);
+    json_put(brief, "waiting_in", json_incref(json_object_get(first_waiting, "place")));
+
     struct text text = text_new(NULL);
     report_as_text(report, OUTPUT_BRIEF, &text);
     g_autofree char *rendered = text_take(&text);

@@ -119,6 +119,7 @@ static void bury(struct pool *pool, struct seat *seat)
 {
     int status = isolate_reap(seat->pid, seat->channel);
     seat->pid = 0;
+    seat->left.end = MIN(seat->left.end, pool->pieces.cutoff);
     if (is_empty(seat->left) || interrupt_signal())
         return;
     progress_erase(&pool->progress);

@@ -227,6 +227,8 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
         if (place_index + 1 == place_count)
             text_line(text, "%s", place_count > PLACES_SHOWN_MAX ? " and more" : "");
     }
+    if (json_array_size(json_object_get(group, "places")) == 0 && json_has(group, "waiting_in"))
+        text_line(text, "  waiting in %s", json_get_text(group, "waiting_in"));
     text_command(text, "  Replay:", json_get_text(group, "replay"));
     add_files(text, group);
 }

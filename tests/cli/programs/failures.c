@@ -72,6 +72,17 @@ static void *answer_or_poll(void *index)
     return NULL;
 }
 
+static void *answer_or_count_polls(void *index)
+{
+    if (!index)
+        return answer_or_poll(NULL);
+    long polls = 0;
+    while (!atomic_load(&ready))
+        polls++;
+    printf("%ld polls\n", polls);
+    return NULL;
+}
+
 static void *answer_or_give_up(void *index)
 {
     if (!index)
@@ -136,6 +147,8 @@ int main(int argc, char **argv)
         *block = 1;
     } else if (is(mode, "wait")) {
         run_threads(argc > 3 ? atoi(argv[3]) : 2, answer_or_poll);
+    } else if (is(mode, "count-polls")) {
+        run_threads(2, answer_or_count_polls);
     } else if (is(mode, "give-up")) {
         run_threads(argc > 3 ? atoi(argv[3]) : 2, answer_or_give_up);
     } else if (is(mode, "name")) {
