@@ -56,7 +56,8 @@ static void place_reserved(struct rt_scheduler *scheduler, uint64_t request)
     rt_cores_dispatch(scheduler, slot, places, gated);
 
     uint64_t placed = (uint64_t)places.count << UNPLACED_SHIFT;
-    /* Pairs with itself: the last to place sees what all have staged. */
+    /* Pairs with itself: the last to place sees what all have staged. Stays: the barrier after
+     * gated tokens would release that too, but it is there for the registers. */
     request = atomic_fetch_sub_explicit(&rt->drain, placed, memory_order_acq_rel);
     if (field(request, UNPLACED_SHIFT) != places.count)
         return;

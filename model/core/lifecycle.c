@@ -33,13 +33,14 @@ static bool await_leader(struct rt_runtime *rt)
 
 static void arrive(_Atomic uint32_t *barrier)
 {
-    /* Pairs with await_all. */
+    /* Pairs with await_all. Stays: it matters only to a round that fails, whose watchdog reads
+     * every scheduler's cores, and whose doorbells must come before its exit signals. */
     atomic_fetch_add_explicit(barrier, 1, memory_order_release);
 }
 
 static void await_all(_Atomic uint32_t *barrier, uint32_t count, enum port_wait reason)
 {
-    /* Pairs with arrive. */
+    /* Pairs with arrive. Stays: see there. */
     while (atomic_load_explicit(barrier, memory_order_acquire) != count)
         port_spin(reason);
 }

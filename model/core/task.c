@@ -30,7 +30,8 @@ static bool push_edge(struct rt_slot *producer, _Atomic(struct rt_edge *) *list,
     if (first == RT_CLOSED(producer))
         return false;
     *next = first;
-    /* Pairs with close_list both ways. Only the orchestrator pushes, so a failure means closed. */
+    /* Pairs with close_list both ways. Only the orchestrator pushes, so a failure means closed.
+     * Stays: success needs no acquire, but C11 lets it be no weaker than failure. */
     return atomic_compare_exchange_strong_explicit(list, &first, edge, memory_order_acq_rel,
                                                    memory_order_acquire);
 }
@@ -61,7 +62,8 @@ bool rt_task_is_complete(struct rt_slot *slot)
 
 void rt_task_note_started_producers(struct rt_runtime *rt, struct rt_slot *slot, uint32_t count)
 {
-    /* Pairs with itself: the last to count has seen the task linked, and every walk leave it. */
+    /* Pairs with itself. Stays: it puts any staging after the orchestrator's own count of `unmet`,
+     * so that only schedulers ring doorbells, which a round that fails relies on. */
     if (atomic_fetch_sub_explicit(&slot->unstarted, count, memory_order_acq_rel) == count)
         rt_queue_push(&rt->queues[RT_QUEUE_EARLY + slot->plan.queue], slot->plan.entry);
 }

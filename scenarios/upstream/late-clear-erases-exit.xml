@@ -1,6 +1,7 @@
 <scenario version="1" name="late-clear-erases-exit">
   <description>
-    A core that has no work is late to clear its register, and clears the exit signal with it.
+    A core is late to clear its register, and clears the exit signal with it. A core that has work
+    can lose its token in the same way.
   </description>
   <param name="fixed" value="off" description="run without the bug"/>
   <param name="clusters" value="2" min="1"/>
@@ -16,6 +17,7 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="fail" output="deinit timed out" at-least="1"/>
+  <expect seeds="1..10000" verdict="runtime-error" at-least="1"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+  <expect long-seeds="1..10000" verdict="runtime-error" output="deinit timed out" at-least="1"/>
 </scenario>
