@@ -327,9 +327,9 @@ static double draw_gauges(struct chart *chart, double y)
     const struct activity *activity = chart->panel->activity;
     uint32_t cpus = facts_shared_cpus(chart->panel->facts);
     if (cpus > 0 && activity->queue.peak > cpus) {
-        g_autofree char *words = g_strdup_printf("up to %s threads for %s CPU%s",
-                                                 format_count(activity->queue.peak).text,
-                                                 format_count(cpus).text, cpus == 1 ? "" : "s");
+        g_autofree char *words =
+            g_strdup_printf("up to %s threads for %s", format_count(activity->queue.peak).text,
+                            facts_cpus(chart->panel->facts));
         y = draw_gauge(chart, &activity->queue, "run queues", words, y + 2);
     }
     for (guint i = 0, shown = 0; i < activity->counters->len && shown < GAUGES_MAX; i++) {

@@ -136,7 +136,14 @@ uint32_t facts_shared_cpus(const struct run_result *run)
     uint32_t count = 0;
     for (uint32_t i = 0; i < run->cpu_count; i++)
         count += run->cpus[i].process == NO_PROCESS;
-    return count;
+    return run->quota_millicpus ? MIN(count, MAX(run->quota_millicpus / 1000, 1)) : count;
+}
+
+const char *facts_cpus(const struct run_result *run)
+{
+    double count = run->quota_millicpus ? run->quota_millicpus / 1000.0 : facts_shared_cpus(run);
+    return intern_and_free(g_strdup_printf("%s%g CPU%s", run->quota_millicpus ? "a quota of " : "",
+                                           count, count == 1 ? "" : "s"));
 }
 
 const char *facts_process_name(const struct run_result *run, uint32_t process)

@@ -21,10 +21,12 @@ bool facts_is_hang(const struct run_result *run);
 bool facts_same_case(const struct run_result *run, uint32_t thread, uint32_t other);
 /* The thread to begin an explanation with; NO_THREAD for a pass. */
 uint32_t facts_culprit(const struct run_result *run);
-/* The CPUs that threads have to share. */
+/* The CPUs that threads have to share, or as many as their quota is worth. */
 uint32_t facts_shared_cpus(const struct run_result *run);
 
 /* These texts last for good. */
+/* "4 CPUs", or "a quota of 2 CPUs". */
+const char *facts_cpus(const struct run_result *run);
 const char *facts_process_name(const struct run_result *run, uint32_t process);
 /* The thread's name, after that of its process where other threads have the same name; the
  * process's alone where it has no other thread. */

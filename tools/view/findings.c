@@ -186,10 +186,12 @@ static void find_crowd(const struct panel *panel, GPtrArray *findings)
         spinning += (double)facts->threads[i].time_in_ns[THREAD_SPINNING];
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Up to %s threads compete for %s CPU%s",
-                    format_count(panel->activity->queue.peak).text, format_count(cpus).text,
-                    cpus == 1 ? "" : "s");
-    if (spinning > running)
+    g_string_printf(text, "Up to %s threads compete for %s",
+                    format_count(panel->activity->queue.peak).text, facts_cpus(facts));
+    if (facts->load_threads)
+        g_string_append_printf(text, "; the background load has %s",
+                               format_count(facts->load_threads).text);
+    else if (spinning > running)
         g_string_append_printf(text, ", and %s of the run's CPU time goes on spinning",
                                lettering_share(spinning / (running + spinning)).text);
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));

@@ -156,11 +156,13 @@ static Agnode_t *draw_cpus(const struct waits *waits)
         spinning += run->threads[i].state == THREAD_SPINNING;
         wanting += run->threads[i].state <= THREAD_STARVED;
     }
-    uint32_t cpus = facts_shared_cpus(run);
+
     g_autoptr(GString) label = g_string_new(NULL);
-    graph_add_line(label, "%s CPU%s", format_count(cpus).text, cpus == 1 ? "" : "s");
+    graph_add_line(label, "%s", facts_cpus(run));
     graph_add_line(label, "wanted by %s threads,", format_count(wanting).text);
     graph_add_line(label, "of which %s only spin", format_count(spinning).text);
+    if (run->load_threads)
+        graph_add_line(label, "and by %s of background load", format_count(run->load_threads).text);
     Agnode_t *node = graph_add_node(waits->body, "cpus", 0, label, COLOUR_ALARM_PALE, COLOUR_INK);
     picture_set(node, "shape", "box3d");
     picture_set(node, "style", "filled");

@@ -51,7 +51,11 @@ struct story {
  * Gives NULL and fills `problem` for a window that holds nothing. */
 struct story *story_begin(const struct view_run *run, const struct view_window *window,
                           const uint64_t *wanted, struct problem *problem);
-/* NULL when the story is full, or the step is unknown or not shown. */
+/* These give NULL when the story is full, or the thread is not shown. They take over the action. */
+struct moment *story_add(struct story *story, struct moment moment);
+struct moment *story_add_at_end(struct story *story, uint32_t thread, enum weight weight,
+                                char *action);
+/* NULL too for a NULL mark. */
 struct moment *story_add_step(struct story *story, const struct mark *mark, enum weight weight);
 /* Chooses the moments, up to `count_max` with those already added. */
 void story_tell(struct story *story);

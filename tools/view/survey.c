@@ -203,3 +203,44 @@ const struct printed_line *survey_line(const struct survey *survey, uint64_t age
         return NULL;
     return &survey->lines[(survey->line_count - 1 - age) % SURVEY_LINES];
 }
+
+bool mark_reads(const struct mark *mark)
+{
+    return mark->step.kind == STEP_READ || mark->step.kind == STEP_LOAD ||
+           mark->step.kind == STEP_UPDATE;
+}
+
+bool mark_touches(const struct mark *mark, uintptr_t address)
+{
+    return address - mark->step.address < MAX(mark->step.size, 1);
+}
+
+const struct mark *survey_before(const struct survey *survey, uint64_t index)
+{
+    for (index = MIN(index - 1, survey->newest); index >= MAX(survey->oldest, 1); index--)
+        if (survey_mark(survey, index))
+            return survey_mark(survey, index);
+    return NULL;
+}
+
+const struct mark *survey_after(const struct survey *survey, uint64_t index)
+{
+    for (index = MAX(index + 1, survey->oldest); index <= survey->newest; index++)
+        if (survey_mark(survey, index))
+            return survey_mark(survey, index);
+    return NULL;
+}
+
+const struct mark *survey_last_write(const struct survey *survey, uintptr_t address, uint64_t index)
+{
+    const struct mark *mark = survey_before(survey, index);
+    while (mark && !(mark_touches(mark, address) && step_writes(mark->step.kind)))
+        mark = survey_before(survey, mark->index);
+    return mark;
+}
+
+bool mark_is_on_own_stack(const struct run_result *facts, const struct mark *mark)
+{
+    const struct thread_info *thread = &facts->threads[mark->step.thread];
+    return thread->stack_begin <= mark->step.address && mark->step.address < thread->stack_end;
+}

@@ -74,8 +74,17 @@ void survey_free(struct survey *survey);
 
 /* NULL for a step that is forgotten or outside the window. */
 const struct mark *survey_mark(const struct survey *survey, uint64_t index);
+/* The remembered step next before or after `index`, or NULL. */
+const struct mark *survey_before(const struct survey *survey, uint64_t index);
+const struct mark *survey_after(const struct survey *survey, uint64_t index);
+const struct mark *survey_last_write(const struct survey *survey, uintptr_t address,
+                                     uint64_t index);
 const struct survey_thread *survey_thread(const struct survey *survey, uint32_t thread);
 /* Line 0 is the latest; NULL past the oldest. */
 const struct printed_line *survey_line(const struct survey *survey, uint64_t age);
+
+bool mark_reads(const struct mark *mark);
+bool mark_touches(const struct mark *mark, uintptr_t address);
+bool mark_is_on_own_stack(const struct run_result *facts, const struct mark *mark);
 
 #endif
