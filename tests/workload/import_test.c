@@ -218,6 +218,58 @@ static void tensors_may_outlive_their_scopes(void **state)
     assert_true(round_trips((struct features){true, true, true, .escapes = true}) > 0);
 }
 
+/* No edge here names a tensor, and the external ones are aligned as on hardware. */
+static const char manual_attention[] =
+    "<workload><kernel name='k'/><tensor name='keys' shape='64, 256'/>"
+    "<tensor name='values' shape='64, 256'/><tensor name='out' shape='64, 256'/>"
+    "<for index='s' count='6'><scope mode='manual'>"
+    "  <allocate><output name='sum' shape='4, 256'/><output name='top' shape='16'/></allocate>"
+    "  <for index='b' count='1 + s % 3'>"
+    "    <task name='qk' aic='k'><input tensor='keys[b]'/><output name='score' shape='512'/></task>"
+    "    <task name='softmax' aiv='k' after='qk'><input tensor='score'/>"
+    "      <output name='weights' shape='512'/><output name='peak' shape='16'/></task>"
+    "    <task name='pv' aic='k' after='softmax'><input tensor='weights'/>"
+    "      <input tensor='values[b]'/><output name='part' shape='4, 256'/></task>"
+    "    <task name='update{b}' aiv='k' after='pv update{max(b - 1, 0)..b - 1}'>"
+    "      <input tensor='peak'/><input tensor='part'/>"
+    "      <inout tensor='top'/><inout tensor='sum'/><inout tensor='out[s]'/></task>"
+    "  </for>"
+    "</scope></for></workload>";
+
+/* The calls from the first scope on, and each argument's maker. */
+static char *structure_of(const char *xml, bool reuses_heap, char **deps)
+{
+    struct rt_orchestrator *rt = paper_begin();
+    struct problem problem;
+    rt->reuses_heap = reuses_heap;
+    assert_true(paper_run(rt, xml, &problem));
+    GString *structure = g_string_new(strstr(rt->log->str, "begin"));
+    for (guint i = 0; i < rt->submits.args->len; i++)
+        g_string_append_printf(
+            structure, " %" PRIx64,
+            g_array_index(rt->submits.args, struct submit_arg, i).tensor.creator);
+    if (deps)
+        *deps = deps_of(rt);
+    paper_end(rt);
+    return g_string_free(structure, false);
+}
+
+static void addresses_alone_give_back_a_manual_graph(void **state)
+{
+    (void)state;
+    for (int reuses_heap = 0; reuses_heap <= 1; reuses_heap++) {
+        char *deps;
+        g_autofree char *expected = structure_of(manual_attention, reuses_heap, &deps);
+        struct import_result result;
+        struct problem problem;
+        assert_true(import_text(deps, strlen(deps), &result, &problem));
+        g_autofree char *imported = structure_of(result.scenario->str, false, NULL);
+        assert_string_equal(imported, expected);
+        import_result_clear(&result);
+        free(deps);
+    }
+}
+
 static const char small[] =
     "{\"tasks\":[{\"task_id\":0,\"kernel_ids\":[-1,0,-1],\"args\":[{\"type\":\"INOUT\",\n"
     "\"tensor_id\":18446744073709551615,\"shape\":[4],\"strides\":[1]}],\"new\":{\"é\":[null]}},\n"
@@ -290,6 +342,7 @@ int main(void)
         cmocka_unit_test(manual_scopes_and_views_come_back),
         cmocka_unit_test(false_edges_from_reused_addresses_are_kept),
         cmocka_unit_test(tensors_may_outlive_their_scopes),
+        cmocka_unit_test(addresses_alone_give_back_a_manual_graph),
         cmocka_unit_test(ids_keep_all_their_bits),
         cmocka_unit_test(every_cut_is_named_as_one),
         cmocka_unit_test(a_damaged_file_is_refused_or_gives_a_workload),

@@ -13,14 +13,16 @@
 #include <string.h>
 
 /* How far apart two outputs of a task may be, with unused ones between them. */
-enum { OUTPUT_GAP_MAX = 16 << 20, RING_LOOK_BACK_MAX = 64 };
+enum { OUTPUT_GAP_MAX = 16 << 20, LOOK_BACK_MAX = 64 };
+/* The device allocator's page, and how many tensors an orchestration can be given. */
+enum { EXTERNAL_GAP_MAX = 2 << 20, EXTERNALS_MAX = 256 };
 
 struct address {
-    uint64_t value;
+    uint64_t value, size;
     uint32_t external;   /* its buffer as an external tensor, or NO_INDEX */
     bool has_had_buffer; /* on a heap */
     bool in_creator_edge;
-    bool has_no_maker; /* at one of its uses */
+    bool is_external;
 };
 
 /* The earliest argument, or -1, for which a task's edges name a producer. */
@@ -32,8 +34,10 @@ struct mention {
 struct search {
     struct graph *graph;
     GHashTable *addresses;
+    bool ring_has_buffer[RT_RINGS];
     GTree *live;              /* address -> buffer */
     struct mention *mentions; /* by producer */
+    uint32_t *descendants;    /* by node: the latest task of which it is a near ancestor */
 
     /* The argument in hand, and its neighbours on the heap. */
     uint32_t task;
@@ -56,7 +60,10 @@ static struct address *address_of(struct search *search, const struct deps_arg *
     struct address *address = g_hash_table_lookup(search->addresses, &arg->view.buffer);
     if (!address) {
         address = g_new(struct address, 1);
-        *address = (struct address){.value = arg->view.buffer, .external = NO_INDEX};
+        *address = (struct address){.value = arg->view.buffer,
+                                    .size = arg->view.buffer_size,
+                                    .external = NO_INDEX,
+                                    .is_external = arg->view.buffer % RT_HEAP_ALIGNMENT != 0};
         g_hash_table_add(search->addresses, address);
     }
     return address;
@@ -72,6 +79,27 @@ static void take_task(struct search *search, uint32_t task)
         if (mention->task != task || edge->arg < mention->arg)
             *mention = (struct mention){task, edge->arg};
     }
+}
+
+/* All its producers, and as many of theirs as a short search meets. */
+static void mark_ancestors(struct search *search)
+{
+    const struct graph *graph = search->graph;
+    uint32_t queue[LOOK_BACK_MAX] = {search->task};
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        const struct node *node = &graph->nodes[queue[next]];
+        for (uint32_t i = 0; i < node->edge_count && (next == 0 || i < LOOK_BACK_MAX); i++) {
+            uint32_t producer = graph->edges[node->first_edge + i].producer;
+            if (search->descendants[producer] != search->task && count < LOOK_BACK_MAX)
+                queue[count++] = producer;
+            search->descendants[producer] = search->task;
+        }
+    }
+}
+
+static bool is_ancestor(const struct search *search, uint32_t node)
+{
+    return node != NO_INDEX && search->descendants[node] == search->task;
 }
 
 static bool is_mentioned(const struct search *search, uint32_t producer)
@@ -129,6 +157,7 @@ static void bring_to_life(struct search *search, uint32_t index)
          next = g_tree_upper_bound(search->live, start))
         g_tree_remove(search->live, g_tree_node_key(next));
     g_tree_insert(search->live, start, GUINT_TO_POINTER(index));
+    search->ring_has_buffer[RT_TASK_RING(search->graph->nodes[buffer->creator].id)] = true;
 }
 
 static uint32_t buffer_of_creator(struct search *search, uint32_t creator)
@@ -148,7 +177,8 @@ static uint32_t follow_edges(struct search *search)
     const struct graph *graph = search->graph;
     const struct node *node = &graph->nodes[search->task];
     struct address *address = address_of(search, search->arg);
-    bool has_maker = in_manual_scope(search) && node->rank > 0;
+    bool has_maker = in_manual_scope(search) && node->rank > 0 &&
+                     (node->edge_count > 0 || search->arg->kind != RT_INPUT);
     for (uint32_t i = 0; i < node->edge_count; i++) {
         const struct edge *edge = &graph->edges[node->first_edge + i];
         const struct node *producer = &graph->nodes[edge->producer];
@@ -159,7 +189,7 @@ static uint32_t follow_edges(struct search *search)
         has_maker |= is_mentioned(search, edge->producer) &&
                      (producer->output_room > 0 || producer->first_buffer != NO_INDEX);
     }
-    address->has_no_maker |= !has_maker;
+    address->is_external |= !has_maker;
     return NO_INDEX;
 }
 
@@ -174,6 +204,35 @@ static void follow_all_edges(struct search *search)
             graph->arg_buffers[i] =
                 search->arg->kind == RT_OUTPUT ? NO_INDEX : follow_edges(search);
         }
+    }
+}
+
+static gint compare_address_records(gconstpointer left, gconstpointer right)
+{
+    const struct address *first = left, *second = right;
+    return (first->value > second->value) - (first->value < second->value);
+}
+
+/* On hardware, external tensors are aligned like outputs. But they lie together, so one that
+ * cannot be an output gives its neighbours away. */
+static void find_external_runs(struct search *search)
+{
+    g_autoptr(GList) sorted =
+        g_list_sort(g_hash_table_get_keys(search->addresses), compare_address_records);
+    for (GList *first = sorted, *next; first; first = next) {
+        bool has_external = false, has_output = false;
+        uint64_t end = ((struct address *)first->data)->value, count = 0;
+        for (next = first; next; next = next->next, count++) {
+            const struct address *address = next->data;
+            if (address->value - MIN(address->value, end) > EXTERNAL_GAP_MAX)
+                break;
+            end = MAX(end, address->value + address->size);
+            has_external |= address->is_external;
+            has_output |= address->in_creator_edge;
+        }
+        for (; has_external && !has_output && count <= EXTERNALS_MAX && first != next;
+             first = first->next)
+            ((struct address *)first->data)->is_external = true;
     }
 }
 
@@ -207,14 +266,30 @@ static uint64_t gap_above(const struct search *search)
     return distance - MIN(distance, search->arg->view.buffer_size);
 }
 
+static bool is_near_heap(const struct search *search, uint32_t ring)
+{
+    const uint32_t neighbours[] = {creator_of(search, search->lower),
+                                   creator_of(search, search->upper)};
+    const uint64_t gaps[] = {gap_below(search), gap_above(search)};
+    for (size_t side = 0; side < G_N_ELEMENTS(gaps); side++)
+        if (gaps[side] <= OUTPUT_GAP_MAX &&
+            RT_TASK_RING(search->graph->nodes[neighbours[side]].id) == ring)
+            return true;
+    return false;
+}
+
 /* Whether the address can be the first that we learn of this producer's outputs. Once the heap has
- * wrapped, the neighbours may be of an earlier lap, and tell nothing. */
+ * wrapped, the buffer above may be of an earlier lap, and tells nothing. */
 static bool can_begin(struct search *search, uint32_t producer)
 {
-    return can_make(search, producer) && search->graph->nodes[producer].first_buffer == NO_INDEX &&
-           (address_of(search, search->arg)->has_had_buffer ||
-            !(precedes_in_ring(search, producer, creator_of(search, search->lower)) ||
-              precedes_in_ring(search, creator_of(search, search->upper), producer)));
+    if (!can_make(search, producer) || search->graph->nodes[producer].first_buffer != NO_INDEX)
+        return false;
+    uint32_t above = creator_of(search, search->upper);
+    uint32_t ring = RT_TASK_RING(search->graph->nodes[producer].id);
+    if (in_manual_scope(search) && search->ring_has_buffer[ring] && !is_near_heap(search, ring))
+        return false;
+    return !precedes_in_ring(search, producer, creator_of(search, search->lower)) &&
+           !(is_ancestor(search, above) && precedes_in_ring(search, above, producer));
 }
 
 /* The oldest such producer, since arguments are taken from the lowest address up. */
@@ -237,7 +312,7 @@ static uint32_t unmentioned_beginner(struct search *search)
 {
     const struct graph *graph = search->graph;
     uint32_t rank = graph->nodes[search->task].rank;
-    for (uint32_t back = 1; back <= MIN(rank, RING_LOOK_BACK_MAX); back++) {
+    for (uint32_t back = 1; back <= MIN(rank, LOOK_BACK_MAX); back++) {
         uint32_t producer = graph->order[rank - back];
         if (!graph->nodes[producer].task && can_begin(search, producer))
             return producer;
@@ -249,10 +324,11 @@ static uint32_t choose_maker(struct search *search)
 {
     uint32_t below = creator_of(search, search->lower), above = creator_of(search, search->upper);
     bool adjoins = gap_below(search) == 0 && can_make(search, below);
-    if (adjoins && search->graph->nodes[below].task)
+    if (adjoins && search->graph->nodes[below].task && is_ancestor(search, below))
         return below;
     uint32_t maker = mentioned_beginner(search, false);
-    if (maker == NO_INDEX && adjoins)
+    if (maker == NO_INDEX && adjoins &&
+        buffer_at(search->graph, search->lower)->last_user == search->task)
         maker = below;
     if (maker == NO_INDEX)
         maker = mentioned_beginner(search, true);
@@ -267,21 +343,22 @@ static uint32_t choose_maker(struct search *search)
     return maker;
 }
 
-/* Whether the heap has come round to this buffer's address again. A manual scope has no edges to
- * tell by, so the signs are a newer buffer just below, or a producer that has been given nothing.
- */
-static bool is_outdated(struct search *search, uint32_t buffer)
+/* Whether the heap may have come round to this buffer's address again. In a manual scope, a task
+ * must still follow the one whose output it uses; of an allocation, only a newer one can tell. */
+static bool is_outdated(struct search *search, uint32_t index)
 {
-    uint32_t creator = creator_of(search, buffer), below = creator_of(search, search->lower);
-    if (is_mentioned(search, creator))
-        return false;
+    const struct node *nodes = search->graph->nodes;
+    const struct buffer *buffer = buffer_at(search->graph, index);
     if (!in_manual_scope(search))
+        return !is_mentioned(search, buffer->creator);
+    if (is_ancestor(search, buffer->creator) || buffer->last_user == search->task)
+        return false;
+    if (nodes[buffer->creator].task)
         return true;
-    if (gap_below(search) <= OUTPUT_GAP_MAX && below != NO_INDEX &&
-        search->graph->nodes[below].task)
-        return precedes_in_ring(search, creator, below);
-    return search->arg->kind == RT_INPUT && search->graph->nodes[creator].task &&
-           precedes_in_ring(search, creator, mentioned_beginner(search, false));
+    return !is_ancestor(search, buffer->last_user) &&
+           (precedes_in_ring(search, buffer->creator, unmentioned_beginner(search)) ||
+            (gap_below(search) == 0 &&
+             precedes_in_ring(search, buffer->creator, creator_of(search, search->lower))));
 }
 
 static uint32_t find_on_heap(struct search *search)
@@ -305,8 +382,7 @@ static uint32_t find_buffer(struct search *search)
 {
     struct address *address = address_of(search, search->arg);
     bool on_heap =
-        address->in_creator_edge || (!address->has_no_maker && address->external == NO_INDEX &&
-                                     address->value % RT_HEAP_ALIGNMENT == 0);
+        address->in_creator_edge || (!address->is_external && address->external == NO_INDEX);
     uint32_t buffer = on_heap ? find_on_heap(search) : NO_INDEX;
     if (buffer != NO_INDEX)
         return buffer;
@@ -315,11 +391,14 @@ static uint32_t find_buffer(struct search *search)
     return address->external;
 }
 
+/* Inputs first: a task's output is mostly read, and an allocation's is mostly written. */
 static gint compare_args(gconstpointer left, gconstpointer right, gpointer graph)
 {
-    uint64_t first = deps_arg_at(graph, *(const uint32_t *)left)->view.buffer;
-    uint64_t second = deps_arg_at(graph, *(const uint32_t *)right)->view.buffer;
-    return (first > second) - (first < second);
+    const struct deps_arg *first = deps_arg_at(graph, *(const uint32_t *)left);
+    const struct deps_arg *second = deps_arg_at(graph, *(const uint32_t *)right);
+    if ((first->kind == RT_INPUT) != (second->kind == RT_INPUT))
+        return first->kind == RT_INPUT ? -1 : 1;
+    return (first->view.buffer > second->view.buffer) - (first->view.buffer < second->view.buffer);
 }
 
 static void resolve_task(struct search *search, uint32_t task)
@@ -331,6 +410,7 @@ static void resolve_task(struct search *search, uint32_t task)
         args[i] = given->first_arg + i;
     g_qsort_with_data(args, (gint)given->arg_count, sizeof *args, compare_args, graph);
     take_task(search, task);
+    mark_ancestors(search);
     for (uint32_t i = 0; i < given->arg_count; i++) {
         search->arg = deps_arg_at(graph, args[i]);
         if (search->arg->kind == RT_OUTPUT)
@@ -350,11 +430,16 @@ void find_buffers(struct graph *graph)
     g_autoptr(GTree) live = g_tree_new(compare_addresses);
     g_autofree struct mention *mentions = g_new(struct mention, graph->node_count + 1);
     memset(mentions, UINT8_MAX, graph->node_count * sizeof *mentions);
-    struct search search = {
-        .graph = graph, .addresses = addresses, .live = live, .mentions = mentions};
+    g_autofree uint32_t *descendants = g_new0(uint32_t, graph->node_count + 1);
+    struct search search = {.descendants = descendants,
+                            .graph = graph,
+                            .addresses = addresses,
+                            .live = live,
+                            .mentions = mentions};
     graph->arg_buffers = g_new(uint32_t, graph->deps.args->len);
 
     follow_all_edges(&search);
+    find_external_runs(&search);
     guint certain = graph->buffers->len, inferred = 0;
     for (uint32_t rank = 0; rank < graph->node_count; rank++) {
         const struct node *node = &graph->nodes[graph->order[rank]];

@@ -20,6 +20,7 @@ struct matching {
     bool *tracked;      /* by argument of the submits: the file shows it in the tensormap */
     bool *manual;       /* likewise: it is to have manual_dep */
     uint32_t marks;
+    GArray *derived; /* of struct graph_edge: the pairs of the latest pass */
 };
 
 static const struct node *node_at(const struct graph *graph, uint32_t rank)
@@ -147,10 +148,19 @@ static uint32_t untracked_write(const struct matching *matching, const struct de
     return NO_INDEX;
 }
 
+static void mark_manual(struct matching *matching, uint32_t arg)
+{
+    matching->marks += !matching->manual[arg];
+    matching->manual[arg] = true;
+}
+
 /* Either end of a surplus edge may be the view with manual_dep. Blame one that has no edge. */
 static void blame_surplus(void *context, const struct derived_edge *edge)
 {
     struct matching *matching = context;
+    struct graph_edge derived = {.producer = edge->producer, .consumer = edge->consumer};
+    if (edge->first)
+        g_array_append_val(matching->derived, derived);
     if (edge->kind != EDGE_TENSORMAP)
         return;
     if (matching->consumer != edge->consumer)
@@ -163,37 +173,29 @@ static void blame_surplus(void *context, const struct derived_edge *edge)
     uint32_t culprit = matching->tracked[reader] ? untracked_write(matching, edge) : reader;
     if (culprit == NO_INDEX && !has_pair)
         culprit = reader;
-    if (culprit != NO_INDEX) {
-        matching->marks += !matching->manual[culprit];
-        matching->manual[culprit] = true;
-    }
+    if (culprit != NO_INDEX)
+        mark_manual(matching, culprit);
 }
 
-/* A view that leaves the tensormap no longer hides older writes, so more edges can turn up. */
+/* A view that leaves the tensormap no longer hides older writes, so more edges can turn up. If that
+ * goes on for too long, every view leaves it. */
 static void remove_surplus(struct matching *matching)
 {
     struct graph *graph = matching->graph;
     for (uint32_t pass = 0, marks = UINT32_MAX; matching->marks != marks; pass++) {
         marks = matching->marks;
         matching->consumer = NO_INDEX;
+        g_array_set_size(matching->derived, 0);
         submits_derive(&graph->submits, blame_surplus, matching);
-        for (guint i = 0; i < graph->submits.args->len; i++)
-            argument(graph, i)->tensor.manual_dep = matching->manual[i] || pass == PASSES_MAX;
-        if (pass == PASSES_MAX) {
-            matching->marks = graph->submits.args->len;
-            break;
+        for (guint i = 0; i < graph->submits.args->len; i++) {
+            if (pass == PASSES_MAX && argument(graph, i)->kind != RT_OUTPUT)
+                mark_manual(matching, i);
+            argument(graph, i)->tensor.manual_dep = matching->manual[i];
         }
     }
     if (matching->marks > 0)
         guess(graph, "Manual dependencies: manual-dep on %s for which the file lacks edges.",
               counted(matching->marks, "argument").text);
-}
-
-static void collect_pair(void *pairs, const struct derived_edge *edge)
-{
-    struct graph_edge pair = {.producer = edge->producer, .consumer = edge->consumer};
-    if (edge->first)
-        g_array_append_val(pairs, pair);
 }
 
 /* `met` holds, by the producer's rank, the latest consumer that is known to wait for it. */
@@ -213,11 +215,9 @@ static void add_dependencies(struct graph *graph, uint32_t rank, bool given, uin
     }
 }
 
-static void add_missing(struct graph *graph)
+static void add_missing(struct graph *graph, const GArray *pairs)
 {
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(struct graph_edge));
     g_autofree uint32_t *met = g_new0(uint32_t, graph->node_count + 1);
-    submits_derive(&graph->submits, collect_pair, pairs);
     for (uint32_t rank = 0, next = 0; rank < graph->node_count; rank++) {
         for (; next < pairs->len && g_array_index(pairs, struct graph_edge, next).consumer == rank;
              next++)
@@ -246,9 +246,10 @@ void match_edges(struct graph *graph)
     g_autofree struct pair *pairs = g_new0(struct pair, graph->node_count + 1);
     g_autofree bool *tracked = g_new0(bool, arg_count + 1);
     g_autofree bool *manual = g_new0(bool, arg_count + 1);
+    g_autoptr(GArray) derived = g_array_new(false, false, sizeof(struct graph_edge));
     struct matching matching = {
-        .graph = graph, .pairs = pairs, .tracked = tracked, .manual = manual};
+        .derived = derived, .graph = graph, .pairs = pairs, .tracked = tracked, .manual = manual};
     find_tracked(&matching);
     remove_surplus(&matching);
-    add_missing(graph);
+    add_missing(graph, derived);
 }

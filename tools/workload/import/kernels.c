@@ -34,8 +34,15 @@ static bool collect_sightings(struct graph *graph, struct sighting *sightings)
         sightings[node].rows[row->on_aic]++;
         sightings[node].kernels[row->on_aic] = MAX(row->kernel, 0);
     }
-    for (guint i = 0; i < swimlane->submits->len; i++)
-        sightings[find_node(graph, g_array_index(swimlane->submits, uint64_t, i))].submitted = true;
+    for (guint i = 0, latest = 0; i < swimlane->submits->len; i++) {
+        uint32_t node = find_node(graph, g_array_index(swimlane->submits, uint64_t, i));
+        sightings[node].submitted = true;
+        if (node < latest)
+            return problem_set(graph->problem, NOWHERE,
+                               "they submit task %" PRIu64 " at different points",
+                               graph->nodes[node].id);
+        latest = node < graph->task_count ? node : latest;
+    }
     for (guint i = 0; i < swimlane->skips->len; i++) {
         uint32_t node = find_node(graph, g_array_index(swimlane->skips, uint64_t, i));
         if (node < graph->task_count)
@@ -98,10 +105,19 @@ static bool check_rows(struct graph *graph, const struct deps_task *task,
     return true;
 }
 
-/* Upstream can lose rows, so some may be missing; but not most, and not whole tasks' submits. */
+static bool lists_every_submit(const struct graph *graph, const struct sighting *sightings)
+{
+    for (uint32_t i = 0; i < graph->task_count; i++)
+        if (!sightings[i].submitted && sightings[i].rows[false] + sightings[i].rows[true] > 0)
+            return false;
+    return graph->swimlane.submits->len > 0;
+}
+
+/* Upstream can lose records, so some may be missing; but not most. */
 static bool compare_runs(struct graph *graph, const struct sighting *sightings)
 {
     const struct swimlane *swimlane = &graph->swimlane;
+    bool all_submits = lists_every_submit(graph, sightings);
     uint64_t skipped = 0, unseen = 0, lost_rows = 0;
     for (uint32_t i = 0; i < graph->task_count; i++) {
         struct node *node = &graph->nodes[i];
@@ -109,7 +125,7 @@ static bool compare_runs(struct graph *graph, const struct sighting *sightings)
         uint32_t expected = lanes_used(node->task->kernels) * node->task->blocks;
         if (!check_rows(graph, node->task, &sightings[i]))
             return false;
-        if (rows == 0 && !sightings[i].submitted && swimlane->submits->len > 0)
+        if (all_submits && !sightings[i].submitted)
             return problem_set(graph->problem, NOWHERE, "only the graph has task %" PRIu64,
                                node->id);
         bool absent = rows == 0 && expected > 0;
