@@ -2,7 +2,7 @@ An installed a5des at $PREFIX, tried as a stranger would. tests/installed/run se
 
   $ PATH=$PREFIX/bin:$PATH; export A5DES_CACHE=$PWD/cache
   $ [ "$(command -v a5des)" = "$PREFIX/bin/a5des" ]
-  $ find "$PREFIX" -type l
+  $ find "$PREFIX"/ -type l
 
 Shipped scenarios, platforms, faults and programs are found by name.
 

@@ -32,4 +32,4 @@ It refuses what the reader refuses.
 The manual names every attribute of the runtime, and every property of a host.
 
   $ for name in $(a5des list properties --names); do grep -q "\`$name\`" "$SOURCE"/docs/platforms.md || echo "$name"; done
-  $ for name in $(a5des list settings --names); do grep -q "\`$name\`" "$SOURCE"/docs/scenarios.md || echo "$name"; done
+  $ for name in $(a5des list settings --names); do grep -q "\`$name\`" "$SOURCE"/docs/porting.md || echo "$name"; done
