@@ -1,5 +1,6 @@
 #include "engine/diagnosis.h"
 
+#include "engine/cpu.h"
 #include "engine/quota.h"
 #include "engine/shadow.h"
 
@@ -16,9 +17,7 @@ static bool is_waiting(const struct thread *thread)
     return thread->state == THREAD_BLOCKED || thread->suspension.lock;
 }
 
-/* For a thread that computes among others, how long it has been off the CPU since it began. CPUs
- * are not brought up to date for this, so the time since then is shared out by the queue's length.
- */
+/* For a thread that computes among others, how long it has been off the CPU since it began. */
 static int64_t starved_ns(const struct thread *thread)
 {
     int64_t elapsed_ns = time_max(0, machine.now - thread->state_since_ns);
@@ -26,10 +25,11 @@ static int64_t starved_ns(const struct thread *thread)
         return elapsed_ns;
     if (thread->state != THREAD_RUNNING || !thread->cpu)
         return 0;
+    /* Only a run's own steps may bring a CPU up to date; an observer's look must change nothing. */
+    if (machine.current)
+        cpu_catch_up(thread->cpu);
     int64_t unbooked_ns = time_max(0, service_now(thread->host) - thread->cpu->time);
-    int64_t used_ns =
-        thread->cpu_ns - thread->state_since_cpu_ns + unbooked_ns / thread->cpu->count;
-    return time_max(0, elapsed_ns - used_ns);
+    return time_max(0, elapsed_ns - unbooked_ns - (thread->cpu_ns - thread->state_since_cpu_ns));
 }
 
 static enum delay_cause own_cause(const struct thread *thread)
@@ -215,12 +215,23 @@ static void reconsider_guess(const struct thread *waiter, struct wait_info *wait
     }
 }
 
+/* Periodic timeouts must not crowd out the one that starvation caused: the least starved goes. */
+static void forget_an_expired_wait(struct run_result *result)
+{
+    struct expired_wait *waits = result->expired_waits;
+    uint32_t least = 0;
+    for (uint32_t i = 1; i < EXPIRED_WAITS_MAX / 2; i++)
+        if (waits[i].awaited_starved_ns < waits[least].awaited_starved_ns)
+            least = i;
+    memmove(waits + least, waits + least + 1,
+            (--result->expired_wait_count - least) * sizeof *waits);
+}
+
 void diagnosis_note_expired_wait(const struct thread *thread, const char *what, int64_t since_ns)
 {
     struct run_result *result = &machine.result;
     if (result->expired_wait_count == EXPIRED_WAITS_MAX)
-        memmove(result->expired_waits, result->expired_waits + 1,
-                --result->expired_wait_count * sizeof *result->expired_waits);
+        forget_an_expired_wait(result);
     struct expired_wait *expired = &result->expired_waits[result->expired_wait_count++];
     expired->thread = thread->step.thread;
     expired->time_ns = machine.now;

@@ -1,4 +1,4 @@
-/* Whom a waiting thread waits for, and why that thread has not answered. It changes no run. */
+/* Whom a waiting thread waits for, and why that thread has not answered.  */
 #ifndef A5DES_ENGINE_DIAGNOSIS_H
 #define A5DES_ENGINE_DIAGNOSIS_H
 

@@ -106,6 +106,12 @@ static bool is_guest_code(uintptr_t pc)
     return pc >= ENGINE_GUEST_SPACE_BEGIN && pc < ENGINE_GUEST_SPACE_END;
 }
 
+static void push_frame(struct backtrace *stack, uintptr_t pc, uintptr_t frame)
+{
+    stack->pc[stack->count] = pc;
+    stack->frame[stack->count++] = frame;
+}
+
 void gate_backtrace_from(const struct thread *thread, uintptr_t pc, uintptr_t frame,
                          struct backtrace *stack)
 {
@@ -114,13 +120,13 @@ void gate_backtrace_from(const struct thread *thread, uintptr_t pc, uintptr_t fr
         return;
     uintptr_t lowest = thread->stack->begin, highest = thread->stack->end - 2 * sizeof frame;
     if (is_guest_code(pc))
-        stack->pc[stack->count++] = pc;
+        push_frame(stack, pc, frame);
     while (stack->count < BACKTRACE_FRAMES_MAX && frame >= lowest && frame <= highest &&
            frame % sizeof frame == 0) {
         const uintptr_t *link = (const uintptr_t *)frame;
         if (!is_guest_code(link[1]))
             break;
-        stack->pc[stack->count++] = link[1];
+        push_frame(stack, link[1], link[0]);
         lowest = frame + 2 * sizeof frame;
         frame = link[0];
     }

@@ -37,7 +37,7 @@ void race_found(const struct thread *thread, struct access access, uintptr_t wor
                                            .step_index = earlier->epoch,
                                            .address = word + (uintptr_t)__builtin_ctz(mask),
                                            .size = (size_t)__builtin_popcount(mask),
-                                           .stack = {pc != 0, {pc}}});
+                                           .stack = {.count = pc != 0, .pc = {pc}}});
     verdict_fail_step(VERDICT_DATA_RACE, STATUS_DATA_RACE,
                       "nothing orders a %s by %s after an %s by %s",
                       step_kind_name(thread->step.kind), thread_name(machine.current),

@@ -23,7 +23,7 @@ enum verdict {
 
 const char *verdict_name(enum verdict verdict);
 
-enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 8 };
+enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 16 };
 
 /* One access or call that a failure is about. The first is the failing step. */
 struct evidence {
@@ -147,7 +147,7 @@ struct run_result {
     uint32_t failed_thread; /* or NO_THREAD */
     struct evidence evidence[EVIDENCE_MAX];
     uint32_t evidence_count;
-    struct expired_wait expired_waits[EXPIRED_WAITS_MAX]; /* the latest, oldest first */
+    struct expired_wait expired_waits[EXPIRED_WAITS_MAX]; /* oldest first; some may be left out */
     uint32_t expired_wait_count;
 
     /* Threads and CPUs are listed only after a failure or with an observer. Following

@@ -65,6 +65,7 @@ enum { BACKTRACE_FRAMES_MAX = 12 };
 struct backtrace {
     uint32_t count;
     uintptr_t pc[BACKTRACE_FRAMES_MAX];
+    uintptr_t frame[BACKTRACE_FRAMES_MAX]; /* the frame pointer there; 0 if unknown */
 };
 
 static inline bool step_writes(enum step_kind kind)
