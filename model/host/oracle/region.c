@@ -52,13 +52,14 @@ void region_repeat(struct region *region, uint64_t stride, uint64_t count)
     join_seamless_axes(region);
 }
 
-/* Whether steps along the axes, which reach `reach` in all, can add up to `distance`. */
+/* Whether steps along the axes, which reach `reach` in all, can add up to `distance`. A stride
+ * of 0 ends the axes. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as there are axes
 static bool can_travel(const struct region_axis *axes, uint64_t reach, uint64_t distance,
                        uint32_t *tries)
 {
-    if (distance == 0 || distance >= reach)
-        return distance <= reach;
+    if (distance == 0 || distance >= reach || axes->stride == 0)
+        return distance == 0 || distance == reach;
     uint64_t rest = reach - axes->stride * axes->steps;
     uint64_t fewest = distance > rest ? (distance - rest + axes->stride - 1) / axes->stride : 0;
     uint64_t most = distance / axes->stride < axes->steps ? distance / axes->stride : axes->steps;
@@ -76,7 +77,7 @@ bool region_overlaps(const struct region *one, const struct region *other)
         return false;
     if (one->first == other->first)
         return true;
-    struct region_axis axes[2 * REGION_AXES_MAX] = {{0}};
+    struct region_axis axes[2 * REGION_AXES_MAX + 1] = {{0}};
     uint32_t count = 0;
     for (uint32_t i = 0; i < one->axis_count; i++)
         count = insert_axis(axes, count, one->axes[i]);
