@@ -206,6 +206,7 @@ static uint64_t run_round(void)
     trace_begin_round(&launch.config, round_index);
     if (running_workload->transfers)
         transfer_engine_start();
+    machine_copy(sizeof launch);
     bool cores_first = setting(HOST_OPTION_LAUNCH_ORDER) == HOST_CORES_FIRST;
     (cores_first ? launch_aicores : launch_aicpus)();
     (cores_first ? launch_aicpus : launch_aicores)();
@@ -220,6 +221,7 @@ static uint64_t run_round(void)
     for (uint32_t i = 0; i < core_count; i++)
         pthread_join(aicores[i].handle, NULL);
 
+    machine_copy(oracle_result_bytes());
     uint64_t tasks = oracle_check_round();
     if (running_workload->transfers)
         transfer_engine_stop();

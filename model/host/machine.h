@@ -31,6 +31,9 @@ void machine_place_on_host(void);
 void machine_enter_aicpu(void);
 void machine_enter_aicore(const struct port_core *core);
 
+/* Waits for so many bytes to cross between the host and the device. */
+void machine_copy(uint64_t bytes);
+
 /* Never a step, so that records change no run. */
 int64_t machine_timestamp(void);
 uint64_t machine_random(uint64_t bound);

@@ -155,6 +155,7 @@ static void disjoint_parts_run_in_any_order(void **state)
     run(0);
     run(2);
     assert_int_equal(oracle_check_round(), 3);
+    assert_int_equal(oracle_result_bytes(), BYTES);
 }
 
 static void a_subtask_runs_exactly_once(void **state)

@@ -26,6 +26,8 @@ void oracle_begin_round(uint32_t round, uint32_t clusters, const uint32_t window
 /* After a round that reported success: every task is done, and the results are right. Returns the
  * number of tasks. */
 uint64_t oracle_check_round(void);
+/* The size of the named buffers that tasks wrote to. */
+uint64_t oracle_result_bytes(void);
 void oracle_end_round(void);
 
 /* --- The orchestrator --- */

@@ -154,8 +154,8 @@ void oracle_name_buffer(uint64_t address, uint64_t bytes, const char *name)
     machine_lock();
     struct buffer *buffer = external_buffer(address);
     buffer->name = name;
+    buffer->bytes = bytes;
     if (!graph_trusted) {
-        buffer->bytes = bytes;
         buffer->initial = new_checksum(buffer);
         data_store_checksum(buffer->initial, 0);
     }
@@ -432,6 +432,16 @@ void reference_check_results(void)
         for (const struct buffer *buffer = externals[bucket]; buffer; buffer = buffer->next)
             check_buffer(buffer);
     }
+}
+
+uint64_t oracle_result_bytes(void)
+{
+    uint64_t bytes = 0;
+    for (uint32_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
+        for (const struct buffer *buffer = externals[bucket]; buffer; buffer = buffer->next)
+            bytes += buffer->count > 0 ? buffer->bytes : 0;
+    }
+    return bytes;
 }
 
 static void drop_list(struct access **list)

@@ -6,7 +6,8 @@
 #include "host/machine.h"
 #include "host/settings.h"
 
-/* No task's outputs take more. Up to that much of a heap is lost where it wraps. */
+/* No task's outputs take more, but for allocate_whole_heap. Up to that much of a heap is lost where
+ * it wraps. */
 enum { PIECE_BYTES_MAX = 3 * RT_HEAP_ALIGNMENT };
 
 enum { STEP_NS = 100 };
@@ -48,9 +49,14 @@ static void prepare(void)
            setting_of_ring(HOST_OPTION_TASK_WINDOW, 3));
 }
 
+static uint32_t current_ring(const struct random_graph *graph)
+{
+    return graph->depth < RT_RINGS ? graph->depth : RT_RINGS - 1;
+}
+
 bool random_reserve(struct random_graph *graph, struct random_cost cost)
 {
-    uint32_t ring = graph->depth < RT_RINGS ? graph->depth : RT_RINGS - 1;
+    uint32_t ring = current_ring(graph);
     const struct random_cost *held = &graph->held[ring];
     struct random_cost total = {held->tasks + cost.tasks, held->heap_bytes + cost.heap_bytes,
                                 held->edges + cost.edges, held->records + cost.records};
@@ -123,6 +129,23 @@ static bool allocate(struct random_graph *graph)
     return true;
 }
 
+/* Takes all or nearly all of the heap, which fits only once every earlier piece has gone. */
+static bool allocate_whole_heap(struct random_graph *graph)
+{
+    uint32_t ring = current_ring(graph);
+    int64_t heap_bytes = setting_of_ring(HOST_OPTION_HEAP, ring);
+    uint32_t units = (uint32_t)(heap_bytes / RT_HEAP_ALIGNMENT);
+    if (ring == 0 || graph->held[ring].heap_bytes > 0 || setting(HOST_OPTION_SERIAL_ORCHESTRATION))
+        return allocate(graph);
+    if (!random_reserve(graph, (struct random_cost){.tasks = 1}))
+        return false;
+    graph->held[ring].heap_bytes = (uint64_t)heap_bytes;
+    struct rt_tensor tensor =
+        stock_output(RT_UINT8, units - (units > 1 && random_one_in(graph, 2)), RT_HEAP_ALIGNMENT);
+    random_note_task(graph, rt_alloc_tensors(graph->rt, (struct rt_arg[]){rt_output(&tensor)}, 1));
+    return true;
+}
+
 static void submit_guarded(struct random_graph *graph, struct rt_tensor *flag, int32_t value)
 {
     enum rt_comparison comparison = (enum rt_comparison)random_below(graph, RT_LE + 1);
@@ -178,7 +201,7 @@ static bool take_step(struct random_graph *graph, const struct rt_tensor *flags)
             end_scope(graph);
         return true;
     case 3:
-        return allocate(graph);
+        return random_one_in(graph, 3) ? allocate_whole_heap(graph) : allocate(graph);
     case 4:
         return pass_value(graph, flags);
     default:

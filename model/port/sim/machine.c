@@ -46,6 +46,12 @@ void machine_place_on_host(void)
     a5des_place_threads(NULL);
 }
 
+void machine_copy(uint64_t bytes)
+{
+    if (machine_is_hardware())
+        a5des_transfer(roles[MACHINE_AICPU], bytes);
+}
+
 static void enter(struct costs *costs, const char *latency)
 {
     if (!costs->known) {

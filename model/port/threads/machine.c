@@ -91,6 +91,11 @@ void machine_place_on_host(void)
 {
 }
 
+void machine_copy(uint64_t bytes)
+{
+    (void)bytes;
+}
+
 void machine_enter_aicpu(void)
 {
 }
