@@ -4,6 +4,7 @@
     stage their blocks, and they wait for its acknowledgement.
   </description>
   <param name="fixed" value="off" description="run without the bug"/>
+  <param name="drains" value="3" min="1"/>
   <platform file="ci-runner"/>
   <defaults strategy="portfolio"/>
   <runner>
@@ -11,10 +12,11 @@
       <runtime fault="${fixed ? none : drain-retry-aba}"
                clusters="3" aicpu-threads="4"/>
       <workload>
-        <kernel name="work" time="0"/>
-        <task aic="work"/>
-        <compute time="1us"/>
-        <task aic="work" blocks="3" sync-start="on"/>
+        <kernel name="work" time="3us"/>
+        <for count="${drains}">
+          <task aic="work"/>
+          <task aic="work" blocks="3" sync-start="on"/>
+        </for>
       </workload>
     </case>
   </runner>
