@@ -33,17 +33,21 @@ void stacks_reset(void)
 
 static void map_next(void)
 {
+    static bool engine_stack_mapped; /* a run that ran out of memory may have got half-way */
     size_t size = mapped < LARGE_STACKS ? LARGE_STACK_BYTES : SMALL_STACK_BYTES;
     uintptr_t bottom = (mapped ? stacks[mapped - 1].end : STACKS_BEGIN) + GAP_BYTES;
     struct stack stack = {.engine_top = bottom + ENGINE_STACK_BYTES};
     stack.begin = stack.engine_top + GAP_BYTES;
     stack.end = stack.begin + size;
     stack.first_sp = stack.end - HEADROOM_BYTES;
-    /* An earlier try may have got half-way. */
-    munmap((void *)bottom, ENGINE_STACK_BYTES);
-    space_map(bottom, ENGINE_STACK_BYTES);
+    if (!engine_stack_mapped)
+        space_map(bottom, ENGINE_STACK_BYTES);
+    engine_stack_mapped = true;
+    void *memory = space_map(stack.begin, size);
+    engine_stack_mapped = false;
     /* A huge page for each stack would cost more to clear than the whole run. */
-    madvise(space_map(stack.begin, size), size, MADV_NOHUGEPAGE);
+    if (mapped < LARGE_STACKS)
+        madvise(memory, size, MADV_NOHUGEPAGE);
     stacks[mapped++] = stack;
 }
 

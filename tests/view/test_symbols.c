@@ -126,7 +126,7 @@ static void lists_inlined_frames(void **state)
     (void)state;
     g_autofree struct code_range *ranges = NULL;
     assert_int_not_equal(symbols_find_code(SHAPES_GUEST, "peek", &ranges), 0);
-    struct backtrace stack = {1, {process.image_base + ranges[0].end}};
+    struct backtrace stack = {.count = 1, .pc = {process.image_base + ranges[0].end}};
     struct source_frame frames[SOURCE_FRAMES_MAX];
     assert_int_equal(symbols_frames(&run, 0, &stack, frames), 3);
     assert_true(frames[0].library);
