@@ -171,6 +171,7 @@ static void mistakes_are_named_with_their_line(void **state)
         {"<task aiv='add' predicate='x[0, 0] = 1'/>", "expected one of =="},
         {"<allocate/>", "<allocate> needs an <output>"},
         {"<scope mode='manual'><scope/></scope>", "cannot be opened inside a manual one"},
+        {"<for count='1e7'><scope><dummy/></scope></for>", "at most 2,097,152 tasks"},
         {"<for count='1e4'><for count='1e4'/></for>", "the loops unroll to more than"},
     };
     (void)state;

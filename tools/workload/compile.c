@@ -105,6 +105,17 @@ static bool add_variable(struct compiler *compiler, const struct xml_element *el
     return true;
 }
 
+/* The tasks that the element's children submit whatever the variables are. */
+static uint64_t certain_tasks(const struct xml_element *element)
+{
+    uint64_t count = 0;
+    XML_FOR_EACH (child, element)
+        count += xml_is(child, "scope")
+                     ? certain_tasks(child)
+                     : xml_is(child, "task") || xml_is(child, "dummy") || xml_is(child, "allocate");
+    return count;
+}
+
 static bool compile_for(struct compiler *compiler, const struct xml_element *element)
 {
     int64_t count = 0, from = 0, step = 1;
@@ -115,6 +126,8 @@ static bool compile_for(struct compiler *compiler, const struct xml_element *ele
         !read_integer(compiler, element, "from", modest, &from) ||
         !read_integer(compiler, element, "step", modest, &step) ||
         (indexed && !add_variable(compiler, element, "index", 0)))
+        return false;
+    if (!check_task_count(compiler, element, (uint64_t)count * certain_tasks(element)))
         return false;
     for (int64_t turn = 0; turn < count; turn++) {
         if (indexed)

@@ -213,12 +213,19 @@ static bool emit_kernels(struct compiler *compiler, const struct xml_element *el
     return problem_remedy(compiler->problem, "give aic, aiv or aiv1, or make it a <dummy>");
 }
 
+bool check_task_count(struct compiler *compiler, const struct xml_element *element, uint64_t more)
+{
+    return compiler->task_count + more <= TASKS_MAX ||
+           problem_set(compiler->problem, element->place, "a workload has at most %s tasks",
+                       format_count(TASKS_MAX).text);
+}
+
 /* Task ids follow from the order of the submits, so the compiler knows them. */
 static bool finish_task(struct compiler *compiler, const struct xml_element *element)
 {
-    if (++compiler->task_count > TASKS_MAX)
-        return problem_set(compiler->problem, element->place, "a workload has at most %s tasks",
-                           format_count(TASKS_MAX).text);
+    if (!check_task_count(compiler, element, 1))
+        return false;
+    compiler->task_count++;
     uint32_t ring = MIN(compiler->depth, RT_RINGS - 1);
     uint64_t id = task_id(ring, compiler->ring_counts[ring]++);
     if (xml_string(element, "name")) {

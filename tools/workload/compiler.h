@@ -72,5 +72,6 @@ void release_slots(struct compiler *compiler, uint32_t kept_count);
 /* --- compile_tasks.c --- */
 
 compile_step compile_kernel, compile_task, compile_allocation, compile_after, compile_scope;
+bool check_task_count(struct compiler *compiler, const struct xml_element *element, uint64_t more);
 
 #endif

@@ -348,8 +348,10 @@ bool json_take_optional(const json_t *object, const char *key, int64_t min, int6
 
 int json_keyword(const json_t *value, const char *const *words)
 {
-    for (int i = 0; json_is_string(value) && words[i]; i++)
-        if (g_ascii_strcasecmp(json_string_value(value), words[i]) == 0)
+    g_autofree char *word = g_strdup(json_is_string(value) ? json_string_value(value) : "");
+    g_strstrip(word);
+    for (int i = 0; words[i]; i++)
+        if (g_ascii_strcasecmp(word, words[i]) == 0)
             return i;
     return -1;
 }

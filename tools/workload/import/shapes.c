@@ -2,6 +2,8 @@
  * buffer takes part in the overlap rules, so it is kept wherever it could matter. */
 #include "workload/import/graph.h"
 
+#include <assert.h>
+
 /* What the views of one buffer have in common. */
 struct usage {
     const struct rt_tensor *first;
@@ -42,6 +44,7 @@ static struct rt_tensor flat(enum rt_type type, uint64_t elements)
 static struct rt_tensor shape_of(const struct buffer *buffer, const struct usage *usage)
 {
     const struct rt_tensor *view = usage->first;
+    assert(view); /* buffers are found through their views */
     uint64_t element_size = rt_type_size(view->type);
     uint64_t elements = (buffer->size + element_size - 1) / element_size;
     struct rt_tensor whole = grid_of(view, elements);

@@ -193,8 +193,9 @@ void swimlane_clear(struct swimlane *swimlane)
 
 static bool read_level(void *context, const json_t *value, struct problem *problem)
 {
-    int64_t level = 0;
-    if (!json_take_within(value, "it", 0, INT32_MAX, &level, problem))
+    int64_t level = KERNEL_NAME_LEVEL;
+    if (!json_is_null(value) &&
+        !json_take_within(value, "the value", 0, INT32_MAX, &level, problem))
         return false;
     ((struct name_map *)context)->names_kernels = level == KERNEL_NAME_LEVEL;
     return true;
@@ -207,9 +208,8 @@ static bool read_names(void *context, const json_t *object, struct problem *prob
     json_t *name;
     json_object_foreach ((json_t *)object, key, name) {
         guint64 id;
-        if (!g_ascii_string_to_unsigned(key, 10, 0, RT_KERNELS_MAX - 1, &id, NULL))
-            return problem_set(problem, NOWHERE, "\"%s\" is no kernel id", key);
-        if (json_is_null(name))
+        if (!g_ascii_string_to_unsigned(key, 10, 0, RT_KERNELS_MAX - 1, &id, NULL) ||
+            json_is_null(name))
             continue;
         if (!json_is_string(name))
             return problem_set(problem, NOWHERE, "the name of kernel %s is no string", key);
