@@ -43,6 +43,7 @@
   <expect seeds="1..3" long-seeds="1..200" set="trigger=slow-kernel aicpu_threads=2" verdict="runtime-error" status="-100" time="4s..4.1s">
     <output>orch_error_code=0 sched_error_code=100 runtime_status=-100</output>
     <output>sub_class=S1:running-stalled (detail=1) completed=0/1 running=1 ready=0 waiting=0 orch_done=1 stuck_task_id=0 stuck_core=0</output>
+    <report>core 0 (inferred), which was merely slow</report>
   </expect>
   <expect seeds="1..3" long-seeds="1..200" set="trigger=invalid-completion" verdict="runtime-error" status="-101" time="..50ms">
     <output>orch_error_code=0 sched_error_code=101 runtime_status=-101</output>

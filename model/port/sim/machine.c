@@ -191,6 +191,12 @@ void machine_compute(int64_t duration_ns)
     a5des_compute(duration_ns);
 }
 
+void machine_hang(void)
+{
+    for (;;)
+        a5des_compute(A5DES_FOREVER);
+}
+
 void machine_begin_bulk_access(void)
 {
     a5des_cache_attach(A5DES_NO_CACHE);

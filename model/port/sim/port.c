@@ -75,11 +75,3 @@ void port_core_barrier(void)
 {
     atomic_thread_fence(memory_order_acq_rel);
 }
-
-/* A loop on a word that nobody writes: it burns its CPU, and costs the simulator nothing. */
-void machine_hang(void)
-{
-    static volatile bool hang_ends;
-    for (;;)
-        (void)hang_ends;
-}
