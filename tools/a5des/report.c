@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* A run of many rounds reaches its milestones again in each. */
+enum { MILESTONES_LISTED_MAX = 100000 };
+
 static bool has_siblings(const struct run_result *run, uint32_t process)
 {
     for (uint32_t other = 0; other < run->process_count; other++)
@@ -112,7 +115,7 @@ static json_t *report_cases(const struct run_result *run)
 static json_t *report_milestones(const struct run_result *run)
 {
     json_t *milestones = json_array();
-    for (uint32_t i = 0; i < run->milestone_count; i++) {
+    for (uint32_t i = 0; i < MIN(run->milestone_count, MILESTONES_LISTED_MAX); i++) {
         const struct milestone *milestone = &run->milestones[i];
         const struct process_info *process = &run->processes[milestone->process];
         json_t *item = json_object();
