@@ -27,6 +27,12 @@ Failures are grouped by cause, whatever the numbers in their messages.
   $ jq -c '[.groups[] | [.verdict, (.rate * 50 | round), .interval[0] < .rate and .rate < .interval[1]]]' all.json
   [["runtime-error",5,true],["assertion",1,true]]
 
+Tests that only exit with a status are told apart by their last line.
+
+  $ a5des sweep failures.so -- complain | grep '^  |' | mask
+   | sum N is wrong
+   | order N is wrong
+
 A timeout has no failing line, so its group shows where the most awaited thread is.
 
   $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- wait 100 | grep waiting | mask

@@ -154,6 +154,18 @@ static uint64_t hash_sites(uint64_t hash, const struct run_result *failure)
     return hash;
 }
 
+const char *cause_last_words(const struct run_result *failure)
+{
+    if (failure->verdict != VERDICT_EXIT_STATUS)
+        return "";
+    const char *line = failure->output + failure->output_size;
+    while (line > failure->output && g_ascii_isspace(line[-1]))
+        line--;
+    while (line > failure->output && line[-1] != '\n')
+        line--;
+    return line;
+}
+
 uint64_t cause_key(const struct run_result *failure)
 {
     uint64_t hash = hash_text((uint32_t)failure->status, verdict_name(failure->verdict));
@@ -163,6 +175,9 @@ uint64_t cause_key(const struct run_result *failure)
     case VERDICT_WRONG_RESULT:
     case VERDICT_LIMIT:
         hash = hash_without_numbers(hash, failure->message);
+        break;
+    case VERDICT_EXIT_STATUS:
+        hash = hash_without_numbers(hash, cause_last_words(failure));
         break;
     default: /* these messages name threads and cases, which vary within one cause */
         break;

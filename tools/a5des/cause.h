@@ -23,6 +23,10 @@ GArray *cause_sites(const struct run_result *failure);
  * with the lowest, and is empty if there is no such cycle. */
 GArray *cause_cycle(const struct run_result *failure);
 
+/* A test that only exits with a status has mostly just said why: the output from its last line
+ * that is not blank. "" for any other verdict. */
+const char *cause_last_words(const struct run_result *failure);
+
 /* The thread whose loop a livelock is about, or NO_THREAD. */
 uint32_t cause_looping_thread(const struct run_result *failure);
 

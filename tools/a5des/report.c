@@ -9,6 +9,7 @@
 
 /* A run of many rounds reaches its milestones again in each. */
 enum { MILESTONES_LISTED_MAX = 100000 };
+enum { LAST_LINE_BYTES_MAX = 500 };
 
 static bool has_siblings(const struct run_result *run, uint32_t process)
 {
@@ -174,6 +175,9 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
     /* A timeout is about no one place, so this stands in for it. */
     const json_t *first_waiting = json_array_get(json_object_get(report, "waiting"), 0);
     json_put(brief, "waiting_in", json_incref(json_object_get(first_waiting, "place")));
+    const char *words = cause_last_words(result);
+    json_put(brief, "last_line",
+             *words ? json_bytes(words, MIN(strcspn(words, "\r\n"), LAST_LINE_BYTES_MAX)) : NULL);
 
     struct text text = text_new(NULL);
     report_as_text(report, OUTPUT_BRIEF, &text);

@@ -148,21 +148,29 @@ static void add_expired_wait(struct text *text, const json_t *item)
     text_end(text);
 }
 
-/* The first wait to run out at each place, since the later ones often only follow from it. */
+static int64_t awaited_starved_ns(const json_t *item)
+{
+    return json_get_integer(json_object_get(item, "awaited"), "starved_ns");
+}
+
+/* One for each place: the wait whose awaited thread had starved the longest, or else the first.
+ * The others have often only followed from it. */
 static void add_expired_waits(struct text *text, const json_t *waits)
 {
-    json_auto_t *first_at = json_object();
-    json_auto_t *firsts = json_array();
+    json_auto_t *by_place = json_object();
     JSON_FOR_EACH (item, waits) {
-        if (!json_has(first_at, json_get_text(item, "place")))
-            json_array_append(firsts, item);
-        json_put(first_at, json_get_text(item, "place"), json_true());
+        const json_t *chosen = json_object_get(by_place, json_get_text(item, "place"));
+        if (!chosen || awaited_starved_ns(item) > awaited_starved_ns(chosen))
+            json_object_set(by_place, json_get_text(item, "place"), item);
     }
-    if (json_array_size(firsts) > 0)
+    size_t left = json_object_size(by_place);
+    if (left > 0)
         text_heading(text, "Waits that ran out:");
-    JSON_FOR_EACH (item, firsts)
-        if (item_index + EXPIRED_SHOWN_MAX >= item_count)
-            add_expired_wait(text, item);
+    const char *place = NULL;
+    json_t *shown = NULL;
+    json_object_foreach (by_place, place, shown)
+        if (left-- <= EXPIRED_SHOWN_MAX)
+            add_expired_wait(text, shown);
 }
 
 void report_waits_as_text(const json_t *report, struct text *text)

@@ -221,6 +221,8 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
     if (strcmp(json_get_text(group, "member"), json_get_text(report, "strategy")) != 0)
         text_add(text, " (%s)", json_get_text(group, "member"));
     text_line(text, ": %s", json_get_text(group, "message"));
+    if (json_has(group, "last_line"))
+        text_line(text, "  | %s", json_get_text(group, "last_line"));
     JSON_FOR_EACH (place, json_object_get(group, "places")) {
         if (place_index < PLACES_SHOWN_MAX)
             text_add(text, "%s %s", place_index ? " and" : "  in", json_string_value(place));

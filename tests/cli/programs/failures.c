@@ -158,6 +158,9 @@ int main(int argc, char **argv)
         run_threads(1, take_odd_name);
     } else if (is(mode, "dice")) {
         roll_dice();
+    } else if (is(mode, "complain")) {
+        printf("%s %u is wrong\n\n", a5des_random(4) ? "sum" : "order", (unsigned)a5des_random(50));
+        return 1;
     } else if (is(mode, "chatter")) {
         chatter();
     } else if (is(mode, "stepless")) {
