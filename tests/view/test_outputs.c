@@ -225,6 +225,14 @@ static void a_deadlock_shows_its_cycle(void **state)
     assert_int_equal(count_class("g.dot", "cycle"), 2);
 }
 
+static void a_race_shows_both_accesses(void **state)
+{
+    (void)state;
+    export(WORDS("--timeline", "t.svg"), WORDS("local"));
+    assert_shows("t.svg", WORDS("writes savings.balance = 1", "reads savings.balance",
+                                "nothing orders the two"));
+}
+
 static void a_crowd_folds_into_one_screen(void **state)
 {
     (void)state;
@@ -298,6 +306,7 @@ int main(void)
         cmocka_unit_test(a_png_is_a_png),
         cmocka_unit_test(exporting_changes_no_digest),
         cmocka_unit_test(a_deadlock_shows_its_cycle),
+        cmocka_unit_test(a_race_shows_both_accesses),
         cmocka_unit_test(a_crowd_folds_into_one_screen),
         cmocka_unit_test(evidence_is_found_however_old),
         cmocka_unit_test(a_trace_has_every_turn),

@@ -1,5 +1,8 @@
 #include "view/activity.h"
 
+#include "view/facts.h"
+#include "view/symbols.h"
+
 #include <math.h>
 
 #define SPELL_WIDTH_MIN 28.0
@@ -26,8 +29,7 @@ struct gathering {
     struct story *story;
     const struct axis *axis;
     const struct lanes *lanes;
-    const struct run_result *facts;
-    struct instant now;
+    struct run_result *facts; struct instant now;
     uint32_t stretch;
     double x;
     int64_t time_ns; /* held within the window */
@@ -63,11 +65,26 @@ static struct spell closed(const struct gathering *gathering, struct spell spell
     return spell;
 }
 
+/* The thread has taken no step since the wait began, so its backtrace is still that of the time. */
+static void name_wait(const struct run_result *facts, struct spell *spell)
+{
+    const struct step *step = &spell->step;
+    struct source_frame frame = symbols_at(facts, step->thread, step->pc);
+    if (frame.library)
+        frame = symbols_at_stack(facts, step->thread, &facts->threads[step->thread].stack);
+    spell->function = frame.library ? NULL : frame.function;
+    if (step->address && step->kind != STEP_JOIN)
+        spell->name = symbols_variable(facts, step->address, step->size);
+}
+
 static void end_spell(const struct gathering *gathering, struct lane_activity *lane)
 {
     struct spell spell = closed(gathering, lane->spell);
-    if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN)
+    if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN) {
+        if (spell.state == THREAD_SPINNING || spell.state == THREAD_BLOCKED)
+            name_wait(gathering->facts, &spell);
         g_array_append_val(lane->spells, spell);
+    }
     if (spell.state == THREAD_STARVED)
         lane->longest_starved_ns = MAX(lane->longest_starved_ns, spell.length_ns);
 }
@@ -89,8 +106,7 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
                                  .length_ns = gathering->time_ns,
                                  .steps = gathering->now.step,
                                  .state = event->state,
-                                 .step = event->step,
-                                 .stack = lane->stack};
+                                 .step = event->step};
 }
 
 static struct spell spell_from_here(const struct gathering *gathering, enum thread_state state)
@@ -192,7 +208,7 @@ static void note_step(struct gathering *gathering, uint32_t lane, const struct t
 {
     struct activity *activity = gathering->activity;
     uint64_t index = event->index;
-    activity->lanes[lane].stack = event->stack;
+    
     if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
         return;
     activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
@@ -247,14 +263,14 @@ static void note_counter(struct gathering *gathering, const struct trace_event *
     }
 }
 
-static void complete_stacks(struct gathering *gathering, const struct trace_event *event)
+static void complete_moments(struct gathering *gathering, const struct trace_event *event)
 {
     struct story *story = gathering->story;
     while (gathering->next_moment < story->count &&
            story->moments[gathering->next_moment].at.order <= gathering->now.order) {
         struct moment *moment = &story->moments[gathering->next_moment++];
-        if (moment->kind == MOMENT_STEP && moment->stack.count <= 1 && event->stack.count > 0)
-            moment->stack = event->stack;
+        if (moment->kind == MOMENT_STEP)
+            story_revisit(moment, gathering->facts, &event->stack);
     }
 }
 
@@ -273,7 +289,8 @@ static void observe(void *self, const struct trace_event *event)
     if (gathering->now.order >= gathering->story->survey->end.order)
         return;
     advance(gathering);
-    complete_stacks(gathering, event);
+    facts_follow(gathering->facts, event);
+complete_moments(gathering, event);
     struct glimpse glimpse = sights_follow(gathering->sights, event);
     if (event->kind == TRACE_RUN_QUEUE)
         note_queue(gathering, event);
@@ -342,8 +359,7 @@ static struct activity *activity_new(const struct axis *axis, const struct lanes
 struct activity *activity_gather(const struct view_run *run, struct story *story,
                                  const struct axis *axis, const struct lanes *lanes)
 {
-    const struct run_result *facts = story->survey->facts;
-    g_autofree struct thread_progress *threads =
+    g_autoptr(facts_copy) facts = facts_for_following(story->survey->facts); g_autofree struct thread_progress *threads =
         g_new0(struct thread_progress, facts->thread_count + 1);
     for (uint32_t i = 0; i < facts->thread_count; i++)
         threads[i].state = THREAD_ENDED;

@@ -15,8 +15,8 @@ struct spell {
     uint64_t steps; /* of all threads */
     enum thread_state state;
     struct step step;
-    struct backtrace stack; /* of the step before it */
-    const char *name;       /* of a span */
+    const char *name; /* of a span, or of the variable that is waited on; or NULL */
+ const char *function; /* in which it waits, or NULL */
     uint32_t depth;
     int64_t preempted_ns; /* of a computation that shared its CPU */
 };
@@ -32,7 +32,6 @@ struct lane_activity {
     uint32_t in_state[THREAD_STATE_COUNT];
     struct spell spell, open_spans[SPAN_DEPTH_MAX];
     uint32_t span_depth;
-    struct backtrace stack;
 };
 
 /* A number over time: a run queue, or one of a guest's counters. */
@@ -60,7 +59,7 @@ struct activity {
     bool too_many_arrows;
 };
 
-/* It also completes the stacks of the story's steps. */
+/* It also revisits the story's steps. */
 struct activity *activity_gather(const struct view_run *run, struct story *story,
                                  const struct axis *axis, const struct lanes *lanes);
 void activity_free(struct activity *activity);

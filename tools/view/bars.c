@@ -2,7 +2,7 @@
 #include "view/panel.h"
 
 #include "support/values.h"
-#include "view/symbols.h"
+
 
 #include <math.h>
 #include <string.h>
@@ -191,20 +191,10 @@ static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
     const char *gap = timed ? " " : "";
     if (!timed)
         length.text[0] = '\0';
-    if ((spell->state == THREAD_SPINNING || spell->state == THREAD_BLOCKED) && spell->step.pc) {
-        struct source_frame frame = symbols_at(panel->facts, spell->step.thread, spell->step.pc);
-        if (frame.library)
-            frame = symbols_at_stack(panel->facts, spell->step.thread, &spell->stack);
-        bool has_object = spell->step.address && spell->step.kind != STEP_JOIN;
-        if (has_object)
-            g_ptr_array_add(texts,
-                            g_strdup_printf("%s%s%s on %s", state, gap, length.text,
-                                            symbols_variable(panel->facts, spell->step.address,
-                                                             spell->step.size)));
-        if (!frame.library)
-            g_ptr_array_add(
-                texts, g_strdup_printf("%s%s%s in %s", state, gap, length.text, frame.function));
-    }
+    if (spell->name)
+        g_ptr_array_add(texts, g_strdup_printf("%s%s%s on %s", state, gap, length.text, spell->name));
+    if (spell->function)
+        g_ptr_array_add(texts, g_strdup_printf("%s%s%s in %s", state, gap, length.text, spell->function));
     g_ptr_array_add(texts, g_strdup_printf("%s%s%s", state, gap, length.text));
     if (spell->state == THREAD_STARVED)
         g_ptr_array_add(texts, g_strdup_printf("no CPU%s%s", gap, length.text));

@@ -138,10 +138,6 @@ static struct moment *add_failing_step(struct story *story)
         moment = story_add_step(story, mark, WEIGHT_FAILURE);
         if (moment)
             moment->remark = verdict_name(facts->verdict);
-        /* The access never took place, so it has no value. */
-        char *value = moment ? g_strrstr(moment->action, " = ") : NULL;
-        if (value)
-            *value = '\0';
     } else if (evidence && evidence->address) {
         moment = story_add_at_end(
             story, story->culprit, WEIGHT_FAILURE,

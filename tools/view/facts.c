@@ -70,6 +70,26 @@ struct run_result *facts_gather(const struct view_run *run, const struct observe
     return facts;
 }
 
+struct run_result *facts_for_following(const struct run_result *facts)
+{
+    struct run_result *copy = COPY(facts, 1);
+    copy_lists(copy);
+    for (uint32_t i = 0; i < copy->thread_count; i++)
+        ((struct thread_info *)copy->threads)[i].stack.count = 0;
+    return copy;
+}
+
+void facts_follow(struct run_result *facts, const struct trace_event *event)
+{
+    if (event->step.thread >= facts->thread_count)
+        return;
+    struct thread_info *thread = (struct thread_info *)&facts->threads[event->step.thread];
+    if (event->kind == TRACE_STEP)
+        thread->stack = event->stack;
+    else if (event->kind == TRACE_STATE && event->state == THREAD_ENDED)
+        thread->stack.count = 0;
+}
+
 void facts_free(struct run_result *facts)
 {
     g_free((void *)facts->threads);

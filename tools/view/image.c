@@ -59,19 +59,24 @@ static bool static_address(Dwarf_Die *die, Dwarf_Addr *address)
            dwarf_formaddr(&indexed, address) == 0;
 }
 
-static void add_global(struct image *image, Dwarf_Die *die)
+bool image_read_variable(Dwarf_Die *die, uintptr_t start, struct variable *variable)
 {
-    struct global global = {.name = dwarf_diename(die)};
-    Dwarf_Addr address = 0;
     Dwarf_Attribute type;
     Dwarf_Word size = 0;
-    if (!global.name || !static_address(die, &address) || address == 0 ||
-        !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &global.type) ||
-        dwarf_aggregate_size(&global.type, &size) != 0)
-        return;
-    global.offset = address;
-    global.size = size;
-    g_array_append_val(image->globals, global);
+    *variable = (struct variable){.start = start, .name = dwarf_diename(die)};
+    if (!variable->name || !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &variable->type) ||
+        dwarf_aggregate_size(&variable->type, &size) != 0)
+        return false;
+    variable->size = size;
+    return true;
+}
+
+static void add_global(struct image *image, Dwarf_Die *die)
+{
+    struct variable global;
+    Dwarf_Addr address = 0;
+    if (static_address(die, &address) && address != 0 && image_read_variable(die, address, &global))
+        g_array_append_val(image->globals, global);
 }
 
 static void add_definition(struct image *image, char *name, Dwarf_Die *die)
@@ -200,7 +205,7 @@ struct image *image_open(const char *path)
     image = g_new0(struct image, 1);
     image->scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
     image->ranges = g_array_new(FALSE, FALSE, sizeof(struct scope_range));
-    image->globals = g_array_new(FALSE, FALSE, sizeof(struct global));
+    image->globals = g_array_new(FALSE, FALSE, sizeof(struct variable));
     image->symbols = g_array_new(FALSE, FALSE, sizeof(struct elf_symbol));
     image->owners = g_hash_table_new(NULL, NULL);
     image->types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -325,4 +330,14 @@ bool image_find_type(const struct image *image, const char *name, uint32_t nth, 
     const GPtrArray *definitions = g_hash_table_lookup(image->types, name);
     return definitions && nth < definitions->len &&
            dwarf_die_addr_die(image->dwarf, definitions->pdata[nth], type);
+}
+
+uint32_t image_scope_at(const struct image *image, uintptr_t offset)
+{
+    for (guint i = image->ranges->len; i-- > 0;) {
+        const struct scope_range *range = &g_array_index(image->ranges, struct scope_range, i);
+        if (range->begin <= offset && offset < range->end)
+            return range->scope;
+    }
+    return NO_SCOPE;
 }

@@ -1,4 +1,4 @@
-/* The index of one guest file's debugging information, which symbols.c and variables.c share. */
+/* The index of one guest file's debugging information. */
 #ifndef A5DES_VIEW_IMAGE_H
 #define A5DES_VIEW_IMAGE_H
 
@@ -21,8 +21,8 @@ struct scope_range {
     uint32_t scope;
 };
 
-struct global {
-    uintptr_t offset;
+struct variable {
+ uintptr_t start; /* for a global, an offset in the file */
     size_t size;
     Dwarf_Die type;
     const char *name;
@@ -54,6 +54,18 @@ struct image *image_of_process(const struct run_result *run, uint32_t process, u
  * observer may ask for names. */
 void image_load_all(const struct run_result *run);
 
+static inline struct scope *image_scope(const struct image *image, uint32_t index)
+{
+    return &g_array_index(image->scopes, struct scope, index);
+}
+
+/* The innermost scope that holds this code, or NO_SCOPE. */
+uint32_t image_scope_at(const struct image *image, uintptr_t offset);
+/* Gives false for a variable without a name or a size. */
+bool image_read_variable(Dwarf_Die *die, uintptr_t start, struct variable *variable);
+/* Looks among the frames of the thread's backtrace. */
+bool image_find_local(const struct run_result *run, const struct thread_info *thread, uintptr_t address,
+                      struct variable *found);
 const char *image_function_name(struct image *image, Dwarf_Die *die);
 const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset);
 const char *image_symbol_name(const struct elf_symbol *symbol);

@@ -42,8 +42,7 @@ struct writer {
     const char *prefix; /* of process names */
 
     const struct view_window *window;
-    const struct run_result *facts;
-    const bool *shown;
+    struct run_result *facts; const bool *shown;
     bool all_steps, begun, ended;
     int64_t begin_ns, now_ns;
     struct thread_track *threads;
@@ -276,7 +275,8 @@ static void observe(void *self, const struct trace_event *event)
         finish(writer, window->to_ns ? MIN(window->to_ns, writer->now_ns) : writer->now_ns);
     if (writer->ended)
         return;
-    struct glimpse glimpse = sights_follow(writer->sights, event);
+    facts_follow(writer->facts, event);
+struct glimpse glimpse = sights_follow(writer->sights, event);
     uint32_t thread = event->step.thread;
     if (event->kind == TRACE_RUN_QUEUE && writer->begun && event->cpu < writer->facts->cpu_count &&
         writer->facts->cpus[event->cpu].process == NO_PROCESS) {
@@ -340,7 +340,8 @@ static void count_step(void *self, const struct trace_event *event)
 static bool write_run(struct writer *writer, const struct view_run *run, struct problem *problem)
 {
     struct step_count count = {writer->window, 0};
-    g_autoptr(facts_copy) facts = facts_gather(run, &(struct observer){&count, count_step});
+    g_autoptr(facts_copy) outcome = facts_gather(run, &(struct observer){&count, count_step});
+g_autoptr(facts_copy) facts = facts_for_following(outcome);
     g_autofree bool *shown = window_threads(writer->window, facts, problem);
     if (!shown)
         return false;

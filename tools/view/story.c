@@ -55,21 +55,30 @@ struct moment *story_add_step(struct story *story, const struct mark *mark, enum
         known->weight = MAX(known->weight, weight);
         return known;
     }
-    return story_add(story, (struct moment){
-                                .kind = MOMENT_STEP,
-                                .weight = weight,
-                                .at = mark->at,
-                                .index = mark->index,
-                                .thread = mark->step.thread,
-                                .step = mark->step,
-                                .stack = {.count = mark->step.pc != 0, .pc = {mark->step.pc}},
-                                .action = words_for_step(story->survey->facts, &mark->step,
-                                                         mark->value, mark->other),
-                                .remark = mark->stale ? "an old value" : NULL,
-                                .span = mark->span,
-                                .source = mark->source,
-                                .awaited = NO_THREAD,
-                            });
+    return story_add(story, (struct moment){.kind = MOMENT_STEP,
+                          .weight = weight,
+                          .at = mark->at,
+                          .index = mark->index,
+                          .thread = mark->step.thread,
+                          .step = mark->step,
+                          .value = mark->value,
+                          .other = mark->other,
+                          .remark = mark->stale ? "an old value" : NULL,
+                          .span = mark->span,
+                          .source = mark->source,
+                          .awaited = NO_THREAD});
+}
+
+void story_revisit(struct moment *moment, const struct run_result *then, const struct backtrace *stack)
+{
+    if (moment->stack.count == 0)
+        moment->stack = *stack;
+    g_autofree char *words = words_for_step(then, &moment->step, moment->value, moment->other);
+    /* An access that failed never took place, so it has no value. */
+    char *value = moment->weight == WEIGHT_FAILURE ? g_strrstr(words, " = ") : NULL;
+    if (value)
+        *value = '\0';
+    moment->action = g_strconcat(words, moment->is_parting ? " (the runs part here)" : "", NULL);
 }
 
 struct moment *story_add_at_end(struct story *story, uint32_t thread, enum weight weight,

@@ -55,21 +55,6 @@ static const char *line_at(Dwarf_Die *die, uintptr_t offset, uint32_t *line)
     return dwarf_linesrc(row, NULL, NULL);
 }
 
-static struct scope *scope_at(const struct image *image, uint32_t index)
-{
-    return &g_array_index(image->scopes, struct scope, index);
-}
-
-static uint32_t innermost_scope(const struct image *image, uintptr_t offset)
-{
-    for (guint i = image->ranges->len; i-- > 0;) {
-        const struct scope_range *range = &g_array_index(image->ranges, struct scope_range, i);
-        if (range->begin <= offset && offset < range->end)
-            return range->scope;
-    }
-    return NO_SCOPE;
-}
-
 /* One frame or more, innermost first. */
 static const GArray *frames_at(struct image *image, uintptr_t offset)
 {
@@ -79,7 +64,7 @@ static const GArray *frames_at(struct image *image, uintptr_t offset)
     frames = g_array_new(FALSE, FALSE, sizeof(struct source_frame));
     g_hash_table_insert(image->frames, GSIZE_TO_POINTER(offset), frames);
 
-    uint32_t index = innermost_scope(image, offset);
+    uint32_t index = image_scope_at(image, offset);
     if (index == NO_SCOPE) {
         const struct elf_symbol *symbol = image_symbol_at(image, offset);
         struct source_frame frame =
@@ -87,9 +72,9 @@ static const GArray *frames_at(struct image *image, uintptr_t offset)
         return g_array_append_val(frames, frame);
     }
     uint32_t line = 0;
-    const char *path = line_at(&scope_at(image, index)->die, offset, &line);
-    for (; index != NO_SCOPE; index = scope_at(image, index)->caller) {
-        Dwarf_Die *die = &scope_at(image, index)->die;
+    const char *path = line_at(&image_scope(image, index)->die, offset, &line);
+    for (; index != NO_SCOPE; index = image_scope(image, index)->caller) {
+        Dwarf_Die *die = &image_scope(image, index)->die;
         struct source_frame frame = make_frame(image_function_name(image, die), path, line);
         g_array_append_val(frames, frame);
         path = call_site(die, &line);
@@ -174,7 +159,7 @@ static void find_function(struct image *image, const char *name, GArray *found)
 {
     for (guint i = 0; i < image->ranges->len; i++) {
         const struct scope_range *range = &g_array_index(image->ranges, struct scope_range, i);
-        Dwarf_Die *die = &scope_at(image, range->scope)->die;
+        Dwarf_Die *die = &image_scope(image, range->scope)->die;
         if (ends_with_part(image_function_name(image, die), name, ':'))
             add_range(found, range->begin, range->end);
     }
@@ -216,7 +201,7 @@ static void find_line(struct image *image, const char *file, uint32_t line, GArr
     for (guint i = 0; i < image->ranges->len; i++) {
         const struct scope_range *range = &g_array_index(image->ranges, struct scope_range, i);
         uint32_t called_at = 0;
-        const char *path = call_site(&scope_at(image, range->scope)->die, &called_at);
+        const char *path = call_site(&image_scope(image, range->scope)->die, &called_at);
         if (called_at == line && ends_with_part(path, file, '/'))
             add_range(found, range->begin, range->end);
     }
@@ -264,7 +249,7 @@ const char *const *symbols_function_names(const char *image_path)
         image->function_names = g_ptr_array_new();
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         for (uint32_t i = 0; i < image->scopes->len; i++) {
-            const char *name = image_function_name(image, &scope_at(image, i)->die);
+            const char *name = image_function_name(image, &image_scope(image, i)->die);
             if (g_hash_table_add(seen, (void *)name))
                 g_ptr_array_add(image->function_names, (void *)name);
         }

@@ -32,7 +32,8 @@ const char *symbols_describe(const struct source_frame *frame);
 const char *symbols_function(const struct run_result *run, uint32_t thread, uintptr_t address);
 
 /* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap 0x1040".
- * `size` picks among the members that begin at one address; 0 means that it is not known. */
+ * `size` picks among the members that begin at one address; 0 means that it is not known.
+ * A local has its name if its frame is in the backtrace of one of the run's threads. */
 #define WHOLE_OBJECT (SIZE_MAX / 2) /* as a size: the variable, and none of its parts */
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size);
 /* The same for the caller to g_free, where there may be no end of addresses. */

@@ -98,11 +98,8 @@ static struct story *begin_at_parting(const struct view_run *run, const struct v
     story->count_max = MOMENTS_COMPARED;
     struct moment *moment =
         story_add_step(story, survey_mark(story->survey, parting), WEIGHT_CHAIN);
-    if (moment) {
-        char *action = g_strconcat(moment->action, " (the runs part here)", NULL);
-        g_free(moment->action);
-        moment->action = action;
-    }
+    if (moment)
+        moment->is_parting = true;
     return story;
 }
 
@@ -112,13 +109,13 @@ static void add_counterparts(struct story *story, const struct story *failed)
     const struct survey *survey = story->survey;
     for (uint32_t i = failed->count; i-- > 0;) {
         const struct moment *moment = &failed->moments[i];
-        if (moment->weight == WEIGHT_CONTEXT || moment->stack.count == 0)
-            continue;
+        uintptr_t pc = moment->stack.count ? moment->stack.pc[0] : moment->step.pc;
+        if (moment->weight == WEIGHT_CONTEXT || pc == 0) continue;
         const struct mark *found = NULL;
         for (uint64_t index = survey->newest; index >= MAX(survey->oldest, 1); index--) {
             const struct mark *mark = survey_mark(survey, index);
             if (!mark || mark->step.thread != moment->thread ||
-                mark->step.pc != moment->stack.pc[0])
+                mark->step.pc != pc)
                 continue;
             found = !found || mark->step.ordinal == moment->step.ordinal ? mark : found;
         }

@@ -126,6 +126,14 @@ static void descend(struct descent *descent)
     }
 }
 
+static void enter_variable(const struct variable *variable, uintptr_t place, struct descent *descent)
+{
+    g_string_assign(descent->path, variable->name);
+    descent->type = variable->type;
+    descent->offset = place - variable->start;
+    descend(descent);
+}
+
 static bool find_global(const struct run_result *run, uintptr_t address, struct descent *descent)
 {
     struct image *image = NULL;
@@ -135,14 +143,11 @@ static bool find_global(const struct run_result *run, uintptr_t address, struct 
     if (!image)
         return false;
     for (guint i = 0; i < image->globals->len; i++) {
-        const struct global *global = &g_array_index(image->globals, struct global, i);
-        if (offset - global->offset >= global->size)
-            continue;
-        g_string_assign(descent->path, global->name);
-        descent->type = global->type;
-        descent->offset = offset - global->offset;
-        descend(descent);
-        return true;
+        const struct variable *global = &g_array_index(image->globals, struct variable, i);
+        if (offset - global->start < global->size) {
+            enter_variable(global, offset, descent);
+            return true;
+        }
     }
     const struct elf_symbol *symbol = image_symbol_at(image, offset);
     g_string_assign(descent->path, symbol ? image_symbol_name(symbol) : "image");
@@ -194,18 +199,23 @@ static bool find_named(const struct run_result *run, uintptr_t address, struct d
     return best != NULL;
 }
 
-/* Stacks are used again, so the youngest thread is the likeliest owner. */
+/* Stacks are used again, so failing a live frame the youngest thread is the likeliest owner. */
 static bool find_stack(const struct run_result *run, uintptr_t address, struct descent *descent)
 {
-    for (uint32_t i = run->thread_count; i-- > 0;) {
-        const struct thread_info *thread = &run->threads[i];
-        if (thread->stack_begin <= address && address < thread->stack_end) {
-            g_string_printf(descent->path, "%s's stack-0x%" PRIxPTR, thread->name,
-                            thread->stack_end - address);
+    const struct thread_info *owner = NULL;
+    for (const struct thread_info *thread = run->threads; thread < run->threads + run->thread_count; thread++) {
+        if (address < thread->stack_begin || address >= thread->stack_end)
+            continue;
+        struct variable local;
+        if (image_find_local(run, thread, address, &local)) {
+            enter_variable(&local, address, descent);
             return true;
         }
+        owner = owner && owner->stack.count ? owner : thread;
     }
-    return false;
+    if (owner)
+        g_string_printf(descent->path, "%s's stack-0x%" PRIxPTR, owner->name, owner->stack_end - address);
+    return owner != NULL;
 }
 
 static bool locate(const struct run_result *run, uintptr_t address, struct descent *descent)

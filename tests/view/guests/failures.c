@@ -129,6 +129,25 @@ static void forget_the_free(void)
     read_late("main"); /* NOLINT(clang-analyzer-unix.Malloc): the failure under test. */
 }
 
+struct account {
+    int owner, balance;
+};
+
+static void *pay_in(void *account)
+{
+    ((struct account *)account)->balance++;
+    return NULL;
+}
+
+static void race_on_a_local(void)
+{
+    struct account savings = {0};
+    pthread_t other;
+    pthread_create(&other, NULL, pay_in, &savings);
+    pay_in(&savings);
+    pthread_join(other, NULL);
+}
+
 static void crash(void)
 {
     table->size = 1; /* NOLINT(clang-analyzer-core.NullDereference): the failure under test. */
@@ -159,6 +178,8 @@ int main(int count, char **arguments)
         forget_the_free();
     else if (strcmp(mode, "crash") == 0)
         crash();
+    else if (strcmp(mode, "local") == 0)
+        race_on_a_local();
     else
         return 2;
     return 0;

@@ -1,0 +1,112 @@
+The text outputs and the debugger, on failures whose causes are known.
+
+  $ cp "$BUILD/tests/view/failures.so" .
+  $ a5des sweep failures.so --strategy random --seeds 1..200 --first-failure --save lost.json \
+  >   -- lost-update >/dev/null
+  [1]
+
+The log names variables, values and lines, and says which write a load saw.
+
+  $ a5des replay lost.json --log --threads adder | grep -c 'loads counter = 0 .* add_one (failures.c:'
+  2
+  $ a5des replay lost.json --log --threads 'MA*' | grep counter | head -1
+  ... main    loads counter = 1, from step ... lose_an_update (failures.c:...)
+  $ a5des replay lost.json --log --from step:4 --to step:5 | grep -E '^ +[0-9]+ ' | awk '{ print $1 }' | head -2
+  4
+  5
+
+A name cannot break a line of the log, or reach the terminal as an escape.
+
+  $ a5des run failures.so --log -- bytes | grep ' frees '
+  ... frees \x1b[2J\xff\xef\xbf\xbf ...
+
+The timeline explains the lost update.
+
+  $ a5des replay lost.json --timeline lost.dot >/dev/null
+  [1]
+  $ dot -Tplain lost.dot | grep -c 'overwrites a value that it never saw'
+  1
+
+Two runs part at the first line in which their logs differ.
+
+  $ a5des replay lost.json --compare pass --timeline both.dot --json >both.json
+  [1]
+  $ jq -c '[.comparison.runs[].verdict]' both.json
+  ["assertion","pass"]
+  $ seed=$(jq -r '.comparison.runs[1].title' both.json | grep -oE 'seed [0-9]+' | cut -d' ' -f2)
+  $ steps() { grep -E '^ +[0-9]+ +0\.' | cut -c1-8,23-; }
+  $ a5des replay lost.json --log | steps >failing
+  $ a5des run failures.so --strategy random --seed "$seed" --log -- lost-update | steps >passing
+  $ [[ $(diff failing passing | awk 'NR == 2 { print $2 }') == $(jq .comparison.first_difference both.json) ]]
+  $ dot -Tplain both.dot | grep -c 'the runs part here'
+  4
+  $ a5des replay lost.json --compare lost.json | grep 'The runs'
+  The runs take the same steps in the same order.
+
+The summary: 20 turns of 1 us, and a counter that reaches 5 of 64.
+
+  $ a5des run failures.so --summary --json -- turns 10 >turns.json
+  $ jq -c '.summary.groups[] | select(.name == "player") | [.threads, (.in_spans_ns / 1000 | floor)]' turns.json
+  [2,20]
+  $ jq -c '.summary.counters[]' turns.json
+  {"name":"queue","high_water":5,"capacity":64,"smallest_size":8}
+  $ a5des run failures.so --summary -- turns 10 | tail -2
+  counter                      high water       capacity       would do
+  queue                                 5             64              8
+
+gdb stops at the failing line, at a chosen step, at a crash and in a hang.
+
+  $ debug() { a5des "$1" --gdb --gdb-arg=-batch --gdb-arg=-ex --gdb-arg=a5des-threads "${@:2}" 2>&1; }
+  $ debug replay lost.json --gdb-arg=-ex --gdb-arg='print counter'
+  ...
+  Stopped at the failure (assertion: ...), in thread main.
+  #... lose_an_update () at ...failures.c:...
+  ...	    assert(atomic_load(&counter) == 2);
+  The command a5des-threads lists the simulated threads.
+  main: running
+    #0  lose_an_update (failures.c:...)
+    #1  main (failures.c:...)
+  $1 = 1
+  $ step=$(awk '/stores counter/ { print $1; exit }' failing)
+  $ debug replay lost.json --break-at "$step" --gdb-arg=-ex --gdb-arg='print counter' \
+  >   --gdb-arg=-ex --gdb-arg=continue
+  ...
+  ...	    atomic_store(&counter, seen + 1);
+  ...
+  main: blocked
+    #0  run_both (failures.c:...)
+  ...
+  $1 = 0
+  Stopped at the failure ...
+  ...
+  $ debug run failures.so -- crash | grep 'table->size'
+  ...	    table->size = 1; ...
+  $ debug run failures.so -- deadlock | grep pthread_mutex_lock
+  ...	    pthread_mutex_lock(first == &left ? &right : &left);
+  $ debug run failures.so -- turns 1 | grep 'no failing'
+  The run passes, so there is no failing step: use --break-at STEP.
+
+Bad options are refused, and leave no file.
+
+  $ a5des replay lost.json --timeline t.jpg
+  a5des: error: --timeline cannot write the format of "t.jpg"
+    end the name with .svg, .png, .dot, or .json for Perfetto
+  [2]
+  $ a5des replay lost.json --timeline t.svg --from 2ms --to 1ms
+  a5des: error: --from 2ms comes after --to 1ms
+    swap them
+  [2]
+  $ a5des replay lost.json --timeline t.svg --from 12
+  a5des: error: --from: ...
+    give a time such as 1.5ms, or a step such as step:120
+  [2]
+  $ a5des replay lost.json --timeline t.svg --from 1h >/dev/null
+  a5des: error: --from lies after the end of the run
+    the run ends at ...
+  [2]
+  $ a5des replay lost.json --timeline t.json --threads adders >/dev/null
+  a5des: error: --threads: no thread of this run matches "adders"
+    did you mean "adder"?
+  [2]
+  $ ls t.* 2>/dev/null
+  [2]
