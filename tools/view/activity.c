@@ -29,7 +29,8 @@ struct gathering {
     struct story *story;
     const struct axis *axis;
     const struct lanes *lanes;
-    struct run_result *facts; struct instant now;
+    struct run_result *facts;
+    struct instant now;
     uint32_t stretch;
     double x;
     int64_t time_ns; /* held within the window */
@@ -208,7 +209,7 @@ static void note_step(struct gathering *gathering, uint32_t lane, const struct t
 {
     struct activity *activity = gathering->activity;
     uint64_t index = event->index;
-    
+
     if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
         return;
     activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
@@ -290,7 +291,7 @@ static void observe(void *self, const struct trace_event *event)
         return;
     advance(gathering);
     facts_follow(gathering->facts, event);
-complete_moments(gathering, event);
+    complete_moments(gathering, event);
     struct glimpse glimpse = sights_follow(gathering->sights, event);
     if (event->kind == TRACE_RUN_QUEUE)
         note_queue(gathering, event);
@@ -359,7 +360,8 @@ static struct activity *activity_new(const struct axis *axis, const struct lanes
 struct activity *activity_gather(const struct view_run *run, struct story *story,
                                  const struct axis *axis, const struct lanes *lanes)
 {
-    g_autoptr(facts_copy) facts = facts_for_following(story->survey->facts); g_autofree struct thread_progress *threads =
+    g_autoptr(facts_copy) facts = facts_for_following(story->survey->facts);
+    g_autofree struct thread_progress *threads =
         g_new0(struct thread_progress, facts->thread_count + 1);
     for (uint32_t i = 0; i < facts->thread_count; i++)
         threads[i].state = THREAD_ENDED;

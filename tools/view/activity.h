@@ -15,8 +15,8 @@ struct spell {
     uint64_t steps; /* of all threads */
     enum thread_state state;
     struct step step;
-    const char *name; /* of a span, or of the variable that is waited on; or NULL */
- const char *function; /* in which it waits, or NULL */
+    const char *name;     /* of a span, or of the variable that is waited on; or NULL */
+    const char *function; /* in which it waits, or NULL */
     uint32_t depth;
     int64_t preempted_ns; /* of a computation that shared its CPU */
 };

@@ -3,7 +3,6 @@
 
 #include "support/values.h"
 
-
 #include <math.h>
 #include <string.h>
 
@@ -192,9 +191,11 @@ static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
     if (!timed)
         length.text[0] = '\0';
     if (spell->name)
-        g_ptr_array_add(texts, g_strdup_printf("%s%s%s on %s", state, gap, length.text, spell->name));
+        g_ptr_array_add(texts,
+                        g_strdup_printf("%s%s%s on %s", state, gap, length.text, spell->name));
     if (spell->function)
-        g_ptr_array_add(texts, g_strdup_printf("%s%s%s in %s", state, gap, length.text, spell->function));
+        g_ptr_array_add(texts,
+                        g_strdup_printf("%s%s%s in %s", state, gap, length.text, spell->function));
     g_ptr_array_add(texts, g_strdup_printf("%s%s%s", state, gap, length.text));
     if (spell->state == THREAD_STARVED)
         g_ptr_array_add(texts, g_strdup_printf("no CPU%s%s", gap, length.text));

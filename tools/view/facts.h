@@ -13,7 +13,8 @@ void facts_free(struct run_result *facts);
 typedef struct run_result facts_copy;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(facts_copy, facts_free)
 
-/* A copy whose threads' backtraces keep up with a run, so that locals have the names of the time. */
+/* A copy whose threads' backtraces keep up with a run, so that locals have the names of the time.
+ */
 struct run_result *facts_for_following(const struct run_result *facts);
 void facts_follow(struct run_result *facts, const struct trace_event *event);
 

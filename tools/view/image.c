@@ -64,7 +64,8 @@ bool image_read_variable(Dwarf_Die *die, uintptr_t start, struct variable *varia
     Dwarf_Attribute type;
     Dwarf_Word size = 0;
     *variable = (struct variable){.start = start, .name = dwarf_diename(die)};
-    if (!variable->name || !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &variable->type) ||
+    if (!variable->name ||
+        !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &variable->type) ||
         dwarf_aggregate_size(&variable->type, &size) != 0)
         return false;
     variable->size = size;

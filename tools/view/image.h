@@ -22,7 +22,7 @@ struct scope_range {
 };
 
 struct variable {
- uintptr_t start; /* for a global, an offset in the file */
+    uintptr_t start; /* for a global, an offset in the file */
     size_t size;
     Dwarf_Die type;
     const char *name;
@@ -64,8 +64,8 @@ uint32_t image_scope_at(const struct image *image, uintptr_t offset);
 /* Gives false for a variable without a name or a size. */
 bool image_read_variable(Dwarf_Die *die, uintptr_t start, struct variable *variable);
 /* Looks among the frames of the thread's backtrace. */
-bool image_find_local(const struct run_result *run, const struct thread_info *thread, uintptr_t address,
-                      struct variable *found);
+bool image_find_local(const struct run_result *run, const struct thread_info *thread,
+                      uintptr_t address, struct variable *found);
 const char *image_function_name(struct image *image, Dwarf_Die *die);
 const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset);
 const char *image_symbol_name(const struct elf_symbol *symbol);

@@ -19,7 +19,8 @@ static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name, uintptr_t o
     Dwarf_Op *operations = NULL;
     size_t count = 0;
     return dwarf_attr(die, name, &attribute) &&
-                   dwarf_getlocation_addr(&attribute, offset, &operations, &count, 1) == 1 && count == 1
+                   dwarf_getlocation_addr(&attribute, offset, &operations, &count, 1) == 1 &&
+                   count == 1
                ? operations
                : NULL;
 }
@@ -27,10 +28,13 @@ static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name, uintptr_t o
 static bool holds_address(Dwarf_Die *die, const struct frame_search *search)
 {
     const Dwarf_Op *location = only_operation(die, DW_AT_location, search->offset);
-    if (!location || (location->atom != DW_OP_fbreg && location->atom != DW_OP_breg0 + FRAME_REGISTER))
+    if (!location ||
+        (location->atom != DW_OP_fbreg && location->atom != DW_OP_breg0 + FRAME_REGISTER))
         return false;
-    uintptr_t start = (location->atom == DW_OP_fbreg ? search->base : search->pointer) + location->number;
-    return image_read_variable(die, start, search->found) && search->address - start < search->found->size;
+    uintptr_t start =
+        (location->atom == DW_OP_fbreg ? search->base : search->pointer) + location->number;
+    return image_read_variable(die, start, search->found) &&
+           search->address - start < search->found->size;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by BLOCK_DEPTH_MAX. */
@@ -41,7 +45,8 @@ static bool search_block(Dwarf_Die *block, const struct frame_search *search, in
         return false;
     do {
         int tag = dwarf_tag(&die);
-        if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && holds_address(&die, search))
+        if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
+            holds_address(&die, search))
             return true;
         if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
             dwarf_haspc(&die, search->offset) == 1 && search_block(&die, search, depth + 1))
@@ -61,19 +66,22 @@ static bool search_function(struct image *image, struct frame_search *search)
     const Dwarf_Op *base = only_operation(function, DW_AT_frame_base, search->offset);
     if (!base || (base->atom != DW_OP_call_frame_cfa && base->atom != DW_OP_reg0 + FRAME_REGISTER))
         return false;
-    search->base = search->pointer + (base->atom == DW_OP_call_frame_cfa ? FRAME_TO_CALLER_BYTES : 0);
+    search->base =
+        search->pointer + (base->atom == DW_OP_call_frame_cfa ? FRAME_TO_CALLER_BYTES : 0);
     return search_block(function, search, 0);
 }
 
-bool image_find_local(const struct run_result *run, const struct thread_info *thread, uintptr_t address,
-                      struct variable *found)
+bool image_find_local(const struct run_result *run, const struct thread_info *thread,
+                      uintptr_t address, struct variable *found)
 {
     /* Frames lie in order, so the variable belongs to the first that reaches above it. */
     for (uint32_t i = 0; i < thread->stack.count; i++) {
-        struct frame_search search = {.pointer = thread->stack.frame[i], .address = address, .found = found};
+        struct frame_search search = {
+            .pointer = thread->stack.frame[i], .address = address, .found = found};
         if (search.pointer <= address)
             continue;
-        struct image *image = image_of_process(run, thread->process, thread->stack.pc[i] - 1, &search.offset);
+        struct image *image =
+            image_of_process(run, thread->process, thread->stack.pc[i] - 1, &search.offset);
         return image && search_function(image, &search);
     }
     return false;

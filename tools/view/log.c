@@ -15,7 +15,8 @@ enum { NAME_COLUMN_MAX = 32, ACTION_COLUMN = 44, NS_PER_SECOND = 1000000000 };
 struct log {
     FILE *out;
     const struct view_window *window;
-    struct run_result *facts; const bool *shown;
+    struct run_result *facts;
+    const bool *shown;
     char **names;
     int name_width;
     int64_t now_ns;
@@ -94,7 +95,7 @@ static void observe(void *self, const struct trace_event *event)
     struct log *log = self;
     struct glimpse glimpse = sights_follow(log->sights, event);
     facts_follow(log->facts, event);
-log->now_ns = MAX(log->now_ns, event->time_ns);
+    log->now_ns = MAX(log->now_ns, event->time_ns);
     if (event->step.thread < log->facts->thread_count && log->shown[event->step.thread] &&
         window_holds(log->window, log->now_ns, event->index) && !ferror(log->out) &&
         describe(log, event, glimpse.source))
@@ -105,7 +106,7 @@ bool view_log(const struct view_run *run, const struct view_window *window, FILE
               struct problem *problem)
 {
     g_autoptr(facts_copy) outcome = facts_gather(run, NULL);
-g_autoptr(facts_copy) facts = facts_for_following(outcome);
+    g_autoptr(facts_copy) facts = facts_for_following(outcome);
     g_autofree bool *shown = window_threads(window, facts, problem);
     if (!shown)
         return false;

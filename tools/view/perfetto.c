@@ -42,7 +42,8 @@ struct writer {
     const char *prefix; /* of process names */
 
     const struct view_window *window;
-    struct run_result *facts; const bool *shown;
+    struct run_result *facts;
+    const bool *shown;
     bool all_steps, begun, ended;
     int64_t begin_ns, now_ns;
     struct thread_track *threads;
@@ -276,7 +277,7 @@ static void observe(void *self, const struct trace_event *event)
     if (writer->ended)
         return;
     facts_follow(writer->facts, event);
-struct glimpse glimpse = sights_follow(writer->sights, event);
+    struct glimpse glimpse = sights_follow(writer->sights, event);
     uint32_t thread = event->step.thread;
     if (event->kind == TRACE_RUN_QUEUE && writer->begun && event->cpu < writer->facts->cpu_count &&
         writer->facts->cpus[event->cpu].process == NO_PROCESS) {
@@ -341,7 +342,7 @@ static bool write_run(struct writer *writer, const struct view_run *run, struct 
 {
     struct step_count count = {writer->window, 0};
     g_autoptr(facts_copy) outcome = facts_gather(run, &(struct observer){&count, count_step});
-g_autoptr(facts_copy) facts = facts_for_following(outcome);
+    g_autoptr(facts_copy) facts = facts_for_following(outcome);
     g_autofree bool *shown = window_threads(writer->window, facts, problem);
     if (!shown)
         return false;

@@ -56,20 +56,21 @@ struct moment *story_add_step(struct story *story, const struct mark *mark, enum
         return known;
     }
     return story_add(story, (struct moment){.kind = MOMENT_STEP,
-                          .weight = weight,
-                          .at = mark->at,
-                          .index = mark->index,
-                          .thread = mark->step.thread,
-                          .step = mark->step,
-                          .value = mark->value,
-                          .other = mark->other,
-                          .remark = mark->stale ? "an old value" : NULL,
-                          .span = mark->span,
-                          .source = mark->source,
-                          .awaited = NO_THREAD});
+                                            .weight = weight,
+                                            .at = mark->at,
+                                            .index = mark->index,
+                                            .thread = mark->step.thread,
+                                            .step = mark->step,
+                                            .value = mark->value,
+                                            .other = mark->other,
+                                            .remark = mark->stale ? "an old value" : NULL,
+                                            .span = mark->span,
+                                            .source = mark->source,
+                                            .awaited = NO_THREAD});
 }
 
-void story_revisit(struct moment *moment, const struct run_result *then, const struct backtrace *stack)
+void story_revisit(struct moment *moment, const struct run_result *then,
+                   const struct backtrace *stack)
 {
     if (moment->stack.count == 0)
         moment->stack = *stack;

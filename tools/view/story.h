@@ -26,9 +26,9 @@ struct moment {
     uint32_t thread;
     int rank;         /* among moments of one kind and instant */
     struct step step; /* for MOMENT_STEP, like the next three */
- uint64_t value;
- uint32_t other;
- bool is_parting; /* the first step at which two runs differ */
+    uint64_t value;
+    uint32_t other;
+    bool is_parting; /* the first step at which two runs differ */
     struct backtrace stack;
     char *action;       /* "writes flag = 1" */
     const char *remark; /* "an old value", or NULL */
@@ -63,7 +63,8 @@ struct moment *story_add_step(struct story *story, const struct mark *mark, enum
 /* Chooses the moments, up to `count_max` with those already added. */
 void story_tell(struct story *story);
 /* Gives a step its whole stack, and its words from what the run held at the time. */
-void story_revisit(struct moment *moment, const struct run_result *then, const struct backtrace *stack);
+void story_revisit(struct moment *moment, const struct run_result *then,
+                   const struct backtrace *stack);
 void story_free(struct story *story);
 
 /* The moment of that step, or NULL. */

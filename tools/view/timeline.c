@@ -110,12 +110,12 @@ static void add_counterparts(struct story *story, const struct story *failed)
     for (uint32_t i = failed->count; i-- > 0;) {
         const struct moment *moment = &failed->moments[i];
         uintptr_t pc = moment->stack.count ? moment->stack.pc[0] : moment->step.pc;
-        if (moment->weight == WEIGHT_CONTEXT || pc == 0) continue;
+        if (moment->weight == WEIGHT_CONTEXT || pc == 0)
+            continue;
         const struct mark *found = NULL;
         for (uint64_t index = survey->newest; index >= MAX(survey->oldest, 1); index--) {
             const struct mark *mark = survey_mark(survey, index);
-            if (!mark || mark->step.thread != moment->thread ||
-                mark->step.pc != pc)
+            if (!mark || mark->step.thread != moment->thread || mark->step.pc != pc)
                 continue;
             found = !found || mark->step.ordinal == moment->step.ordinal ? mark : found;
         }

@@ -126,7 +126,8 @@ static void descend(struct descent *descent)
     }
 }
 
-static void enter_variable(const struct variable *variable, uintptr_t place, struct descent *descent)
+static void enter_variable(const struct variable *variable, uintptr_t place,
+                           struct descent *descent)
 {
     g_string_assign(descent->path, variable->name);
     descent->type = variable->type;
@@ -203,7 +204,8 @@ static bool find_named(const struct run_result *run, uintptr_t address, struct d
 static bool find_stack(const struct run_result *run, uintptr_t address, struct descent *descent)
 {
     const struct thread_info *owner = NULL;
-    for (const struct thread_info *thread = run->threads; thread < run->threads + run->thread_count; thread++) {
+    for (const struct thread_info *thread = run->threads; thread < run->threads + run->thread_count;
+         thread++) {
         if (address < thread->stack_begin || address >= thread->stack_end)
             continue;
         struct variable local;
@@ -214,7 +216,8 @@ static bool find_stack(const struct run_result *run, uintptr_t address, struct d
         owner = owner && owner->stack.count ? owner : thread;
     }
     if (owner)
-        g_string_printf(descent->path, "%s's stack-0x%" PRIxPTR, owner->name, owner->stack_end - address);
+        g_string_printf(descent->path, "%s's stack-0x%" PRIxPTR, owner->name,
+                        owner->stack_end - address);
     return owner != NULL;
 }
 
