@@ -123,11 +123,11 @@ A time limit that only a thread's loss of its CPU can break stays physical.
   What it takes:
     main is kept off its CPU for 1.00 s
       after  clock in main (hurry.c:12)
-      before read main's stack-0x4b0 = 1735689600 in main (hurry.c:13)
+      before read ... in main (hurry.c:13)
   
   Cause: too much time passes between these two steps.
     1. main: clock in main (hurry.c:12)
-    2. main: read main's stack-0x4b0 = 1735689600 in main (hurry.c:13)
+    2. main: read ... in main (hurry.c:13)
 
 What cannot be shrunk is refused, and nothing is written.
 
