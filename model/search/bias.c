@@ -10,7 +10,7 @@ static const struct odds eviction_odds[] = {
     {0, false}, {0, false}, {0, false}, {512, false}, {64, false}, {8, false}, {8, true},
 };
 static const struct odds work_odds[] = {
-    {0, false}, {0, false}, {0, false}, {1, false}, {1, false}, {2, false}, {2, false}, {8, false},
+    {0, false}, {0, false}, {0, false}, {8, false}, {8, false}, {2, false}, {2, false}, {1, false},
 };
 
 void bias_steady(struct bias *bias, uint64_t seed)

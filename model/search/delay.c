@@ -60,11 +60,12 @@ static uint32_t visits_per_thread(const struct site *site)
 static void vary(struct run *run, struct delay *delay)
 {
     struct rng *rng = &run->rng;
-    uint32_t targets = MAX(run->profile->targets->len, 4);
+    uint32_t targets = run->profile->targets->len;
     delay->leads = rng_one_in(rng, 2);
     delay->holds_later = rng_one_in(rng, 2);
     delay->salt = rng_next(rng);
-    delay->site_odds = MAX(targets >> rng_index(rng, g_bit_storage(targets) - 2), 3);
+    /* From half of the sites down to a handful. */
+    delay->site_odds = 2U << rng_index(rng, MAX(g_bit_storage(targets / 8), 2));
     delay->hold_odds = 1U << rng_index(rng, 3);
     delay->release = rng_one_in(rng, 2)   ? RELEASE_LAST
                      : rng_one_in(rng, 2) ? RELEASE_CONFLICT

@@ -4,8 +4,8 @@
 static const struct member *const deal[] = {
     &member_steer, &member_delay,  &member_delay,  &member_delay, &member_steer,
     &member_delay, &member_delay,  &member_random, &member_delay, &member_timed,
-    &member_delay, &member_starve, &member_pos,    &member_delay, &member_surw,
-    &member_delay, &member_pct,    &member_steer,  &member_delay, &member_starve,
+    &member_steer, &member_starve, &member_pos,    &member_delay, &member_surw,
+    &member_steer, &member_pct,    &member_delay,  &member_steer, &member_starve,
 };
 
 const struct member *portfolio_member(uint64_t place)
