@@ -7,12 +7,6 @@ void rt_report_fatal(struct rt_orchestrator *rt, int32_t code, const char *messa
             message ? message : "reported by the orchestration function");
 }
 
-bool rt_refuse(struct rt_orchestrator *rt, enum rt_error code, const char *message)
-{
-    rt_report_fatal(rt, (int32_t)code, message);
-    return false;
-}
-
 bool rt_is_fatal(const struct rt_orchestrator *rt)
 {
     return (rt_signals(rt->runtime) & RT_SIGNAL_FATAL) != 0;

@@ -40,8 +40,13 @@ struct rt_orchestrator {
 
 /* orchestrator.c */
 void rt_orchestrate(struct rt_orchestrator *rt);
+
 /* Reports the fatal error, and gives false. */
-bool rt_refuse(struct rt_orchestrator *rt, enum rt_error code, const char *message);
+static inline bool rt_refuse(struct rt_orchestrator *rt, enum rt_error code, const char *message)
+{
+    rt_report_fatal(rt, (int32_t)code, message);
+    return false;
+}
 
 /* check.c. Each reports what it refuses. */
 bool rt_check_task(struct rt_orchestrator *rt, const struct rt_task *task);

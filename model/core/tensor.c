@@ -186,12 +186,12 @@ uint64_t rt_tensor_element_address(const struct rt_tensor *tensor, const uint32_
 }
 
 /* Whether both views step through one row-major grid that tiles the buffer. */
-static bool share_grid(const struct rt_tensor *a, const struct rt_tensor *b)
+static bool share_grid(const struct rt_tensor *a, const struct rt_tensor *b, uint64_t elements)
 {
     uint32_t rank = a->rank;
     if (a->type != b->type || rank != b->rank || a->strides[rank - 1] != 1)
         return false;
-    uint64_t outer = b->buffer_size / rt_type_size(b->type);
+    uint64_t outer = elements;
     for (uint32_t axis = 0; axis < rank; axis++) {
         uint32_t stride = a->strides[axis];
         if (stride != b->strides[axis] || stride == 0 || outer % stride != 0)
@@ -202,13 +202,13 @@ static bool share_grid(const struct rt_tensor *a, const struct rt_tensor *b)
 }
 
 static enum rt_overlap compare_boxes(const struct rt_tensor *access,
-                                     const struct rt_tensor *written)
+                                     const struct rt_tensor *written, uint64_t elements)
 {
     bool disjoint = false;
     bool covered = true;
     uint64_t access_rest = access->offset;
     uint64_t written_rest = written->offset;
-    uint64_t outer = written->buffer_size / rt_type_size(written->type);
+    uint64_t outer = elements;
     for (uint32_t axis = 0, rank = access->rank; axis < rank; axis++) {
         uint32_t stride = access->strides[axis];
         uint64_t access_begin = access_rest / stride;
@@ -240,9 +240,11 @@ enum rt_overlap rt_tensor_overlap(const struct rt_tensor *access, const struct r
     if (access->buffer != written->buffer)
         return RT_DISJOINT;
     const struct rt_tensor a = *access, w = *written;
-    if (a.version > w.version)
+    uint32_t size = rt_type_size(w.type);
+    if (a.version > w.version || !is_rank(a.rank) || !is_rank(w.rank) || size == 0)
         return RT_OVERLAP;
     if (lies_before(&w, &a) || lies_before(&a, &w))
         return RT_DISJOINT;
-    return share_grid(&a, &w) ? compare_boxes(&a, &w) : RT_OVERLAP;
+    uint64_t elements = w.buffer_size / size;
+    return share_grid(&a, &w, elements) ? compare_boxes(&a, &w, elements) : RT_OVERLAP;
 }
