@@ -20,5 +20,5 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..100" long-seeds="1..10000" verdict="runtime-error" status="-101" no-output="timed out"/>
+  <expect seeds="1..300" long-seeds="1..10000" verdict="runtime-error" status="-101" no-output="timed out"/>
 </scenario>
