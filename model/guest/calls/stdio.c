@@ -198,9 +198,34 @@ VARIADIC(snprintf, sim_vsnprintf(text, size, format, arguments), char *text, siz
 VARIADIC(asprintf, sim_vasprintf(text, format, arguments), char **text, const char *format)
 VARIADIC(sscanf, sim_vsscanf(text, format, arguments), const char *text, const char *format)
 
-/* Some distributions build libstdc++ with _FORTIFY_SOURCE. */
-VARIADIC(__sprintf_chk, ((void)flag, sim_vsnprintf(text, size, format, arguments)), char *text,
-         int flag, size_t size, const char *format)
+/* Libraries that were built elsewhere, with _FORTIFY_SOURCE, call these. Their extra arguments ask
+ * for checks, which we leave out. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+VARIADIC(__printf_chk, sim_vprintf(format, arguments), int level, const char *format)
+VARIADIC(__fprintf_chk, sim_vfprintf(stream, format, arguments), const FILE *stream, int level,
+         const char *format)
+VARIADIC(__sprintf_chk, sim_vsnprintf(text, room, format, arguments), char *text, int level,
+         size_t room, const char *format)
+VARIADIC(__snprintf_chk, sim_vsnprintf(text, size, format, arguments), char *text, size_t size,
+         int level, size_t room, const char *format)
+
+static int sim___vprintf_chk(int level, const char *format, va_list arguments)
+{
+    return sim_vprintf(format, arguments);
+}
+
+static int sim___vfprintf_chk(const FILE *stream, int level, const char *format, va_list arguments)
+{
+    return sim_vfprintf(stream, format, arguments);
+}
+
+static int sim___vsnprintf_chk(char *text, size_t size, int level, size_t room, const char *format,
+                               va_list arguments)
+{
+    return sim_vsnprintf(text, size, format, arguments);
+}
+#pragma GCC diagnostic pop
 
 void print_to_stderr(const char *format, ...)
 {
@@ -283,7 +308,13 @@ const struct import stdio_imports[] = {
     IMPORT_VARIADIC(sprintf),
     IMPORT_VARIADIC(snprintf),
     IMPORT_VARIADIC(asprintf),
+    IMPORT_VARIADIC(__printf_chk),
+    IMPORT_VARIADIC(__fprintf_chk),
     IMPORT_VARIADIC(__sprintf_chk),
+    IMPORT_VARIADIC(__snprintf_chk),
+    IMPORT(__vprintf_chk),
+    IMPORT(__vfprintf_chk),
+    IMPORT(__vsnprintf_chk),
     IMPORT_AS("sscanf __isoc99_sscanf __isoc23_sscanf", sim_sscanf, GATE_VARIADIC),
     IMPORT_AS("vsscanf __isoc99_vsscanf __isoc23_vsscanf", sim_vsscanf, GATE_VALUE),
     IMPORT_VOID(perror),

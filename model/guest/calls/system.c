@@ -102,7 +102,7 @@ const struct import system_imports[] = {
     IMPORT(getpagesize),
     IMPORT_AS("getuid geteuid getgid getegid", user_id, GATE_VALUE),
     IMPORT(gethostname),
-    IMPORT(getcwd),
+    IMPORT_AS("getcwd __getcwd_chk", sim_getcwd, GATE_VALUE),
     IMPORT(prctl),
     IMPORT_VARIADIC(syscall),
     {0},
