@@ -42,7 +42,7 @@
   <expect name="Linux on 2 cores" seeds="1..100" set="explanation=linux cpus=2" verdict="pass">
     <milestone name="collected" since="dispatching" time="0.202s..0.215s"/>
   </expect>
-  <expect name="the parent loses its CPU" seeds="1..1000" long-seeds="1..10000"
+  <expect name="the parent loses its CPU" seeds="1..1500" long-seeds="1..10000"
           verdict="exit-status" rate="1%..3%" output="time bound fails, overlap check fails">
     <milestone name="collected" since="dispatching" time="0.49s..0.57s"/>
   </expect>

@@ -6,18 +6,20 @@
 #define _GNU_SOURCE 1
 #include "support.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 #define SLEEP_NS (200 * MILLISECOND)
 #define TOTAL_NS_MAX (480 * MILLISECOND)
 /* Fitted, to the total of 0.203 s that was reported for Linux. */
-#define DISPATCH_NS (1300 * MICROSECOND)
-/* Assumed: how long the parent prepares the test, and how often it looks for an answer. */
-#define PREPARATION_NS (60 * MILLISECOND)
-#define ANSWER_POLL_NS (100 * MICROSECOND)
+#define DISPATCH_NS (1400 * MICROSECOND)
+/* Assumed: how long the parent prepares the test, and how often it looks for results. */
+#define PREPARATION_NS_MIN (50 * MILLISECOND)
+#define PREPARATION_NS_MAX (60 * MILLISECOND)
+#define RESULT_POLL_NS (100 * MICROSECOND)
 
 enum { WORKERS = 3 };
-enum state { ABSENT, IDLE, TASK_READY, TASK_TAKEN, TASK_DONE, SHUTDOWN };
+enum state { ABSENT, IDLE, TASK_READY, TASK_DONE, SHUTDOWN };
 
 struct mailbox {
     _Alignas(64) atomic_int state;
@@ -35,18 +37,11 @@ static void spin_until(struct mailbox *mailbox, enum state wanted)
         continue;
 }
 
-static void doze_until(struct mailbox *mailbox, enum state wanted)
-{
-    while (atomic_load(&mailbox->state) < (int)wanted)
-        sleep_ns(ANSWER_POLL_NS);
-}
-
 static void serve(struct mailbox *mailbox)
 {
     atomic_store(&mailbox->state, IDLE);
     spin_until(mailbox, TASK_READY);
     mailbox->started_ns = now_ns();
-    atomic_store(&mailbox->state, TASK_TAKEN);
     SPAN_BEGIN("task");
     sleep_ns(SLEEP_NS);
     SPAN_END();
@@ -60,9 +55,15 @@ static void dispatch(struct mailbox *mailbox)
     SPAN_BEGIN("dispatch");
     mailbox->posted_ns = now_ns();
     atomic_store(&mailbox->state, TASK_READY);
-    doze_until(mailbox, TASK_TAKEN);
+    sched_yield();
     work(DISPATCH_NS);
     SPAN_END();
+}
+
+static void collect(struct mailbox *mailbox)
+{
+    while (atomic_load(&mailbox->state) != TASK_DONE)
+        sleep_ns(RESULT_POLL_NS);
 }
 
 static double seconds(int64_t duration_ns)
@@ -88,7 +89,7 @@ static bool report_workers(const struct mailbox *mailboxes, int64_t start_ns)
 
 static bool test(struct mailbox *mailboxes, char **arguments)
 {
-    work(PREPARATION_NS);
+    work(random_between(PREPARATION_NS_MIN, PREPARATION_NS_MAX));
     for (int i = 0; i < WORKERS; i++)
         spin_until(&mailboxes[i], IDLE);
 
@@ -97,7 +98,7 @@ static bool test(struct mailbox *mailboxes, char **arguments)
     for (int i = 0; i < WORKERS; i++)
         dispatch(&mailboxes[i]);
     for (int i = 0; i < WORKERS; i++)
-        doze_until(&mailboxes[i], TASK_DONE);
+        collect(&mailboxes[i]);
     int64_t total_ns = now_ns() - start_ns;
     MILESTONE("collected");
 
