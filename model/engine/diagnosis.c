@@ -216,23 +216,25 @@ static void reconsider_guess(const struct thread *waiter, struct wait_info *wait
 }
 
 /* Periodic timeouts must not crowd out the one that starvation caused: the least starved goes. */
-static void forget_an_expired_wait(struct run_result *result)
+static void forget_an_expired_wait(struct process *process)
 {
-    struct expired_wait *waits = result->expired_waits;
+    struct expired_wait *waits = process->expired_waits;
     uint32_t least = 0;
     for (uint32_t i = 1; i < EXPIRED_WAITS_MAX / 2; i++)
         if (waits[i].awaited_starved_ns < waits[least].awaited_starved_ns)
             least = i;
     memmove(waits + least, waits + least + 1,
-            (--result->expired_wait_count - least) * sizeof *waits);
+            (--process->expired_wait_count - least) * sizeof *waits);
 }
 
 void diagnosis_note_expired_wait(const struct thread *thread, const char *what, int64_t since_ns)
 {
-    struct run_result *result = &machine.result;
-    if (result->expired_wait_count == EXPIRED_WAITS_MAX)
-        forget_an_expired_wait(result);
-    struct expired_wait *expired = &result->expired_waits[result->expired_wait_count++];
+    struct process *process = machine.last_to_give_up = thread->process;
+    if (!process->expired_waits)
+        process->expired_waits = arena_take(EXPIRED_WAITS_MAX * sizeof(struct expired_wait));
+    if (process->expired_wait_count == EXPIRED_WAITS_MAX)
+        forget_an_expired_wait(process);
+    struct expired_wait *expired = &process->expired_waits[process->expired_wait_count++];
     expired->thread = thread->step.thread;
     expired->time_ns = machine.now;
     expired->step_index = machine.steps;

@@ -88,7 +88,7 @@ void engine_memory_changed(const void *address, size_t size);
 /* Private write-back caches, numbered within a process. They outlive threads. Atomics and the
  * thread's stack bypass them. Where the host has no private caches these change nothing. */
 #define NO_CACHE UINT32_MAX
-void engine_cache_attach(uint32_t cache);
+void engine_cache_attach(uint32_t number);
 void engine_cache_invalidate(const void *address, size_t size); /* a step; NULL for all lines */
 void engine_cache_write_back(const void *address, size_t size); /* a step; NULL for all lines */
 
@@ -101,29 +101,29 @@ struct lock_request {
     bool shared, spins;
     int64_t deadline_ns;
 };
-bool engine_lock(const void *object, const struct lock_request *request);
-void engine_unlock(const void *object);         /* a step */
-uint32_t engine_lock_owner(const void *object); /* of an exclusive lock, or NO_THREAD */
-bool engine_lock_is_held(const void *object);
+bool engine_lock(const void *address, const struct lock_request *request);
+void engine_unlock(const void *address);         /* a step */
+uint32_t engine_lock_owner(const void *address); /* of an exclusive lock, or NO_THREAD */
+bool engine_lock_is_held(const void *address);
 /* Any time. Frees an exclusive lock whose owner has ended or is ending. */
-void engine_lock_abandon(const void *object);
+void engine_lock_abandon(const void *address);
 
 /* A step, to be taken before looking at or changing an object. STEP_WAIT counts as a poll of it,
  * so a loop of failed tries parks until engine_wake; every other kind counts as progress.
- * `object` may be NULL. */
-void engine_step(enum step_kind kind, const void *object);
+ * `address` may be NULL. */
+void engine_step(enum step_kind kind, const void *address);
 /* Says that the latest STEP_WAIT changed something after all, as a successful try does. */
 void engine_progress(void);
 
 /* Blocks at once, until engine_wake (true) or the deadline (false); going on is a step. `awaited`
  * is the thread that must act, or NO_THREAD. Wake-ups are never spurious. */
-bool engine_wait(const void *object, const char *what, uint32_t awaited, int64_t deadline_ns);
+bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns);
 /* Wakes at most `count` waiters, and all who poll the object; gives how many waiters. */
-uint32_t engine_wake(const void *object, uint32_t count);
+uint32_t engine_wake(const void *address, uint32_t count);
 
 /* Happens-before: all before a release precedes all after a later acquire of the same object. */
-void engine_release(const void *object);
-void engine_acquire(const void *object);
+void engine_release(const void *address);
+void engine_acquire(const void *address);
 
 /* --- Time --- */
 
@@ -148,15 +148,15 @@ uint64_t engine_random(uint64_t bound); /* a choice below `bound`; counts as pro
 uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t entry,
                       const char *host);
 _Noreturn void engine_thread_exit(void); /* a step; a process's last thread exits it with 0 */
-bool engine_join(uint32_t thread, int64_t deadline_ns); /* a step; a deadline of 0 only tries */
-_Noreturn void engine_process_exit(int status);         /* a step; not 0 ends the run */
-void engine_process_kill(uint32_t process);             /* a step */
+bool engine_join(uint32_t id, int64_t deadline_ns); /* a step; a deadline of 0 only tries */
+_Noreturn void engine_process_exit(int status);     /* a step; not 0 ends the run */
+void engine_process_kill(uint32_t process);         /* a step */
 
 uint32_t engine_thread(void);
 uint32_t engine_process(void);
 uint32_t engine_case(void);
 uint32_t engine_parent_process(void); /* as the scenario set it, or NO_PROCESS */
-void engine_thread_stack(uint32_t thread, uintptr_t *begin, uintptr_t *end);
+void engine_thread_stack(uint32_t id, uintptr_t *begin, uintptr_t *end);
 void engine_set_image(const char *path, uintptr_t base, size_t size);
 /* The word that the guest layer keeps for the running thread; NULL at its start. */
 void **engine_thread_data(void);
@@ -164,8 +164,8 @@ void **engine_thread_data(void);
 uint32_t engine_cpu_count(void); /* of this thread's host, as sysconf would give it */
 uint32_t engine_cpu(void);
 /* A step. Bit n of `mask` allows CPU n. Gives false if it allows none of the host's. */
-bool engine_set_affinity(uint32_t thread, const uint64_t *mask, size_t words);
-void engine_get_affinity(uint32_t thread, uint64_t *mask, size_t words);
+bool engine_set_affinity(uint32_t id, const uint64_t *mask, size_t words);
+void engine_get_affinity(uint32_t id, uint64_t *mask, size_t words);
 bool engine_has_host(const char *host);
 int64_t engine_guest_property(const char *name, int64_t fallback); /* of this thread's host */
 
@@ -180,7 +180,7 @@ void engine_add_evidence(const struct evidence *evidence);
 uint64_t engine_step_index(void);
 
 /* These copy their text. A NULL group or name is left as it is. */
-void engine_name_thread(uint32_t thread, const char *group, const char *name);
+void engine_name_thread(uint32_t id, const char *group, const char *name);
 void engine_name_memory(const void *address, size_t size, const char *name, const char *type);
 void engine_milestone(const char *name);
 void engine_artifact(const char *name, const void *data, size_t size); /* appends */

@@ -126,6 +126,8 @@ struct process {
     struct host *devices;
     VECTOR(struct cache *) caches;
     struct alarm start_alarm, kill_alarm;
+    struct expired_wait *expired_waits; /* room for EXPIRED_WAITS_MAX, or NULL */
+    uint32_t expired_wait_count;
     bool ended;
 };
 
@@ -166,6 +168,7 @@ struct machine {
     VECTOR(const struct step *) enabled;
     VECTOR(struct cpu *) cpus;
     VECTOR(struct process *) processes;
+    struct process *last_to_give_up;
     struct host *hosts;
     uint32_t live_threads;
 

@@ -19,9 +19,8 @@ static const char *earlier_role(const struct access *access)
     return roles[access->who & (ACCESS_WRITE | ACCESS_ATOMIC)];
 }
 
-void race_found(const struct thread *thread, struct access access, uintptr_t word)
+void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word)
 {
-    const struct access *earlier = &access;
     struct thread *other = machine_thread(access_thread(earlier));
     if (other->process->test_case != thread->process->test_case)
         return;

@@ -8,7 +8,7 @@
 
 #include <emmintrin.h>
 
-void race_found(const struct thread *thread, struct access earlier, uintptr_t word);
+void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word);
 uint32_t race_least_useful(const struct cell *cell);
 struct source race_last_write(const struct cell *cell, uint32_t mask);
 uintptr_t race_site_pc(uint32_t thread, uint32_t site);
@@ -49,7 +49,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
             old.epoch)
             ordered |= 1U << place;
         else if (!(old.who & flags & ACCESS_ATOMIC))
-            race_found(thread, old, word);
+            race_found(thread, &old, word);
     }
 
     /* The new access stands for an old one if whatever would race with that races with this. */

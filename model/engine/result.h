@@ -147,7 +147,8 @@ struct run_result {
     uint32_t failed_thread; /* or NO_THREAD */
     struct evidence evidence[EVIDENCE_MAX];
     uint32_t evidence_count;
-    struct expired_wait expired_waits[EXPIRED_WAITS_MAX]; /* oldest first; some may be left out */
+    /* Of the process that failed, or else of the last to have any; oldest first, and not all. */
+    const struct expired_wait *expired_waits;
     uint32_t expired_wait_count;
 
     /* Threads and CPUs are listed only after a failure or with an observer. Following

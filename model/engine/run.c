@@ -33,9 +33,9 @@ static void clear_last_run(void)
     stale_reset();
     observe_reset();
     notes_reset();
-    /* The result's lists are long, and their counts say how much of them holds. */
+    /* The evidence is long, and its count says how much of it holds. */
     memset(&machine, 0, offsetof(struct machine, result.evidence));
-    machine.result.evidence_count = machine.result.expired_wait_count = 0;
+    machine.result.evidence_count = 0;
 }
 
 static void set_up(void)
@@ -100,6 +100,15 @@ static void describe_machine(struct run_result *result)
         result->load_threads += spec->loads[i].threads;
 }
 
+static void list_expired_waits(struct run_result *result)
+{
+    const struct process *process = result->failed_thread == NO_THREAD
+                                        ? machine.last_to_give_up
+                                        : machine_thread(result->failed_thread)->process;
+    result->expired_waits = process ? process->expired_waits : NULL;
+    result->expired_wait_count = process ? process->expired_wait_count : 0;
+}
+
 static struct run_result *fill_result(bool in_detail)
 {
     struct run_result *result = &machine.result;
@@ -110,6 +119,7 @@ static struct run_result *fill_result(bool in_detail)
     result->physical = machine.physical;
     result->memory = machine.memory;
     describe_machine(result);
+    list_expired_waits(result);
     result->processes = machine.process_infos.items;
     result->process_count = machine.process_infos.count;
     result->cases = machine.case_infos;

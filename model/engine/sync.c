@@ -6,30 +6,30 @@
 #include "engine/thread.h"
 #include "engine/verdict.h"
 
-static struct cell *cell_at(const void *pointer)
+static struct cell *cell_at(const void *address)
 {
-    if (!is_guest_address((uintptr_t)pointer))
-        verdict_wild_object((uintptr_t)pointer);
-    return shadow_cell(shadow_number((uintptr_t)pointer));
+    if (!is_guest_address((uintptr_t)address))
+        verdict_wild_object((uintptr_t)address);
+    return shadow_cell(shadow_number((uintptr_t)address));
 }
 
 /* A futex may be woken, and a condition variable destroyed, while waiters are still on their way
  * out. NULL for memory that no step has touched. */
-static struct cell *cell_even_if_freed(const void *pointer)
+static struct cell *cell_even_if_freed(const void *address)
 {
-    uint32_t entry = is_guest_address((uintptr_t)pointer) ? shadow_entry((uintptr_t)pointer) : 0;
+    uint32_t entry = is_guest_address((uintptr_t)address) ? shadow_entry((uintptr_t)address) : 0;
     return entry & ~WORD_FREED ? shadow_cell(entry & ~WORD_FREED) : NULL;
 }
 
-static struct object *object_at(const void *pointer)
+static struct object *object_at(const void *address)
 {
-    return cell_object(cell_at(pointer), (uintptr_t)pointer);
+    return cell_object(cell_at(address), (uintptr_t)address);
 }
 
-static void commit_on(struct thread *thread, const void *pointer)
+static void commit_on(struct thread *thread, const void *address)
 {
     step_commit(thread,
-                is_guest_address((uintptr_t)pointer) ? shadow_entry((uintptr_t)pointer) : 0);
+                is_guest_address((uintptr_t)address) ? shadow_entry((uintptr_t)address) : 0);
     stale_drain(thread);
 }
 
@@ -101,13 +101,13 @@ static void contend(struct thread *thread, struct object *lock, const struct loc
     thread->suspension.what = NULL;
 }
 
-bool engine_lock(const void *pointer, const struct lock_request *request)
+bool engine_lock(const void *address, const struct lock_request *request)
 {
-    struct thread *thread = step_announce(STEP_LOCK, (uintptr_t)pointer, 0, ORDER_ACQUIRE);
-    struct object *lock = object_at(pointer);
+    struct thread *thread = step_announce(STEP_LOCK, (uintptr_t)address, 0, ORDER_ACQUIRE);
+    struct object *lock = object_at(address);
     contend(thread, lock, request, !spin_poll(thread));
-    commit_on(thread, pointer);
-    struct cell *cell = cell_at(pointer);
+    commit_on(thread, address);
+    struct cell *cell = cell_at(address);
     bool taken = is_available(lock, request->shared);
     observe_step(thread, taken, taken ? lock->releaser : lock->owner,
                  taken ? lock->released_at : 0);
@@ -133,14 +133,14 @@ bool engine_lock(const void *pointer, const struct lock_request *request)
     return true;
 }
 
-void engine_unlock(const void *pointer)
+void engine_unlock(const void *address)
 {
-    struct thread *thread = step_announce(STEP_UNLOCK, (uintptr_t)pointer, 0, ORDER_RELEASE);
+    struct thread *thread = step_announce(STEP_UNLOCK, (uintptr_t)address, 0, ORDER_RELEASE);
     step_offer(thread, step_call_cost(thread));
-    commit_on(thread, pointer);
+    commit_on(thread, address);
     observe_step(thread, 0, NO_THREAD, 0);
-    struct cell *cell = cell_at(pointer);
-    struct object *lock = cell_object(cell, (uintptr_t)pointer);
+    struct cell *cell = cell_at(address);
+    struct object *lock = cell_object(cell, (uintptr_t)address);
     if (lock->owner != NO_THREAD) {
         lock->owner = NO_THREAD;
         order_release_also(thread, &lock->released);
@@ -156,10 +156,10 @@ void engine_unlock(const void *pointer)
     wake_contenders(lock);
 }
 
-void engine_lock_abandon(const void *pointer)
+void engine_lock_abandon(const void *address)
 {
-    struct cell *cell = cell_even_if_freed(pointer);
-    struct object *lock = cell ? cell_find_object(cell, (uintptr_t)pointer) : NULL;
+    struct cell *cell = cell_even_if_freed(address);
+    struct object *lock = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
     if (!lock || lock->owner == NO_THREAD)
         return;
     struct thread *owner = machine_thread(lock->owner);
@@ -169,34 +169,34 @@ void engine_lock_abandon(const void *pointer)
         order_release_also(owner, &lock->released);
     lock->releaser = lock->owner;
     lock->owner = NO_THREAD;
-    engine_memory_changed(pointer, 1);
+    engine_memory_changed(address, 1);
     wake_contenders(lock);
 }
 
-uint32_t engine_lock_owner(const void *pointer)
+uint32_t engine_lock_owner(const void *address)
 {
-    return object_at(pointer)->owner;
+    return object_at(address)->owner;
 }
 
-bool engine_lock_is_held(const void *pointer)
+bool engine_lock_is_held(const void *address)
 {
-    return !is_available(object_at(pointer), false);
+    return !is_available(object_at(address), false);
 }
 
-void engine_step(enum step_kind kind, const void *pointer)
+void engine_step(enum step_kind kind, const void *address)
 {
-    struct thread *thread = step_announce(kind, (uintptr_t)pointer, 0, ORDER_RELAXED);
+    struct thread *thread = step_announce(kind, (uintptr_t)address, 0, ORDER_RELAXED);
     if (kind != STEP_WAIT)
         spin_progress(thread);
     if (kind != STEP_WAIT || !spin_poll(thread))
         step_offer(thread, step_call_cost(thread));
-    commit_on(thread, pointer);
+    commit_on(thread, address);
     observe_step(thread, 0, NO_THREAD, 0);
-    if (!pointer)
+    if (!address)
         return;
-    struct cell *cell = cell_at(pointer);
+    struct cell *cell = cell_at(address);
     if (kind == STEP_WAIT)
-        spin_note_read(thread, cell, (uintptr_t)pointer);
+        spin_note_read(thread, cell, (uintptr_t)address);
 }
 
 void engine_progress(void)
@@ -204,18 +204,18 @@ void engine_progress(void)
     spin_progress(machine.current);
 }
 
-bool engine_wait(const void *pointer, const char *what, uint32_t awaited, int64_t deadline_ns)
+bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns)
 {
     struct thread *thread = machine.current;
     if (machine.unsettled)
         step_settle();
     thread->step.kind = STEP_RESUME;
-    thread->step.address = (uintptr_t)pointer;
+    thread->step.address = (uintptr_t)address;
     thread->waker = NO_THREAD;
     bool woken = step_wait(thread, &(struct suspension){.state = THREAD_BLOCKED,
                                                         .what = what,
                                                         .deadline_ns = deadline_ns,
-                                                        .list = &object_at(pointer)->waiters,
+                                                        .list = &object_at(address)->waiters,
                                                         .awaited = awaited});
     step_commit(thread, woken);
     observe_step(thread, woken, thread->waker, woken ? thread->woken_at : 0);
@@ -231,14 +231,14 @@ static struct thread *choose_waiter(const struct wait_list *waiters)
     return waiter;
 }
 
-uint32_t engine_wake(const void *pointer, uint32_t count)
+uint32_t engine_wake(const void *address, uint32_t count)
 {
     struct thread *thread = machine.current;
-    struct cell *cell = cell_even_if_freed(pointer);
+    struct cell *cell = cell_even_if_freed(address);
     spin_progress(thread);
     if (!cell)
         return 0;
-    struct object *object = cell_object(cell, (uintptr_t)pointer);
+    struct object *object = cell_object(cell, (uintptr_t)address);
     object->releaser = thread->step.thread;
     cell_changed(cell);
 
@@ -254,15 +254,15 @@ uint32_t engine_wake(const void *pointer, uint32_t count)
     return woken;
 }
 
-void engine_release(const void *pointer)
+void engine_release(const void *address)
 {
-    order_release_also(machine.current, &object_at(pointer)->released);
+    order_release_also(machine.current, &object_at(address)->released);
 }
 
-void engine_acquire(const void *pointer)
+void engine_acquire(const void *address)
 {
-    const struct cell *cell = cell_even_if_freed(pointer);
-    const struct object *object = cell ? cell_find_object(cell, (uintptr_t)pointer) : NULL;
+    const struct cell *cell = cell_even_if_freed(address);
+    const struct object *object = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
     if (object)
         order_acquire(machine.current, &object->released);
 }
