@@ -44,6 +44,10 @@ static void copy_lists(struct run_result *facts)
     struct milestone *milestones = COPY(facts->milestones, facts->milestone_count);
     for (uint32_t i = 0; i < facts->milestone_count; i++)
         keep(&milestones[i].name);
+    struct expired_wait *waits = COPY(facts->expired_waits, facts->expired_wait_count);
+    for (uint32_t i = 0; i < facts->expired_wait_count; i++)
+        keep(&waits[i].wait.what);
+    facts->expired_waits = waits;
     facts->threads = threads;
     facts->processes = processes;
     facts->cases = cases;
@@ -63,8 +67,7 @@ struct run_result *facts_gather(const struct view_run *run, const struct observe
     keep(&facts->message);
     for (uint32_t i = 0; i < facts->evidence_count; i++)
         keep(&facts->evidence[i].role);
-    for (uint32_t i = 0; i < facts->expired_wait_count; i++)
-        keep(&facts->expired_waits[i].wait.what);
+
     copy_lists(facts);
     image_load_all(facts);
     return facts;
