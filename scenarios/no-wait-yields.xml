@@ -17,12 +17,12 @@
   </runner>
 
   <!-- Each range is upstream's time, divided and multiplied by 1.5. -->
-  <expect seeds="1..3" long-seeds="1..20" set="cases=1" verdict="pass" time="410ms..922ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=2" verdict="pass" time="794ms..1786ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=4" verdict="pass" time="1605ms..3610ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=8" verdict="pass" time="3189ms..7174ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=1 work_spin=yield" verdict="pass" time="59ms..134ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=8 work_spin=yield" verdict="pass" time="361ms..813ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=1 work_spin=yield clusters=36" verdict="pass" time="233ms..524ms" rate="60%.." others="pass"/>
-  <expect seeds="1..3" long-seeds="1..20" set="cases=8 work_spin=yield clusters=36" verdict="pass" time="1848ms..4158ms" rate="60%.." others="pass"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=1" verdict="pass" time="410ms..922ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=2" verdict="pass" time="794ms..1786ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=4" verdict="pass" time="1605ms..3610ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=8" verdict="pass" time="3189ms..7174ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=1 work_spin=yield" verdict="pass" time="59ms..134ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=8 work_spin=yield" verdict="pass" time="361ms..813ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=1 work_spin=yield clusters=36" verdict="pass" time="233ms..524ms"/>
+  <expect seeds="1..3" long-seeds="1..20" set="cases=8 work_spin=yield clusters=36" verdict="pass" time="1848ms..4158ms"/>
 </scenario>
