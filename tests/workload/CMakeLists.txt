@@ -4,6 +4,7 @@ target_link_libraries(workload_test_runtime PUBLIC a5des_workload PkgConfig::CMO
 
 a5des_unit_test(workload_language SOURCES language_test.c LIBRARIES workload_test_runtime)
 a5des_unit_test(workload_import SOURCES import_test.c LIBRARIES workload_test_runtime)
+a5des_unit_test(workload_task_graph SOURCES task_graph_test.c LIBRARIES a5des_workload)
 
 set(A5DES_UPSTREAM_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces
   CACHE PATH "Output folders of upstream's tools, which the tests import if they are there")
