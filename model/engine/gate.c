@@ -116,6 +116,7 @@ void gate_backtrace_from(const struct thread *thread, uintptr_t pc, uintptr_t fr
                          struct backtrace *stack)
 {
     stack->count = 0;
+    stack->sp = 0;
     if (!thread->stack)
         return;
     uintptr_t lowest = thread->stack->begin, highest = thread->stack->end - 2 * sizeof frame;
@@ -137,6 +138,8 @@ void gate_backtrace(const struct thread *thread, struct backtrace *stack)
     const struct crossing *crossing = &thread->crossing;
     uintptr_t pc = thread->stack ? *(const uintptr_t *)crossing->guest_sp : 0;
     gate_backtrace_from(thread, pc, crossing->preserved[FRAME_POINTER_REGISTER], stack);
+    if (is_guest_code(pc))
+        stack->sp = crossing->guest_sp + sizeof pc;
 }
 
 void engine_backtrace(struct backtrace *stack)

@@ -66,6 +66,7 @@ struct backtrace {
     uint32_t count;
     uintptr_t pc[BACKTRACE_FRAMES_MAX];
     uintptr_t frame[BACKTRACE_FRAMES_MAX]; /* the frame pointer there; 0 if unknown */
+    uintptr_t sp;                          /* the stack pointer at the first; 0 if unknown */
 };
 
 static inline bool step_writes(enum step_kind kind)
