@@ -2,6 +2,7 @@
 
 #include "json.h"
 #include "support/files.h"
+#include "support/paths.h"
 #include "versions.h"
 
 #include <stdlib.h>
@@ -34,25 +35,10 @@ static char *folder_of(const char *path)
     return g_path_get_dirname(absolute);
 }
 
-/* Both are absolute and canonical. */
-static char *relative_path(const char *folder, const char *path)
-{
-    g_auto(GStrv) from = g_strsplit(strcmp(folder, "/") == 0 ? "" : folder + 1, "/", -1);
-    g_auto(GStrv) to = g_strsplit(path + 1, "/", -1);
-    size_t common = 0;
-    while (from[common] && to[common] && to[common + 1] && strcmp(from[common], to[common]) == 0)
-        common++;
-    GString *relative = g_string_new(NULL);
-    for (size_t i = common; from[i]; i++)
-        g_string_append(relative, "../");
-    g_autofree char *rest = g_strjoinv("/", to + common);
-    return g_string_free(g_string_append(relative, rest), FALSE);
-}
-
 static json_t *target_to_json(const struct replay *replay, const char *path)
 {
     g_autofree char *folder = folder_of(path);
-    g_autofree char *relative = relative_path(folder, replay->absolute_target);
+    g_autofree char *relative = path_relative(folder, replay->absolute_target);
     json_t *target = json_object();
     json_put(target, "typed", json_text(replay->recipe->target));
     json_put(target, "relative", json_text(relative));

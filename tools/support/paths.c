@@ -44,12 +44,25 @@ char *path_beside(const char *holder, const char *path)
     return g_build_filename(folder, path, NULL);
 }
 
+char *path_relative(const char *folder, const char *path)
+{
+    g_auto(GStrv) from = g_strsplit(strcmp(folder, "/") == 0 ? "" : folder + 1, "/", -1);
+    g_auto(GStrv) to = g_strsplit(path + 1, "/", -1);
+    size_t common = 0;
+    while (from[common] && to[common] && to[common + 1] && strcmp(from[common], to[common]) == 0)
+        common++;
+    GString *relative = g_string_new(NULL);
+    for (size_t i = common; from[i]; i++)
+        g_string_append(relative, "../");
+    g_autofree char *rest = g_strjoinv("/", to + common);
+    return g_string_free(g_string_append(relative, rest), FALSE);
+}
+
 /* Links are resolved, since ".." from a linked folder leads to its real parent. */
-static char **real_folder_parts(const char *path)
+static char *real_folder(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *real = realpath(folder, NULL);
-    g_autofree char *whole = g_canonicalize_filename(real ? real : folder, NULL);
-    return g_strsplit(whole + 1, "/", 0);
+    return g_canonicalize_filename(real ? real : folder, NULL);
 }
 
 char *path_from(const char *holder, const char *path)
@@ -57,18 +70,9 @@ char *path_from(const char *holder, const char *path)
     if (g_path_is_absolute(path))
         return g_strdup(path);
 
-    g_auto(GStrv) from = real_folder_parts(holder), to = real_folder_parts(path);
-    g_autofree char *base = g_path_get_basename(path);
-    GString *result = g_string_new("");
-    size_t shared = 0;
-
-    while (from[shared] && to[shared] && strcmp(from[shared], to[shared]) == 0)
-        shared++;
-    for (size_t i = shared; from[i]; i++)
-        g_string_append(result, "../");
-    for (size_t i = shared; to[i]; i++)
-        g_string_append_printf(result, "%s/", to[i]);
-    return g_string_free(g_string_append(result, base), FALSE);
+    g_autofree char *from = real_folder(holder), *to = real_folder(path);
+    g_autofree char *base = g_path_get_basename(path), *whole = g_build_filename(to, base, NULL);
+    return path_relative(from, whole);
 }
 
 static int compare_names(const void *a, const void *b)

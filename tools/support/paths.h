@@ -16,6 +16,8 @@ char *path_beside(const char *holder, const char *path);
 
 /* The inverse: how the file at `holder` names `path`. An absolute path stays as it is. */
 char *path_from(const char *holder, const char *path);
+/* The way from `folder` to `path`, which are both absolute and canonical. */
+char *path_relative(const char *folder, const char *path);
 /* Whether the file that is `written` at `named_at` can be read. */
 bool check_readable(const char *written, struct place named_at, struct problem *problem);
 
