@@ -17,7 +17,7 @@ Each founding failure's picture fits a screen and names its cause.
   $ says exit-race ' after .* frees'
   log relay reads segment_table[...]... after main frees segment_table (...).
   $ says parallel-wall-time 'was ready'
-  parent was ready to run, but went ... ms without a CPU.
+  During dispatch, parent was ready to run, but went ... ms without a CPU (...).
   $ says progress-contexts 'comes from'
   rank ... reads outcome.moves = 2 (...). That value comes from Callback::Callback, during internal progress ...
 

@@ -27,6 +27,14 @@ The timeline explains the lost update.
   $ dot -Tplain lost.dot | grep -c 'overwrites a value that it never saw'
   1
 
+It explains a stale read too.
+
+  $ a5des sweep failures.so --strategy random --memory weak --seeds 1..500 --first-failure \
+  >   --timeline stale.dot -- stale >/dev/null
+  [1]
+  $ grep -o 'bob loads counter = 0 (.*' <(dot -Tsvg stale.dot)
+  bob loads counter = 0 (...) after ann stores counter = 42 (...), without having seen that write.</text>
+
 Two runs part at the first line in which their logs differ.
 
   $ a5des replay lost.json --compare pass --timeline both.dot --json >both.json

@@ -53,12 +53,19 @@ static void names_parts_of_globals(void **state)
         size_t offset, size;
         const char *path;
     } cases[] = {
-        {0, 4, "runtime.inherited"},        {4, 1, "runtime.open"},
-        {8, 8, "runtime.rings[0].head"},    {32, 4, "runtime.rings[1].watermark"},
-        {24, 16, "runtime.rings[1]"},       {8, 32, "runtime.rings"},
-        {40 + 14, 2, "runtime.grid[1][2]"}, {72, 8, "runtime.whole"},
-        {88, 8, "runtime.owners[1]"},       {112, 0, "runtime.lock"},
-        {0, WHOLE_OBJECT, "runtime"},       {6, 1, "runtime+0x6"},
+        {0, 4, "runtime.inherited"},
+        {4, 1, "runtime.open"},
+        {8, 8, "runtime.rings[0].head"},
+        {32, 4, "runtime.rings[1].watermark"},
+        {24, 16, "runtime.rings[1]"},
+        {8, 32, "runtime.rings"},
+        {40 + 14, 2, "runtime.grid[1][2]"},
+        {72, 8, "runtime.whole"},
+        {88, 8, "runtime.owners[1]"},
+        {112, 0, "runtime.lock"},
+        {0, WHOLE_OBJECT, "runtime"},
+        {6, 1, "runtime+0x6"},
+        {24, WHOLE_OBJECT, "runtime.rings[1]"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_string_equal(

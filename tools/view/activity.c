@@ -97,6 +97,8 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
     if (*state == event->state)
         return;
     fill_to(gathering->activity, lane, gathering->x);
+    uint8_t *changes = &lane->changes[column_at(gathering->activity, gathering->x)];
+    *changes = (uint8_t)MIN(*changes + 1, UINT8_MAX);
     lane->in_state[*state]--;
     lane->in_state[event->state]++;
     *state = event->state;
@@ -216,7 +218,8 @@ static void note_step(struct gathering *gathering, uint32_t lane, const struct t
     const struct place_of_step *from = &gathering->places[news % PLACES];
     bool is_folded = gathering->axis->anchors[gathering->stretch].folded;
     if (news && from->index == news && !is_folded)
-        add_arrow(activity, (struct arrow){from->x, gathering->x, from->lane, lane, index, false});
+        add_arrow(activity,
+                  (struct arrow){from->x, gathering->x, from->lane, lane, news, index, false});
     gathering->places[index % PLACES] = (struct place_of_step){index, (float)gathering->x, lane};
 }
 

@@ -25,6 +25,7 @@ struct lane_activity {
     float share[COLUMNS_MAX][THREAD_STATE_COUNT]; /* threads in each state, on average */
     float preempted[COLUMNS_MAX]; /* of a lane's one thread, the part of its running */
     bool stepped[COLUMNS_MAX];
+    uint8_t changes[COLUMNS_MAX]; /* of state, up to 255 */
     GArray *spells, *spans;
     int64_t longest_starved_ns;
 
@@ -45,8 +46,8 @@ struct gauge {
 struct arrow {
     double from_x, to_x;
     uint32_t from_lane, to_lane;
-    uint64_t index;
-    bool crowded; /* it would be lost among its neighbours, and hide the lanes */
+    uint64_t source, index; /* its two steps */
+    bool crowded;           /* it would be lost among its neighbours, and hide the lanes */
 };
 
 struct activity {

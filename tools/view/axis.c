@@ -161,19 +161,24 @@ static bool is_background(const struct axis *axis, const struct story *story, ui
         before |= moment->at.order <= axis->anchors[stretch].at.order;
         after |= moment->at.order > axis->anchors[stretch].at.order;
     }
-    return story->count > 2 && before != after;
+    return story->culprit != NO_THREAD && story->count > 2 && before != after;
 }
 
-/* Folds one stretch of background that has too much room; gives false when there is none. */
+/* Narrows one stretch of background that has too much room; gives false when there is none. */
 static bool fold_background(struct axis *axis, const struct story *story, double *widths,
                             bool *fixed)
 {
-    for (uint32_t i = 0; story->culprit != NO_THREAD && axis->count > 4 && i + 1 < axis->count;
-         i++) {
+    bool has_foreground = false;
+    for (uint32_t i = 0; i + 1 < axis->count; i++)
+        has_foreground |= !fixed[i] && !is_background(axis, story, i);
+    int64_t whole_ns = axis->anchors[axis->count - 1].at.time_ns - axis->anchors[0].at.time_ns;
+    for (uint32_t i = 0; has_foreground && axis->count > 4 && i + 1 < axis->count; i++) {
         if (!fixed[i] && widths[i] > BACKGROUND_SHARE_MAX * axis->width &&
             is_background(axis, story, i)) {
             widths[i] = BACKGROUND_SHARE_MAX * axis->width;
-            fixed[i] = axis->anchors[i].folded = true;
+            fixed[i] = true;
+            axis->anchors[i].folded =
+                (double)axis_stretch_ns(axis, i) > BACKGROUND_SHARE_MAX * (double)whole_ns;
             return true;
         }
     }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Shared lanes are drawn coarser, which keeps the file small. */
-enum { CROWD_COLUMNS = 2, LEVELS = BAR_HEIGHT / 2, LABEL_SIZE = 10 };
+enum { CROWD_COLUMNS = 2, LEVELS = BAR_HEIGHT / 2, LABEL_SIZE = 10, FLICKER_CHANGES_MIN = 2 };
 
 static enum thread_state main_state(const float *share)
 {
@@ -51,7 +51,7 @@ static enum thread_state shown_state(const struct lane_activity *lane, uint32_t 
 static double preempted_height(const struct lane_activity *lane, uint32_t column)
 {
     return shown_state(lane, column) == THREAD_RUNNING
-               ? fmin(round(lane->preempted[column] * LEVELS), LEVELS - 0.5) * 2
+               ? fmin(round((double)lane->preempted[column] * LEVELS), LEVELS - 0.5) * 2
                : 0;
 }
 
@@ -100,11 +100,11 @@ static double most_alive(const struct lane_activity *lane, uint32_t columns)
     return most;
 }
 
-static void draw_crowd(struct canvas *canvas, const struct lane_activity *lane, uint32_t columns,
-                       double top)
+static void draw_crowd(struct canvas *canvas, const struct lane_activity *lane, uint32_t first,
+                       uint32_t columns, double top)
 {
     double most = most_alive(lane, columns);
-    for (uint32_t from = 0, to = 0; from < columns; from = to) {
+    for (uint32_t from = first, to = 0; from < columns; from = to) {
         int levels[THREAD_ENDED];
         int next[THREAD_ENDED];
         crowd_levels(lane, from, columns, most, levels);
@@ -124,13 +124,27 @@ static void draw_crowd(struct canvas *canvas, const struct lane_activity *lane, 
     }
 }
 
-void bars_draw_lane(struct canvas *canvas, const struct panel *panel, uint32_t lane, double top)
+static bool flickers(const struct lane_activity *lane, uint32_t column)
 {
-    const struct activity *activity = panel->activity;
-    if (lanes_at(&panel->lanes, lane)->size == 1)
-        draw_thread(canvas, &activity->lanes[lane], activity->column_count, top);
-    else
-        draw_crowd(canvas, &activity->lanes[lane], activity->column_count, top);
+    return lane->changes[column] >= FLICKER_CHANGES_MIN;
+}
+
+void bars_draw_lane(struct canvas *canvas, const struct panel *panel, uint32_t index, double top)
+{
+    const struct lane_activity *lane = &panel->activity->lanes[index];
+    uint32_t columns = panel->activity->column_count;
+    if (lanes_at(&panel->lanes, index)->size > 1) {
+        draw_crowd(canvas, lane, 0, columns, top);
+        return;
+    }
+    draw_thread(canvas, lane, columns, top);
+    /* Where a thread changes state too often to draw, its states are stacked like a crowd's. */
+    for (uint32_t from = 0, to = 0; from < columns; from = to + 1) {
+        for (to = from; to < columns && flickers(lane, to);)
+            to++;
+        if (to - from >= 2 * CROWD_COLUMNS)
+            draw_crowd(canvas, lane, from, to, top);
+    }
 }
 
 static double gauge_height(const struct gauge *gauge, uint32_t column, uint64_t full)

@@ -149,8 +149,10 @@ static void place_moments(struct chart *chart)
             const struct moment *moment = &story->moments[i];
             if ((int)moment->weight != weight)
                 continue;
+            bool remarks = moment->remark && weight == WEIGHT_CHAIN;
             g_autofree char *text =
-                g_strdup_printf("%c: %s", story_letter(story, moment), moment->action);
+                g_strdup_printf("%c: %s%s%s", story_letter(story, moment), moment->action,
+                                remarks ? ": " : "", remarks ? moment->remark : "");
             add_caption(&chart->rows[lane_of(chart, moment->thread)], chart->discs[i].x, style,
                         text);
         }
@@ -350,6 +352,17 @@ static struct point edge_of_bar(const struct chart *chart, double x, uint32_t la
     return (struct point){x, chart->rows[lane].bar_top + (other > lane ? BAR_HEIGHT : 0)};
 }
 
+/* An arrow that ends under the disc of another step would seem to be that step's. */
+static bool is_under_other_disc(const struct chart *chart, uint32_t lane, double x, uint64_t index)
+{
+    const struct story *story = chart->panel->story;
+    for (uint32_t i = 0; !story_find(story, index) && i < story->count; i++)
+        if (lane_of(chart, story->moments[i].thread) == lane &&
+            fabs(chart->discs[i].x - AXIS_LEFT - x) < DISC_RADIUS)
+            return true;
+    return false;
+}
+
 static void draw_context_arrows(struct chart *chart)
 {
     const struct activity *activity = chart->panel->activity;
@@ -357,7 +370,10 @@ static void draw_context_arrows(struct chart *chart)
     for (uint32_t i = 0; i < activity->arrow_count; i++) {
         const struct arrow *arrow = &activity->arrows[i];
         const struct moment *moment = story_find(story, arrow->index);
-        if (arrow->crowded || (moment && story_find(story, moment->source)))
+        if (arrow->crowded ||
+            is_under_other_disc(chart, arrow->from_lane, arrow->from_x, arrow->source) ||
+            is_under_other_disc(chart, arrow->to_lane, arrow->to_x, arrow->index) ||
+            (moment && story_find(story, moment->source)))
             continue;
         Agedge_t *edge = canvas_line(
             chart->canvas,
@@ -417,8 +433,8 @@ static void draw_alarms(struct chart *chart, const struct moment *moment)
     bool mutual = false;
     for (const struct moment *other = story->moments; other < story->moments + story->count;
          other++) {
-        if (moment->kind == MOMENT_END && other->kind == MOMENT_END &&
-            other->thread == moment->awaited) {
+        if (moment->kind == MOMENT_END && other->thread == moment->awaited &&
+            (other->kind == MOMENT_END || other->step.kind == STEP_EXIT)) {
             there = disc_of(chart, other);
             mutual = other->awaited == moment->thread;
         }

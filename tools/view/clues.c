@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* How much of a story each kind of clue may take. */
-enum { WRITES_MAX = 3, OPERANDS_MAX = 2, STALE_READS_MAX = 2 };
+enum { WRITES_MAX = 3,  STALE_READS_MAX = 2 };
 /* A wait for a CPU is a clue when it is longer than a time slice, and a good part of the run. */
 enum { DELAY_MIN_NS = 10000000, DELAY_SHARE_DIVISOR = 5 };
 
@@ -54,38 +54,53 @@ static void add_history(struct story *story, const struct mark *read)
             story_add_step(story, read_before(survey, earlier), WEIGHT_CHAIN);
             return;
         }
-        write = earlier;
+        /* Writing the same value again changed nothing. */
+        write = earlier && earlier->value != write->value ? earlier : NULL;
     }
 }
 
-static uint32_t line_of(const struct story *story, const struct mark *mark)
+static const char *function_of(const struct story *story, const struct mark *mark)
 {
-    return symbols_at(story->survey->facts, mark->step.thread, mark->step.pc).line;
+    return symbols_at(story->survey->facts, mark->step.thread, mark->step.pc).function;
 }
 
-const struct mark *clues_add_operands(struct story *story, uint64_t complaint)
+/* Memory that nobody has written is mostly constants and arguments, unless it is a variable. */
+static bool is_operand(const struct story *story, const struct mark *mark)
 {
-    const struct mark *first = NULL;
+    return mark->step.thread == story->culprit && mark_reads(mark) &&
+           (mark->source || mark->step.kind != STEP_READ ||
+            symbols_is_global(story->survey->facts, mark->step.address));
+}
+
+const struct mark *clues_add_operands(struct story *story, uint64_t complaint, int count_max)
+{
+    const struct survey *survey = story->survey;
+    const struct mark *last = NULL;
+    const struct mark *origin = NULL;
     int count = 0;
-    for (const struct mark *mark = survey_before(story->survey, complaint + 1);
-         mark && count < OPERANDS_MAX; mark = survey_before(story->survey, mark->index)) {
-        if (mark->step.thread != story->culprit || !mark_reads(mark) || !mark->source ||
-            (first && mark->step.address == first->step.address))
+    for (const struct mark *mark = survey_before(survey, complaint + 1);
+         mark && count < count_max; mark = survey_before(survey, mark->index)) {
+        if (!is_operand(story, mark) || (last && mark->step.address == last->step.address))
             continue;
-        if (first && line_of(story, mark) != line_of(story, first))
+        if (last && (function_of(story, mark) != function_of(story, last) ||
+                     last->step.ordinal - mark->step.ordinal > CHECK_STEPS_MAX))
             break;
-        first = first ? first : mark;
+        last = last ? last : mark;
         count++;
-        story_add_step(story, mark, WEIGHT_CHAIN);
-        story_add_step(story, survey_mark(story->survey, mark->source), WEIGHT_CHAIN);
+        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN);
+        if (moment && !mark->source && !mark->stale)
+            moment->remark = "nobody has written it yet";
+        const struct mark *write = survey_mark(survey, mark->source);
+        story_add_step(story, write, WEIGHT_CHAIN);
         if (story->count + WRITES_MAX < story->count_max)
             add_history(story, mark);
+        origin = origin ? origin : write;
     }
-    story->operand = first ? first->index : 0;
-    return first ? survey_mark(story->survey, first->source) : NULL;
+    story->operand = last ? last->index : 0;
+    return origin;
 }
 
-void clues_add_delay(struct story *story)
+bool clues_add_delay(struct story *story)
 {
     const struct run_result *facts = story->survey->facts;
     const struct survey_thread *worst = NULL;
@@ -97,17 +112,15 @@ void clues_add_delay(struct story *story)
             longest_ns = thread->longest_delay_ns;
         }
     }
-    if (!worst || !story_add_step(story, &worst->before_delay, WEIGHT_CHAIN))
-        return;
+    if (!worst || !story_add_step(story, &worst->before_delay, WEIGHT_CHAIN)) return false;
     story_add(story, (struct moment){.kind = MOMENT_DELAY,
                                      .weight = WEIGHT_CHAIN,
                                      .at = worst->after_delay,
                                      .index = worst->after_delay.step,
                                      .thread = worst->before_delay.step.thread,
                                      .action = g_strdup_printf("goes on after %s without a CPU",
-                                                               format_duration(longest_ns).text),
-                                     .awaited = NO_THREAD});
-}
+                                                               format_duration(longest_ns).text), .awaited = NO_THREAD});
+return true; }
 
 void clues_add_stale_reads(struct story *story)
 {
@@ -121,8 +134,9 @@ void clues_add_stale_reads(struct story *story)
             !facts_same_case(survey->facts, mark->step.thread, story->culprit))
             continue;
         const struct mark *missed = survey_last_write(survey, mark->step.address, mark->index);
-        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN);
-        if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
+        if (missed && missed->value == mark->value && missed->step.address == mark->step.address)
+            continue;
+        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN); if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
             moment->conflict = missed->index;
         left--;
     }

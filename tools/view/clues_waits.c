@@ -92,8 +92,11 @@ void clues_add_expiry(struct story *story)
                                      .remark = g_intern_string(wait),
                                      .awaited = expiry->wait.awaited});
     const struct mark *request = find_request(story);
-    if (story_add_step(story, request, WEIGHT_CHAIN))
+    struct moment *asking = story_add_step(story, request, WEIGHT_CHAIN);
+    if (asking) {
+        asking->remark = "the request";
         add_late_answer(story, request);
+    }
     if (expiry->wait.cause != DELAY_STARVED)
         add_reaction(story);
 }
@@ -131,7 +134,10 @@ void clues_add_waits(struct story *story)
         while (change && change->step.thread == thread &&
                (change->step.kind == STEP_LOCK || change->step.kind == STEP_WAIT))
             change = survey_last_write(survey, info->wait.addresses[0], change->index);
-        story_add_step(story, change, WEIGHT_CHAIN);
+        struct moment *last_change = story_add_step(story, change, WEIGHT_CHAIN);
+        if (last_change && change->step.kind != STEP_LOCK)
+            last_change->remark =
+                change->step.kind == STEP_SIGNAL ? "the last signal" : "the last change";
         thread = info->wait.awaited;
     }
 }

@@ -77,7 +77,9 @@ static void find_hang(const struct panel *panel, GPtrArray *findings)
     } else if (thread->wait.awaited != NO_THREAD) {
         g_string_append_printf(text, ", waiting for %s",
                                story_thread_name(panel->story, thread->wait.awaited));
-        if (thread->wait.cause != DELAY_UNKNOWN)
+        if (facts->threads[thread->wait.awaited].state == THREAD_ENDED)
+            g_string_append(text, ", which has ended");
+        else if (thread->wait.cause != DELAY_UNKNOWN)
             g_string_append_printf(text, ", which %s", words_for_delay(thread->wait.cause));
     }
     g_ptr_array_add(findings, g_string_free(g_string_append_c(text, '.'), FALSE));
@@ -152,8 +154,27 @@ static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
     return true;
 }
 
-static bool find_starvation(const struct panel *panel, GPtrArray *findings)
+static bool find_delay(const struct panel *panel, GPtrArray *findings)
 {
+    const struct story *story = panel->story;
+    for (const struct moment *end = story->moments; end < story->moments + story->count; end++) {
+        if (end->kind != MOMENT_DELAY)
+            continue;
+        const struct survey_thread *thread = survey_thread(story->survey, end->thread);
+        const char *span = thread->before_delay.span;
+        g_ptr_array_add(findings,
+                        g_strdup_printf("%s%s%s%s was ready to run, but went %s without a CPU (%c to %c).",
+                                        span ? "During " : "", span ? span : "", span ? ", " : "",
+                                        story_thread_name(story, end->thread),
+                                        format_duration(thread->longest_delay_ns).text,
+                                        story_letter(story, story_find(story, thread->before_delay.index)),
+                                        story_letter(story, end)));
+        return true;
+    }
+    return false;
+}
+
+static bool find_starvation(const struct panel *panel, GPtrArray *findings) {
     const struct survey *survey = panel->story->survey;
     uint32_t worst = NO_THREAD;
     int64_t longest_ns =
@@ -189,7 +210,7 @@ static void find_crowd(const struct panel *panel, GPtrArray *findings)
     g_string_printf(text, "Up to %s threads compete for %s",
                     format_count(panel->activity->queue.peak).text, facts_cpus(facts));
     if (facts->load_threads)
-        g_string_append_printf(text, "; the background load has %s",
+        g_string_append_printf(text, ", with a background load of %s",
                                format_count(facts->load_threads).text);
     else if (spinning > running)
         g_string_append_printf(text, ", and %s of the run's CPU time goes on spinning",
@@ -239,8 +260,10 @@ static void find_operand(const struct panel *panel, GPtrArray *findings)
     const struct story *story = panel->story;
     const struct moment *read = story_find(story, story->operand);
     const struct moment *write = read ? story_find(story, read->source) : NULL;
-    if (!write)
-        return;
+    if (read && !read->source)
+        g_ptr_array_add(findings, g_strdup_printf("%s %s (%c) before any thread has written it.",
+                                  story_thread_name(story, read->thread), read->action, story_letter(story, read)));
+    if (!write) return;
     struct source_frame frame = symbols_at_stack(panel->facts, write->thread, &write->stack);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s (%c). That value comes from %s",
@@ -269,7 +292,7 @@ GPtrArray *panel_findings(const struct panel *panel)
     const struct expired_wait *expiry = panel->story->expiry;
     bool starved = expiry
                        ? expiry->wait.cause == DELAY_STARVED
-                       : find_slow_handovers(panel, findings) || find_starvation(panel, findings);
+                       : find_slow_handovers(panel, findings) || find_delay(panel, findings) || find_starvation(panel, findings);
     if (findings->len == before)
         find_operand(panel, findings);
     if (starved || panel->facts->verdict == VERDICT_TIMEOUT ||

@@ -122,6 +122,26 @@ static char *heading_of(const struct run_result *facts, uint32_t process)
     return g_strdup(info->name);
 }
 
+/* A thread that has no like keeps its place among the others, unless there are many such. */
+static bool is_one_of_few(const struct choice_of_lanes *choice, const GArray *threads, uint32_t thread)
+{
+    const char *kinds[GROUPS_MAX];
+    int count = 0;
+    for (guint i = 0; i < threads->len; i++) {
+        uint32_t other = g_array_index(threads, uint32_t, i);
+        int kind = 0;
+        while (kind < count && kinds[kind] != choice->groups[other])
+            kind++;
+        if (choice->own[other])
+            continue;
+        if (kind == GROUPS_MAX || (other != thread && choice->groups[other] == choice->groups[thread]))
+            return false;
+        kinds[kind] = choice->groups[other];
+        count = MAX(count, kind + 1);
+    }
+    return true;
+}
+
 static void add_process(struct choice_of_lanes *choice, uint32_t process)
 {
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -134,8 +154,7 @@ static void add_process(struct choice_of_lanes *choice, uint32_t process)
     choice->heading = heading_of(choice->facts, process);
     for (guint i = 0; i < threads->len; i++) {
         uint32_t thread = g_array_index(threads, uint32_t, i);
-        if (!choice->own[thread])
-            continue;
+        if (!choice->own[thread] && !is_one_of_few(choice, threads, thread)) continue;
         g_array_append_val(g_array_set_size(alone, 0), thread);
         add_lane(choice, alone, g_strdup(choice->facts->threads[thread].name), process);
     }
@@ -237,7 +256,8 @@ static void add_bystanders(struct choice_of_lanes *choice, uint32_t budget)
         lanes += choice->own[i];
     }
     for (uint32_t i = 0; i < facts->thread_count && lanes < budget * 2 / 3; i++) {
-        bool is_busy = facts->threads[i].process == facts->threads[culprit].process &&
+        bool is_busy = facts->physical &&
+                       facts->threads[i].process == facts->threads[culprit].process &&
                        facts->threads[i].time_in_ns[THREAD_RUNNING] > facts->virtual_ns / 4;
         if (!choice->own[i] && facts_same_case(facts, i, culprit) &&
             (in_case <= budget / 2 || is_busy)) {

@@ -27,7 +27,7 @@ double panel_draw_table(struct canvas *canvas, const struct panel *panel, double
 double panel_draw_legend(struct canvas *canvas, double top);
 
 /* The bar of a lane, or a gauge's, in that box. */
-void bars_draw_lane(struct canvas *canvas, const struct panel *panel, uint32_t lane, double top);
+void bars_draw_lane(struct canvas *canvas, const struct panel *panel, uint32_t index, double top);
 void bars_draw_gauge(struct canvas *canvas, const struct panel *panel, const struct gauge *gauge,
                      uint64_t full, double top);
 /* Words inside the bar, between the discs at `discs_x`. */

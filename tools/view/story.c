@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* What fits on one screen. */
-enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, LINES_MAX = 3, SHORT_RUN_STEPS = 2000 };
+enum { MOMENTS_USUAL = 12, HOPS_MAX = 4, OPERANDS_MAX = 2, LINES_MAX = 3, SHORT_RUN_STEPS = 2000 };
 
 struct moment *story_add(struct story *story, struct moment moment)
 {
@@ -116,7 +116,8 @@ static void add_lines(struct story *story)
     const char *colon = strstr(facts->message, ": ");
     const char *gist = colon ? colon + 2 : facts->message;
     for (uint64_t age = 0; (line = survey_line(story->survey, age)); age++) {
-        bool repeats_verdict = gist[0] && strstr(line->text, gist);
+        bool repeats_verdict =
+            line->thread == story->culprit && gist[0] && strstr(line->text, gist);
         if (repeats_verdict || !story->shown[line->thread] ||
             (story->culprit != NO_THREAD &&
              facts->threads[line->thread].process != facts->threads[story->culprit].process))
@@ -201,10 +202,10 @@ static void add_causes(struct story *story)
         clues_add_chain(story, last, 1);
         return;
     }
-    clues_add_delay(story);
-    const struct mark *origin = clues_add_operands(story, complaint_of(story));
+    int operands = clues_add_delay(story) ? 1 : OPERANDS_MAX;
+const struct mark *origin = clues_add_operands(story, complaint_of(story), operands);
     if (origin)
-        clues_add_chain(story, origin, origin->step.thread == story->culprit ? 1 : 2);
+        clues_add_chain(story, origin, 1);
     else
         clues_add_chain(story, last, HOPS_MAX);
 }

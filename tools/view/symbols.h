@@ -34,9 +34,11 @@ const char *symbols_function(const struct run_result *run, uint32_t thread, uint
 /* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap 0x1040".
  * `size` picks among the members that begin at one address; 0 means that it is not known.
  * A local has its name if its frame is in the backtrace of one of the run's threads. */
-#define WHOLE_OBJECT (SIZE_MAX / 2) /* as a size: the variable, and none of its parts */
+#define WHOLE_OBJECT SIZE_MAX /* as a size: the largest part that begins there */
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size);
-/* The same for the caller to g_free, where there may be no end of addresses. */
+/* Whether the address lies in a variable of static storage that the source names. */
+bool symbols_is_global(const struct run_result *run, uintptr_t address);
+/* As symbols_variable, for the caller to g_free, where there may be no end of addresses. */
 char *symbols_variable_new(const struct run_result *run, uintptr_t address, size_t size);
 /* A value as that variable's type shows it: "-1", "true", "READY", "&table". For the caller to
  * g_free; NULL for a size of 0 or above 8. */

@@ -17,7 +17,13 @@ struct descent {
     Dwarf_Die type;
     size_t offset; /* within `type` */
     size_t size;
+ bool to_start; /* stops at the largest part that begins at the address */
 };
+
+static bool is_there(const struct descent *descent)
+{
+    return descent->to_start && descent->offset == 0;
+}
 
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
@@ -116,7 +122,7 @@ static bool enter_element(struct descent *descent)
 static void descend(struct descent *descent)
 {
     descent->typed = dwarf_peel_type(&descent->type, &descent->type) == 0;
-    for (int depth = 0; descent->typed && depth < PATH_DEPTH_MAX; depth++) {
+    for (int depth = 0; descent->typed && depth < PATH_DEPTH_MAX && !is_there(descent); depth++) {
         int tag = dwarf_tag(&descent->type);
         bool is_record =
             tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
@@ -163,7 +169,7 @@ static bool descend_block(const struct memory_name *block, uintptr_t address,
     g_string_assign(descent->path, block->name);
     descent->offset = address - block->address;
     size_t size = size_of(&descent->type);
-    if (block->size <= size || enter_index(descent, size))
+    if (!is_there(descent) && (block->size <= size || enter_index(descent, size)))
         descend(descent);
     return descent->offset == 0;
 }
@@ -238,7 +244,7 @@ static bool in_guest_space(uint64_t address)
 
 char *symbols_variable_new(const struct run_result *run, uintptr_t address, size_t size)
 {
-    struct descent descent = {.path = g_string_new(NULL), .size = size};
+    struct descent descent = {.path = g_string_new(NULL), .size = size == WHOLE_OBJECT ? 0 : size, .to_start = size == WHOLE_OBJECT};
     if (locate(run, address, &descent))
         return g_string_free(descent.path, FALSE);
     g_string_free(descent.path, TRUE);
@@ -250,6 +256,13 @@ char *symbols_variable_new(const struct run_result *run, uintptr_t address, size
 const char *symbols_variable(const struct run_result *run, uintptr_t address, size_t size)
 {
     return intern_and_free(symbols_variable_new(run, address, size));
+}
+
+bool symbols_is_global(const struct run_result *run, uintptr_t address)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    struct descent descent = {.path = path};
+    return find_global(run, address, &descent) && descent.typed;
 }
 
 static int64_t sign_extended(uint64_t value, size_t size)

@@ -71,7 +71,7 @@ const char *words_for_delay(enum delay_cause cause)
     case DELAY_STARVED:
         return "is ready but has no CPU";
     case DELAY_STUCK:
-        return "waits too, or has ended";
+        return "waits too";
     case DELAY_SLOW:
         return "is still working or asleep";
     default:

@@ -148,6 +148,22 @@ static void race_on_a_local(void)
     pthread_join(other, NULL);
 }
 
+static void *publish(void *name)
+{
+    a5des_name_thread(NULL, name);
+    atomic_store_explicit(&counter, 42, memory_order_relaxed);
+    atomic_store_explicit(&turn, 1, memory_order_relaxed);
+    return NULL;
+}
+
+static void *consume(void *name)
+{
+    a5des_name_thread(NULL, name);
+    if (atomic_load_explicit(&turn, memory_order_relaxed))
+        assert(atomic_load_explicit(&counter, memory_order_relaxed) == 42);
+    return NULL;
+}
+
 static void crash(void)
 {
     table->size = 1; /* NOLINT(clang-analyzer-core.NullDereference): the failure under test. */
@@ -180,6 +196,8 @@ int main(int count, char **arguments)
         crash();
     else if (strcmp(mode, "local") == 0)
         race_on_a_local();
+    else if (strcmp(mode, "stale") == 0)
+        run_both(publish, consume);
     else
         return 2;
     return 0;
