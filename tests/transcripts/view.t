@@ -25,7 +25,7 @@ The timeline explains the lost update.
   $ a5des replay lost.json --timeline lost.dot >/dev/null
   [1]
   $ dot -Tplain lost.dot | grep -c 'overwrites a value that it never saw'
-  1
+  2
 
 It explains a stale read too.
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* How much of a story each kind of clue may take. */
-enum { WRITES_MAX = 3,  STALE_READS_MAX = 2 };
+enum { WRITES_MAX = 3, STALE_READS_MAX = 2 };
 /* A wait for a CPU is a clue when it is longer than a time slice, and a good part of the run. */
 enum { DELAY_MIN_NS = 10000000, DELAY_SHARE_DIVISOR = 5 };
 
@@ -78,8 +78,8 @@ const struct mark *clues_add_operands(struct story *story, uint64_t complaint, i
     const struct mark *last = NULL;
     const struct mark *origin = NULL;
     int count = 0;
-    for (const struct mark *mark = survey_before(survey, complaint + 1);
-         mark && count < count_max; mark = survey_before(survey, mark->index)) {
+    for (const struct mark *mark = survey_before(survey, complaint + 1); mark && count < count_max;
+         mark = survey_before(survey, mark->index)) {
         if (!is_operand(story, mark) || (last && mark->step.address == last->step.address))
             continue;
         if (last && (function_of(story, mark) != function_of(story, last) ||
@@ -112,15 +112,18 @@ bool clues_add_delay(struct story *story)
             longest_ns = thread->longest_delay_ns;
         }
     }
-    if (!worst || !story_add_step(story, &worst->before_delay, WEIGHT_CHAIN)) return false;
+    if (!worst || !story_add_step(story, &worst->before_delay, WEIGHT_CHAIN))
+        return false;
     story_add(story, (struct moment){.kind = MOMENT_DELAY,
                                      .weight = WEIGHT_CHAIN,
                                      .at = worst->after_delay,
                                      .index = worst->after_delay.step,
                                      .thread = worst->before_delay.step.thread,
                                      .action = g_strdup_printf("goes on after %s without a CPU",
-                                                               format_duration(longest_ns).text), .awaited = NO_THREAD});
-return true; }
+                                                               format_duration(longest_ns).text),
+                                     .awaited = NO_THREAD});
+    return true;
+}
 
 void clues_add_stale_reads(struct story *story)
 {
@@ -136,7 +139,8 @@ void clues_add_stale_reads(struct story *story)
         const struct mark *missed = survey_last_write(survey, mark->step.address, mark->index);
         if (missed && missed->value == mark->value && missed->step.address == mark->step.address)
             continue;
-        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN); if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
+        struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN);
+        if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
             moment->conflict = missed->index;
         left--;
     }

@@ -162,19 +162,21 @@ static bool find_delay(const struct panel *panel, GPtrArray *findings)
             continue;
         const struct survey_thread *thread = survey_thread(story->survey, end->thread);
         const char *span = thread->before_delay.span;
-        g_ptr_array_add(findings,
-                        g_strdup_printf("%s%s%s%s was ready to run, but went %s without a CPU (%c to %c).",
-                                        span ? "During " : "", span ? span : "", span ? ", " : "",
-                                        story_thread_name(story, end->thread),
-                                        format_duration(thread->longest_delay_ns).text,
-                                        story_letter(story, story_find(story, thread->before_delay.index)),
-                                        story_letter(story, end)));
+        g_ptr_array_add(
+            findings,
+            g_strdup_printf("%s%s%s%s was ready to run, but went %s without a CPU (%c to %c).",
+                            span ? "During " : "", span ? span : "", span ? ", " : "",
+                            story_thread_name(story, end->thread),
+                            format_duration(thread->longest_delay_ns).text,
+                            story_letter(story, story_find(story, thread->before_delay.index)),
+                            story_letter(story, end)));
         return true;
     }
     return false;
 }
 
-static bool find_starvation(const struct panel *panel, GPtrArray *findings) {
+static bool find_starvation(const struct panel *panel, GPtrArray *findings)
+{
     const struct survey *survey = panel->story->survey;
     uint32_t worst = NO_THREAD;
     int64_t longest_ns =
@@ -262,8 +264,10 @@ static void find_operand(const struct panel *panel, GPtrArray *findings)
     const struct moment *write = read ? story_find(story, read->source) : NULL;
     if (read && !read->source)
         g_ptr_array_add(findings, g_strdup_printf("%s %s (%c) before any thread has written it.",
-                                  story_thread_name(story, read->thread), read->action, story_letter(story, read)));
-    if (!write) return;
+                                                  story_thread_name(story, read->thread),
+                                                  read->action, story_letter(story, read)));
+    if (!write)
+        return;
     struct source_frame frame = symbols_at_stack(panel->facts, write->thread, &write->stack);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s (%c). That value comes from %s",
@@ -290,9 +294,9 @@ GPtrArray *panel_findings(const struct panel *panel)
     if (!find_cycle(panel, findings))
         find_hang(panel, findings);
     const struct expired_wait *expiry = panel->story->expiry;
-    bool starved = expiry
-                       ? expiry->wait.cause == DELAY_STARVED
-                       : find_slow_handovers(panel, findings) || find_delay(panel, findings) || find_starvation(panel, findings);
+    bool starved = expiry ? expiry->wait.cause == DELAY_STARVED
+                          : find_slow_handovers(panel, findings) || find_delay(panel, findings) ||
+                                find_starvation(panel, findings);
     if (findings->len == before)
         find_operand(panel, findings);
     if (starved || panel->facts->verdict == VERDICT_TIMEOUT ||

@@ -123,7 +123,8 @@ static char *heading_of(const struct run_result *facts, uint32_t process)
 }
 
 /* A thread that has no like keeps its place among the others, unless there are many such. */
-static bool is_one_of_few(const struct choice_of_lanes *choice, const GArray *threads, uint32_t thread)
+static bool is_one_of_few(const struct choice_of_lanes *choice, const GArray *threads,
+                          uint32_t thread)
 {
     const char *kinds[GROUPS_MAX];
     int count = 0;
@@ -134,7 +135,8 @@ static bool is_one_of_few(const struct choice_of_lanes *choice, const GArray *th
             kind++;
         if (choice->own[other])
             continue;
-        if (kind == GROUPS_MAX || (other != thread && choice->groups[other] == choice->groups[thread]))
+        if (kind == GROUPS_MAX ||
+            (other != thread && choice->groups[other] == choice->groups[thread]))
             return false;
         kinds[kind] = choice->groups[other];
         count = MAX(count, kind + 1);
@@ -154,7 +156,8 @@ static void add_process(struct choice_of_lanes *choice, uint32_t process)
     choice->heading = heading_of(choice->facts, process);
     for (guint i = 0; i < threads->len; i++) {
         uint32_t thread = g_array_index(threads, uint32_t, i);
-        if (!choice->own[thread] && !is_one_of_few(choice, threads, thread)) continue;
+        if (!choice->own[thread] && !is_one_of_few(choice, threads, thread))
+            continue;
         g_array_append_val(g_array_set_size(alone, 0), thread);
         add_lane(choice, alone, g_strdup(choice->facts->threads[thread].name), process);
     }

@@ -203,7 +203,7 @@ static void add_causes(struct story *story)
         return;
     }
     int operands = clues_add_delay(story) ? 1 : OPERANDS_MAX;
-const struct mark *origin = clues_add_operands(story, complaint_of(story), operands);
+    const struct mark *origin = clues_add_operands(story, complaint_of(story), operands);
     if (origin)
         clues_add_chain(story, origin, 1);
     else

@@ -17,7 +17,7 @@ struct descent {
     Dwarf_Die type;
     size_t offset; /* within `type` */
     size_t size;
- bool to_start; /* stops at the largest part that begins at the address */
+    bool to_start; /* stops at the largest part that begins at the address */
 };
 
 static bool is_there(const struct descent *descent)
@@ -244,7 +244,9 @@ static bool in_guest_space(uint64_t address)
 
 char *symbols_variable_new(const struct run_result *run, uintptr_t address, size_t size)
 {
-    struct descent descent = {.path = g_string_new(NULL), .size = size == WHOLE_OBJECT ? 0 : size, .to_start = size == WHOLE_OBJECT};
+    struct descent descent = {.path = g_string_new(NULL),
+                              .size = size == WHOLE_OBJECT ? 0 : size,
+                              .to_start = size == WHOLE_OBJECT};
     if (locate(run, address, &descent))
         return g_string_free(descent.path, FALSE);
     g_string_free(descent.path, TRUE);
