@@ -107,7 +107,7 @@ static void append_names(GString *text, const struct run_result *run, const GArr
         const struct thread_info *info = &run->threads[g_array_index(threads, uint32_t, i)];
         g_string_append(text, i ? ", " : "");
         if (run->process_count > 1)
-            append_text(text, "", facts_process_name(run, info->process), "/");
+            append_text(text, "", run->processes[info->process].name, "/");
         append_text(text, "", info->name, "");
     }
     if (threads->len > NAMES_LISTED_MAX)

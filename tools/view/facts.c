@@ -169,11 +169,6 @@ const char *facts_cpus(const struct run_result *run)
                                            count, count == 1 ? "" : "s"));
 }
 
-const char *facts_process_name(const struct run_result *run, uint32_t process)
-{
-    return process < run->process_count ? run->processes[process].name : "background load";
-}
-
 const char *facts_thread_name(const struct run_result *run, uint32_t thread)
 {
     if (thread >= run->thread_count)
@@ -183,12 +178,12 @@ const char *facts_thread_name(const struct run_result *run, uint32_t thread)
     for (uint32_t i = 0; i < run->thread_count; i++)
         siblings += run->threads[i].process == info->process;
     if (siblings == 1 && run->process_count > 1)
-        return g_intern_string(facts_process_name(run, info->process));
+        return g_intern_string(run->processes[info->process].name);
     for (uint32_t i = 0; i < run->thread_count; i++)
         if (run->threads[i].process != info->process && facts_same_case(run, i, thread) &&
             strcmp(run->threads[i].name, info->name) == 0)
             return intern_and_free(
-                g_strconcat(facts_process_name(run, info->process), "/", info->name, NULL));
+                g_strconcat(run->processes[info->process].name, "/", info->name, NULL));
     return g_intern_string(info->name);
 }
 
@@ -198,7 +193,7 @@ const char *facts_group(const struct run_result *run, uint32_t thread)
     if (info->group)
         return g_intern_string(info->group);
     if (!info->entry)
-        return g_intern_string(info->process < run->process_count ? info->name : "load");
+        return g_intern_string(info->name);
     const char *function = symbols_function(run, thread, info->entry);
     /* Every std::thread starts in the same function of the library, which says nothing. */
     if (g_str_has_prefix(function, "execute_native_thread_routine") ||

@@ -32,7 +32,7 @@ uint32_t facts_shared_cpus(const struct run_result *run);
 /* These texts last for good. */
 /* "4 CPUs", or "a quota of 2 CPUs". */
 const char *facts_cpus(const struct run_result *run);
-const char *facts_process_name(const struct run_result *run, uint32_t process);
+
 /* The thread's name, after that of its process where other threads have the same name; the
  * process's alone where it has no other thread. */
 const char *facts_thread_name(const struct run_result *run, uint32_t thread);

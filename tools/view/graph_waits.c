@@ -210,7 +210,7 @@ const char *graph_draw_waits(Agraph_t *body, const struct run_result *run, GStri
     draw(&waits);
     if (left_out)
         graph_add_line(title, "Who waits for whom in %s; %s threads elsewhere are left out",
-                       facts_process_name(run, run->threads[culprit].process),
+                       run->processes[run->threads[culprit].process].name,
                        format_count(left_out).text);
     else
         graph_add_line(title, "Who waits for whom at the end");

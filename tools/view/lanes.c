@@ -12,15 +12,10 @@ struct choice_of_lanes {
     const struct run_result *facts;
     struct lanes lanes;
     bool *own;           /* for each thread: it gets a lane to itself */
-    bool *featured;      /* for each process, and last for the threads of none */
+    bool *featured;      /* for each process */
     const char **groups; /* for each thread */
     char *heading;       /* for the next lane */
 };
-
-static uint32_t home_of(const struct run_result *facts, uint32_t thread)
-{
-    return MIN(facts->threads[thread].process, facts->process_count);
-}
 
 static bool is_left(const struct choice_of_lanes *choice, uint32_t thread)
 {
@@ -31,7 +26,7 @@ static void give_own_lane(struct choice_of_lanes *choice, uint32_t thread)
 {
     if (thread < choice->facts->thread_count && choice->story->shown[thread]) {
         choice->own[thread] = true;
-        choice->featured[home_of(choice->facts, thread)] = true;
+        choice->featured[choice->facts->threads[thread].process] = true;
     }
 }
 
@@ -113,8 +108,7 @@ static void fold(struct choice_of_lanes *choice, const GArray *threads, uint32_t
 
 static char *heading_of(const struct run_result *facts, uint32_t process)
 {
-    if (process >= facts->process_count)
-        return g_strdup(facts_process_name(facts, process));
+
     const struct process_info *info = &facts->processes[process];
     for (uint32_t i = 0; i < facts->process_count; i++)
         if (i != process && g_str_equal(facts->processes[i].name, info->name))
@@ -149,7 +143,7 @@ static void add_process(struct choice_of_lanes *choice, uint32_t process)
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) alone = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < choice->facts->thread_count; i++)
-        if (choice->story->shown[i] && home_of(choice->facts, i) == process)
+        if (choice->story->shown[i] && choice->facts->threads[i].process == process)
             g_array_append_val(threads, i);
     if (threads->len == 0)
         return;
@@ -171,9 +165,9 @@ static void add_other_processes(struct choice_of_lanes *choice)
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     uint32_t last = NO_PROCESS;
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        if (is_left(choice, i) && home_of(facts, i) < facts->process_count) {
+        if (is_left(choice, i)) {
             g_array_append_val(threads, i);
-            last = home_of(facts, i);
+            last = facts->threads[i].process;
             g_hash_table_add(processes, GUINT_TO_POINTER(last));
         }
     }
@@ -212,7 +206,6 @@ static void build(struct choice_of_lanes *choice)
         if (choice->featured[process] && process != first)
             add_process(choice, process);
     add_other_processes(choice);
-    add_process(choice, facts->process_count);
 }
 
 /* Spare lanes go first to threads near the story, then to rare kinds, then to the busiest. */
@@ -228,10 +221,10 @@ static uint32_t next_candidate(const struct choice_of_lanes *choice, uint32_t fo
     uint32_t best = NO_THREAD;
     int64_t best_rank[3] = {0};
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        if (choice->own[i] || !choice->story->shown[i] || home_of(facts, i) == facts->process_count)
+        if (choice->own[i] || !choice->story->shown[i])
             continue;
         int64_t rank[3] = {
-            2 * choice->featured[home_of(facts, i)] + facts_same_case(facts, i, focus),
+            2 * choice->featured[facts->threads[i].process] + facts_same_case(facts, i, focus),
             -(int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(owners, choice->groups[i])),
             facts->threads[i].time_in_ns[THREAD_RUNNING]};
         int order = 0;
@@ -280,7 +273,7 @@ struct lanes lanes_choose(const struct story *story, uint32_t budget)
     uint32_t shown = 0;
     for (uint32_t i = 0; i < facts->thread_count; i++) {
         groups[i] = facts_group(facts, i);
-        shown += story->shown[i] && home_of(facts, i) < facts->process_count;
+        shown += story->shown[i];
     }
     give_own_lane(&choice, story->culprit);
     for (uint32_t i = 0; i < story->count; i++) {

@@ -115,7 +115,7 @@ bool view_log(const struct view_run *run, const struct view_window *window, FILE
     for (uint32_t i = 0; i < facts->thread_count; i++) {
         const struct thread_info *thread = &facts->threads[i];
         g_autofree char *full =
-            g_strconcat(facts_process_name(facts, thread->process), "/", thread->name, NULL);
+            g_strconcat(facts->processes[thread->process].name, "/", thread->name, NULL);
         names[i] = lettering_visible(facts->process_count > 1 ? full : thread->name);
         widest = shown[i] ? MAX(widest, g_utf8_strlen(names[i], -1)) : widest;
     }

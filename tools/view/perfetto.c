@@ -80,16 +80,15 @@ static void emit_name(struct writer *writer, const char *kind, uint32_t pid, uin
     emit(writer, event);
 }
 
-/* After the guests' processes come one for the background load and one for the CPUs. */
+/* After the guests' processes comes one for the CPUs. */
 static uint32_t pid_of(const struct writer *writer, uint32_t thread)
 {
-    return writer->first_pid +
-           MIN(writer->facts->threads[thread].process, writer->facts->process_count);
+    return writer->first_pid + writer->facts->threads[thread].process;
 }
 
 static uint32_t cpus_pid(const struct writer *writer)
 {
-    return writer->first_pid + writer->facts->process_count + 1;
+    return writer->first_pid + writer->facts->process_count;
 }
 
 static uint32_t cpu_tid(const struct writer *writer, uint32_t cpu)
@@ -307,9 +306,9 @@ static void observe(void *self, const struct trace_event *event)
 static void emit_frame(struct writer *writer)
 {
     const struct run_result *facts = writer->facts;
-    for (uint32_t i = 0; i < facts->process_count + 2; i++) {
+    for (uint32_t i = 0; i <= facts->process_count; i++) {
         g_autofree char *name = g_strconcat(
-            writer->prefix, i > facts->process_count ? "CPUs" : facts_process_name(facts, i), NULL);
+            writer->prefix, i == facts->process_count ? "CPUs" : facts->processes[i].name, NULL);
         emit_name(writer, "process_name", writer->first_pid + i, 0, name);
     }
     for (uint32_t i = 0; i < facts->milestone_count; i++) {

@@ -49,8 +49,7 @@ static bool thread_matches(const char *pattern, const struct run_result *run, ui
     const struct thread_info *info = &run->threads[thread];
     if (matches(pattern, info->name) || matches(pattern, info->group))
         return true;
-    g_autofree char *full =
-        g_strconcat(facts_process_name(run, info->process), "/", info->name, NULL);
+    g_autofree char *full = g_strconcat(run->processes[info->process].name, "/", info->name, NULL);
     return strchr(pattern, '/') && matches(pattern, full);
 }
 
