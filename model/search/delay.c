@@ -81,7 +81,7 @@ static void begin(struct run *run)
     delay->aim = least_tried(run);
     struct site *aim = &profile->sites[delay->aim];
     delay->arrival = 1 + rng_below(&run->rng, visits_per_thread(aim));
-    delay->leads = true;
+    delay->leads = delay->holds_later = true;
     if (delay->aim == SITE_UNKNOWN || aim->tries > 0 || profile->targets->len > FEW_TARGETS)
         vary(run, delay);
     if (profile->learning)
@@ -131,15 +131,32 @@ static uint32_t review_holds(struct run *run, const struct step *const *enabled,
     return due;
 }
 
-static uint32_t rank_of(struct run *run, const struct step *step)
+enum rank { RANK_LEAVING, RANK_HELD, RANK_FREE, RANK_LEADING };
+
+static enum rank rank_of(const struct run *run, const struct step *step)
 {
     const struct delay *delay = run->state;
     const struct runner *runner = &run->runners[step->thread];
     if (runner->held)
-        return !runner->leaves;
-    bool leads = delay->leads && runner->count < delay->arrival && run->picks < HOLD_PICKS_MAX &&
+        return runner->leaves ? RANK_LEAVING : RANK_HELD;
+    bool leads = delay->leads && (runner->count < delay->arrival || delay->holds_later) &&
+                 run->picks < HOLD_PICKS_MAX &&
                  site_has_thread(&run->profile->sites[delay->aim], step->thread);
-    return 2 + leads;
+    return leads ? RANK_LEADING : RANK_FREE;
+}
+
+static bool may_go_on(struct run *run, const struct step *const *enabled, uint32_t count,
+                      uint32_t running)
+{
+    const struct delay *delay = run->state;
+    const struct runner *runner = &run->runners[enabled[running]->thread];
+    if (runner->held || !runner->matters)
+        return !runner->held;
+    if (delay->leads && rank_of(run, enabled[running]) == RANK_FREE)
+        for (uint32_t i = 0; i < count; i++)
+            if (rank_of(run, enabled[i]) == RANK_LEADING)
+                return false;
+    return delay->stride == 0 || !rng_one_in(&run->rng, delay->stride);
 }
 
 static uint32_t draw_best_ranked(struct run *run, const struct step *const *enabled, uint32_t count)
@@ -166,9 +183,7 @@ static uint32_t pick_unheld(struct run *run, const struct step *const *enabled, 
         return picked < count ? picked : draw_best_ranked(run, enabled, count);
     }
     if (plain_goes_on(&run->plain, enabled, count, running)) {
-        const struct runner *runner = &run->runners[enabled[running]->thread];
-        if (!runner->held &&
-            (!runner->matters || delay->stride == 0 || !rng_one_in(&run->rng, delay->stride)))
+        if (may_go_on(run, enabled, count, running))
             return running;
     } else if (running < count) {
         delay->leads = false; /* It may be waiting for a thread that does not lead. */

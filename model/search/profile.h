@@ -20,6 +20,7 @@ struct site {
     bool known;                  /* an earlier run came here */
     bool racy;                   /* it was part of a data race */
     bool shared;                 /* it used an object that one thread changes and another uses */
+    bool begins_wait;            /* an unlock that also starts a wait, and so can miss a signal */
     bool contested;              /* a thread stood here while another could run */
     uint32_t visits, visits_max; /* in this run, and in any */
     uint32_t tries;              /* how many runs have aimed at it */
@@ -93,11 +94,12 @@ static inline bool site_matters(const struct site *site)
     case STEP_READ:
     case STEP_WRITE:
         return site->racy || !site->known;
+    case STEP_UNLOCK:
+        return site->begins_wait;
     case STEP_CACHE:
         return true;
     case STEP_START:
     case STEP_FENCE:
-    case STEP_UNLOCK:
     case STEP_SPAWN:
     case STEP_JOIN:
     case STEP_COMPUTE:

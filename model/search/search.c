@@ -97,6 +97,9 @@ const char *search_member(const char *name, uint64_t seed)
 
 void runner_advance(struct run *run, struct runner *runner, const struct step *step)
 {
+    struct site *previous = &run->profile->sites[runner->site];
+    if (step->kind == STEP_RESUME && previous->kind == STEP_UNLOCK && run->profile->learning)
+        previous->begins_wait = true;
     runner->next_ordinal = step->ordinal + 1;
     runner->site = profile_site(run->profile, step);
     runner->matters = run->thorough || site_matters(&run->profile->sites[runner->site]);

@@ -18,7 +18,7 @@ static void begin(struct run *run)
 static uint32_t weigh(struct run *run, const struct step *step, const struct runner *runner)
 {
     const struct steer *steer = run->state;
-    if (step->address == 0)
+    if (step->address == 0 || step->kind == STEP_UNLOCK)
         return (uint32_t)rng_next(&run->rng);
     const struct object *object = profile_object(run->profile, step->address);
     uint32_t pair = profile_pair(object, step->thread, runner->site);
