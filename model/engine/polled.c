@@ -19,20 +19,25 @@ void polled_clear(struct spin *spin)
     spin->checked_at = machine_epoch();
 }
 
-static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t address)
+/* A second entry for a cell does no harm, so the search may give up. It does for a private write,
+ * whose hint nobody else has changed, and it leaves out the older part of a long set. */
+static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t address, bool written)
 {
+    enum { SEARCHED_MAX = 256 };
     struct polled *items = spin->polled.items;
     if (cell->poll_hint < spin->polled.count && items[cell->poll_hint].cell == cell)
         return &items[cell->poll_hint];
+    if (written)
+        return NULL;
 
     uint64_t bit = hash_mix(0, address / WORD_BYTES) % (POLLED_FILTER_WORDS * UINT64_C(64));
     uint64_t *word = &spin->filter[bit / 64], flag = UINT64_C(1) << bit % 64;
-    bool maybe = *word & flag;
-    *word |= flag;
-    /* A long set is searched only near its end: a second entry for a cell does no harm. */
-    enum { SEARCHED_MAX = 256 };
+    if (!(*word & flag)) {
+        *word |= flag;
+        return NULL;
+    }
     uint32_t first = spin->polled.count > SEARCHED_MAX ? spin->polled.count - SEARCHED_MAX : 0;
-    for (uint32_t i = spin->polled.count; maybe && i-- > first;) {
+    for (uint32_t i = spin->polled.count; i-- > first;) {
         if (items[i].cell == cell) {
             cell->poll_hint = i;
             return &items[i];
@@ -44,7 +49,7 @@ static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t addre
 void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address, bool written)
 {
     struct spin *spin = &thread->spin;
-    struct polled *polled = find(spin, cell, address);
+    struct polled *polled = find(spin, cell, address, written);
     if (polled) {
         if (written) {
             spin->spoilt |= cell->changed_at > polled->epoch;

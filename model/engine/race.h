@@ -27,14 +27,23 @@ static inline uint32_t places_with(__m128i who, uint32_t field, uint32_t value)
     return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(equal));
 }
 
-/* Checks and remembers the running thread's access. Gives whether another thread has used those
- * bytes since this one last wrote them. */
+/* Checks and remembers the running thread's access. For a write, gives whether another thread has
+ * used those bytes since this one last wrote them. */
 ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, uintptr_t word,
                                uint32_t mask, uint32_t flags)
 {
     enum { ALL_PLACES = (1 << CELL_ACCESSES) - 1 };
     __m128i who = _mm_load_si128((const __m128i *)cell->who);
     uint32_t self = thread->step.thread << ACCESS_THREAD_SHIFT;
+    uint32_t own = self | mask << ACCESS_MASK_SHIFT | flags;
+    /* Most reads repeat one that the cell remembers, with no write in between. */
+    uint32_t same = flags & ACCESS_WRITE ? 0 : places_with(who, UINT32_MAX, own);
+    if (same && cell->epoch[__builtin_ctz(same)] > cell->changed_at) {
+        cell->epoch[__builtin_ctz(same)] = machine_epoch();
+        cell->site[__builtin_ctz(same)] = (uint32_t)thread->step.pc;
+        return false;
+    }
+
     uint32_t overlapping = ALL_PLACES & ~places_with(who, mask << ACCESS_MASK_SHIFT, 0);
     uint32_t ordered = overlapping & places_with(who, UINT32_MAX << ACCESS_THREAD_SHIFT, self);
     uint32_t foreign = overlapping & ~ordered;
@@ -64,7 +73,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     __m128i here = _mm_cmpeq_epi32(bits, _mm_set1_epi32(1 << place));
     __m128i kept = _mm_cmpeq_epi32(
         _mm_and_si128(bits, _mm_set1_epi32((int)(covered | 1U << place))), _mm_setzero_si128());
-    __m128i new_who = _mm_set1_epi32((int)(self | mask << ACCESS_MASK_SHIFT | flags));
+    __m128i new_who = _mm_set1_epi32((int)own);
     _mm_store_si128((__m128i *)cell->who,
                     _mm_or_si128(_mm_and_si128(who, kept), _mm_and_si128(new_who, here)));
     cell->epoch[place] = machine_epoch();

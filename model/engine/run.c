@@ -30,7 +30,7 @@ static void clear_last_run(void)
     actors_reset();
     stacks_reset();
     order_reset();
-    stale_reset();
+
     observe_reset();
     notes_reset();
     /* The evidence is long, and its count says how much of it holds. */
@@ -42,6 +42,7 @@ static void set_up(void)
 {
     const struct run_spec *spec = machine.spec;
     step_alarm();
+    stale_reset();
     if (spec->guests->begin_run)
         spec->guests->begin_run();
     if (machine.physical) {

@@ -27,6 +27,7 @@ struct store {
 
 static struct store history[HISTORY_STORES];
 static uint32_t next_store;
+static int64_t visible_after_ns; /* to threads of any host */
 
 static struct {
     uintptr_t address;
@@ -36,6 +37,11 @@ static struct {
 
 void stale_reset(void)
 {
+    const struct platform *platform = engine_platform();
+    visible_after_ns = machine.physical ? 0 : UNPHYSICAL_AGE_NS;
+    for (uint32_t i = 0; machine.physical && i < platform->host_count; i++)
+        visible_after_ns =
+            time_max(visible_after_ns, platform->hosts[i].property[HOST_MEMORY_LATENCY]);
     next_store = 1;
     loan.size = 0;
 }
@@ -154,8 +160,15 @@ void stale_see_newest(struct thread *thread, const struct cell *cell, uint32_t m
     see(thread, find_overlapping(cell->newest_store, mask));
 }
 
-const struct past *stale_choose(struct thread *thread, const struct cell *cell, uint32_t mask)
+const struct past *stale_choose(struct thread *thread, struct cell *cell, uint32_t mask)
 {
+    /* Spares later loads this search, once the cell's stores have reached everybody. */
+    const struct store *latest = find(cell->newest_store);
+    if (!latest || machine.now - latest->time_ns >= visible_after_ns) {
+        cell->newest_store = 0;
+        return NULL;
+    }
+
     struct store *newest = find_overlapping(cell->newest_store, mask);
     uint64_t missable = 0;
     for (const struct store *store = newest; store && may_miss(store, thread, mask);

@@ -21,7 +21,7 @@ void stale_note_store(struct thread *thread, struct cell *cell, uint32_t mask);
 /* The same for a store that all see at once. */
 void stale_forget(struct cell *cell);
 /* What the running thread's load sees, or NULL for the newest value. */
-const struct past *stale_choose(struct thread *thread, const struct cell *cell, uint32_t mask);
+const struct past *stale_choose(struct thread *thread, struct cell *cell, uint32_t mask);
 void stale_see_newest(struct thread *thread, const struct cell *cell, uint32_t mask);
 void stale_full_fence(struct thread *thread);
 

@@ -6,10 +6,11 @@ a5des_unit_test(workload_language SOURCES language_test.c LIBRARIES workload_tes
 a5des_unit_test(workload_import SOURCES import_test.c LIBRARIES workload_test_runtime)
 a5des_unit_test(workload_task_graph SOURCES task_graph_test.c LIBRARIES a5des_workload)
 
-set(A5DES_UPSTREAM_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces
-  CACHE PATH "Output folders of upstream's tools, which the tests import if they are there")
-if(EXISTS ${A5DES_UPSTREAM_TRACES} AND TARGET a5des)
-  file(GLOB folders ${A5DES_UPSTREAM_TRACES}/*)
+set(A5DES_UPSTREAM_TRACES ${PROJECT_SOURCE_DIR}/../*/traces
+  CACHE STRING "Where to look for output folders of upstream's tools, which the tests then import")
+file(GLOB folders ${A5DES_UPSTREAM_TRACES}/*/deps.json*)
+list(TRANSFORM folders REPLACE "/[^/]*$" "")
+if(folders)
   add_test(NAME workload_upstream_traces
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-import $<TARGET_FILE:a5des> ${folders})
 endif()
