@@ -94,6 +94,22 @@ gdb stops at the failing line, at a chosen step, at a crash and in a hang.
   $ debug run failures.so -- turns 1 | grep 'no failing'
   The run passes, so there is no failing step: use --break-at STEP.
 
+A step or a wait inside the C++ library is put down to the line that called it.
+
+  $ cp "$BUILD/tests/view/never-notified.so" .
+  $ a5des run never-notified.so --log --timeline never.dot --graph waits.dot >never.txt
+  [1]
+  $ grep -E 'starts thread|: (join|condition)' never.txt
+  ... main      starts thread 1 ... main (never-notified.cpp:21)
+  ... in await_news (never-notified.cpp:15): condition variable on news
+  ... in main (never-notified.cpp:22): join
+  $ cat never.dot waits.dot | grep std::
+  [1]
+  $ grep -c 'reads arrived = false' never.dot
+  2
+  $ debug run never-notified.so | grep 'wait(lock)'
+  15	        news.wait(lock);
+
 Bad options are refused, and leave no file.
 
   $ a5des replay lost.json --timeline t.jpg

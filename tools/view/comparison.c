@@ -4,7 +4,7 @@
 #include "view/facts.h"
 #include "view/json.h"
 #include "view/lettering.h"
-#include "view/survey.h"
+#include "view/sight.h"
 #include "view/symbols.h"
 #include "view/words.h"
 
@@ -73,31 +73,43 @@ uint64_t comparison_parting(const struct view_run *run, const struct view_run *o
     return facts->steps || other_facts->steps ? first : 0;
 }
 
-static json_t *step_as_json(const struct run_result *facts, const struct mark *mark)
+struct listing {
+    uint64_t first;
+    struct run_result *facts;
+    GArray *sights;
+    json_t *steps;
+};
+
+static void list_step(void *self, const struct trace_event *event)
 {
-    struct source_frame frame = symbols_at(facts, mark->step.thread, mark->step.pc);
-    g_autofree char *action = words_for_step(facts, &mark->step, mark->value, mark->other);
-    return json_pack("{sI sI so so sI sb so so sI}", "step", (json_int_t)mark->index, "time_ns",
-                     (json_int_t)mark->at.time_ns, "thread",
-                     json_text(facts_thread_name(facts, mark->step.thread)), "action",
-                     json_text(action), "saw_step", (json_int_t)mark->source, "stale", mark->stale,
-                     "function", json_text(frame.function), "file", json_text(frame.file), "line",
-                     (json_int_t)frame.line);
+    struct listing *listing = self;
+    struct glimpse glimpse = sights_follow(listing->sights, event);
+    facts_follow(listing->facts, event);
+    if (event->kind != TRACE_STEP || event->index - listing->first >= STEPS_LISTED)
+        return;
+    uint32_t thread = event->step.thread;
+    struct source_frame frame = symbols_at_stack(listing->facts, thread, &event->stack);
+    g_autofree char *action =
+        words_for_step(listing->facts, &event->step, event->value, event->other);
+    json_array_append_new(
+        listing->steps, json_pack("{sI sI so so sI sb so so sI}", "step", (json_int_t)event->index,
+                                  "time_ns", (json_int_t)event->time_ns, "thread",
+                                  json_text(facts_thread_name(listing->facts, thread)), "action",
+                                  json_text(action), "saw_step", (json_int_t)glimpse.source,
+                                  "stale", event->stale, "function", json_text(frame.function),
+                                  "file", json_text(frame.file), "line", (json_int_t)frame.line));
 }
 
 static json_t *side_as_json(const struct view_run *run, uint64_t parting)
 {
-    struct view_window window = {.from_step = parting, .to_step = parting + STEPS_LISTED - 1};
-    struct survey *survey = survey_take(run, &window, 0, NULL);
-    json_t *steps = json_array();
-    for (uint64_t i = 0; parting && i < STEPS_LISTED; i++)
-        if (survey_mark(survey, parting + i))
-            json_array_append_new(steps,
-                                  step_as_json(survey->facts, survey_mark(survey, parting + i)));
-    json_t *side = json_pack("{so ss so}", "title", json_text(run->title), "verdict",
-                             verdict_name(survey->facts->verdict), "steps", steps);
-    survey_free(survey);
-    return side;
+    g_autoptr(facts_copy) outcome = facts_gather(run, NULL);
+    g_autoptr(facts_copy) facts = facts_for_following(outcome);
+    g_autoptr(GArray) sights = sights_new();
+    struct listing listing = {parting, facts, sights, json_array()};
+    if (parting)
+        run->repeat(run->self, &(struct observer){&listing, list_step});
+    return json_pack("{so ss so}", "title", json_text(run->title), "verdict",
+                     verdict_name(facts->verdict), "steps", listing.steps);
 }
 
 json_t *view_comparison(const struct view_run *run, const struct view_run *other)

@@ -56,6 +56,16 @@ static void copy_lists(struct run_result *facts)
     facts->cpus = COPY(facts->cpus, facts->cpu_count);
 }
 
+static void unwind_all(struct run_result *facts)
+{
+    for (uint32_t i = 0; i < facts->thread_count; i++)
+        ((struct thread_info *)facts->threads)[i].stack =
+            symbols_unwind(facts, i, &facts->threads[i].stack);
+    for (struct evidence *item = facts->evidence; item < facts->evidence + facts->evidence_count;
+         item++)
+        item->stack = symbols_unwind(facts, item->thread, &item->stack);
+}
+
 struct run_result *facts_gather(const struct view_run *run, const struct observer *observer)
 {
     struct run_result *facts =
@@ -70,6 +80,7 @@ struct run_result *facts_gather(const struct view_run *run, const struct observe
 
     copy_lists(facts);
     image_load_all(facts);
+    unwind_all(facts);
     return facts;
 }
 
@@ -101,6 +112,7 @@ void facts_free(struct run_result *facts)
     g_free((void *)facts->memory_names);
     g_free((void *)facts->milestones);
     g_free((void *)facts->cpus);
+    g_free((void *)facts->expired_waits);
     g_free(facts);
 }
 

@@ -188,6 +188,7 @@ static void read_image(struct image *image, const char *path)
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     if (elf && elf_cntl(elf, ELF_C_FDREAD) == 0) {
         index_symbols(image, elf);
+        image->frame_rules = dwarf_getcfi_elf(elf);
         image->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
         if (image->dwarf)
             index_units(image);

@@ -9,6 +9,9 @@
 
 #define NO_SCOPE UINT32_MAX
 
+/* DWARF's numbers for x86-64. Above a frame pointer lie the caller's, and the return address. */
+enum { FRAME_REGISTER = 6, STACK_REGISTER = 7, FRAME_TO_CALLER_BYTES = 16 };
+
 /* A function, or one inlined copy of it. */
 struct scope {
     Dwarf_Die die;
@@ -36,7 +39,8 @@ struct elf_symbol {
 };
 
 struct image {
-    Dwarf *dwarf; /* NULL for a file without debugging information */
+    Dwarf *dwarf;           /* NULL for a file without debugging information */
+    Dwarf_CFI *frame_rules; /* or NULL */
     GArray *scopes, *ranges, *globals, *symbols;
     GHashTable *owners; /* a DIE's address -> that of the namespace, class or function around it */
     GHashTable *types;  /* "struct ring" and "ring" -> the addresses of its definitions' DIEs */
@@ -61,11 +65,12 @@ static inline struct scope *image_scope(const struct image *image, uint32_t inde
 
 /* The innermost scope that holds this code, or NO_SCOPE. */
 uint32_t image_scope_at(const struct image *image, uintptr_t offset);
+bool image_has_source(struct image *image, uintptr_t offset);
 /* Gives false for a variable without a name or a size. */
 bool image_read_variable(Dwarf_Die *die, uintptr_t start, struct variable *variable);
 /* Looks among the frames of the thread's backtrace. */
-bool image_find_local(const struct run_result *run, const struct thread_info *thread,
-                      uintptr_t address, struct variable *found);
+bool image_find_local(const struct run_result *run, uint32_t thread, uintptr_t address,
+                      struct variable *found);
 const char *image_function_name(struct image *image, Dwarf_Die *die);
 const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset);
 const char *image_symbol_name(const struct elf_symbol *symbol);

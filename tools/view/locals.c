@@ -1,10 +1,10 @@
 /* Variables on a thread's stack, found through the frame pointers of its backtrace. */
 #include "view/image.h"
+#include "view/symbols.h"
 
 #include <dwarf.h>
 
-/* The frame pointer's DWARF register; above it lie the saved one and the return address. */
-enum { FRAME_REGISTER = 6, FRAME_TO_CALLER_BYTES = 16, BLOCK_DEPTH_MAX = 32 };
+enum { BLOCK_DEPTH_MAX = 32 };
 
 struct frame_search {
     uintptr_t offset; /* of the code */
@@ -71,17 +71,18 @@ static bool search_function(struct image *image, struct frame_search *search)
     return search_block(function, search, 0);
 }
 
-bool image_find_local(const struct run_result *run, const struct thread_info *thread,
-                      uintptr_t address, struct variable *found)
+bool image_find_local(const struct run_result *run, uint32_t thread, uintptr_t address,
+                      struct variable *found)
 {
+    struct backtrace stack = symbols_unwind(run, thread, &run->threads[thread].stack);
     /* Frames lie in order, so the variable belongs to the first that reaches above it. */
-    for (uint32_t i = 0; i < thread->stack.count; i++) {
+    for (uint32_t i = 0; i < stack.count; i++) {
         struct frame_search search = {
-            .pointer = thread->stack.frame[i], .address = address, .found = found};
+            .pointer = stack.frame[i], .address = address, .found = found};
         if (search.pointer <= address)
             continue;
         struct image *image =
-            image_of_process(run, thread->process, thread->stack.pc[i] - 1, &search.offset);
+            image_of_process(run, run->threads[thread].process, stack.pc[i] - 1, &search.offset);
         return image && search_function(image, &search);
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include "view/clues.h"
 #include "view/facts.h"
+#include "view/symbols.h"
 #include "view/words.h"
 
 #include <stdlib.h>
@@ -73,7 +74,7 @@ void story_revisit(struct moment *moment, const struct run_result *then,
                    const struct backtrace *stack)
 {
     if (moment->stack.count == 0)
-        moment->stack = *stack;
+        moment->stack = symbols_unwind(then, moment->thread, stack);
     g_autofree char *words = words_for_step(then, &moment->step, moment->value, moment->other);
     /* An access that failed never took place, so it has no value. */
     char *value = moment->weight == WEIGHT_FAILURE ? g_strrstr(words, " = ") : NULL;
@@ -131,12 +132,19 @@ static void add_lines(struct story *story)
         add_line(story, first_error);
 }
 
+/* Such as the passing of a std::thread's arguments. */
+static bool is_library_business(const struct survey *survey, const struct mark *mark)
+{
+    return (mark->step.kind == STEP_READ || mark->step.kind == STEP_WRITE) &&
+           symbols_at(survey->facts, mark->step.thread, mark->step.pc).library;
+}
+
 static bool is_shared(const struct survey *survey, const struct mark *mark)
 {
     for (const struct mark *other = survey_before(survey, survey->newest + 1); other;
          other = survey_before(survey, other->index))
         if (other->step.thread != mark->step.thread && mark_touches(other, mark->step.address) &&
-            (step_writes(other->step.kind) || step_writes(mark->step.kind)))
+            (step_writes(other->step.kind) || step_writes(mark->step.kind)) && !is_library_business(survey, other))
             return true;
     return false;
 }
@@ -157,7 +165,7 @@ static void add_all_if_few(struct story *story)
         if (!story->shown[mark->step.thread] || story_find(story, mark->index))
             continue;
         g_ptr_array_add(all, (void *)mark);
-        if (mark->step.address && is_shared(survey, mark))
+        if (mark->step.address && is_shared(survey, mark) && !is_library_business(survey, mark))
             g_ptr_array_add(shared, (void *)mark);
     }
     const GPtrArray *steps = narrowed && story->count + all->len <= MOMENTS_MAX ? all : shared;
@@ -188,6 +196,9 @@ static void add_causes(struct story *story)
         clues_add_waits(story);
         add_lines(story);
         clues_add_stale_reads(story);
+        /* A thread that nobody in particular holds up waits because of what it last read. */
+        if (facts->verdict == VERDICT_DEADLOCK && !facts->threads[story->culprit].wait.awaited_is_certain)
+            clues_add_operands(story, last->index, 1);
         clues_add_chain(story, last, facts->verdict == VERDICT_TIMEOUT ? HOPS_MAX : 1);
         return;
     }

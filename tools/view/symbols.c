@@ -82,6 +82,11 @@ static const GArray *frames_at(struct image *image, uintptr_t offset)
     return frames;
 }
 
+bool image_has_source(struct image *image, uintptr_t offset)
+{
+    return g_array_index(frames_at(image, offset), struct source_frame, 0).path[0] != '\0';
+}
+
 /* Every process has its image at an address of its own, so the thread is only a short cut. */
 static const GArray *frames_in_run(const struct run_result *run, uint32_t thread, uintptr_t address)
 {
@@ -98,9 +103,10 @@ uint32_t symbols_frames(const struct run_result *run, uint32_t thread,
                         const struct backtrace *stack,
                         struct source_frame frames[SOURCE_FRAMES_MAX])
 {
+    struct backtrace whole = symbols_unwind(run, thread, stack);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < stack->count; i++) {
-        const GArray *found = frames_in_run(run, thread, stack->pc[i] - 1);
+    for (uint32_t i = 0; i < whole.count; i++) {
+        const GArray *found = frames_in_run(run, thread, whole.pc[i] - 1);
         for (guint j = 0; found && j < found->len && count < SOURCE_FRAMES_MAX; j++)
             frames[count++] = g_array_index(found, struct source_frame, j);
     }
@@ -120,6 +126,10 @@ struct source_frame symbols_at_stack(const struct run_result *run, uint32_t thre
 
 struct source_frame symbols_at(const struct run_result *run, uint32_t thread, uintptr_t pc)
 {
+    /* A thread that is still there also tells who called. */
+    if (thread < run->thread_count && run->threads[thread].stack.count > 0 &&
+        run->threads[thread].stack.pc[0] == pc)
+        return symbols_at_stack(run, thread, &run->threads[thread].stack);
     struct backtrace stack = {.count = 1, .pc = {pc}};
     return symbols_at_stack(run, thread, &stack);
 }

@@ -25,6 +25,10 @@ struct source_frame symbols_at_stack(const struct run_result *run, uint32_t thre
 uint32_t symbols_frames(const struct run_result *run, uint32_t thread,
                         const struct backtrace *stack,
                         struct source_frame frames[SOURCE_FRAMES_MAX]);
+/* Adds the callers that a backtrace from inside the C++ library lacks. The calls above do that too,
+ * but only this result stays whole once the thread has moved on or another run has begun. */
+struct backtrace symbols_unwind(const struct run_result *run, uint32_t thread,
+                                const struct backtrace *stack);
 /* "relay (driver.c:41)", or the function alone when the line is unknown. */
 const char *symbols_describe(const struct source_frame *frame);
 

@@ -44,7 +44,8 @@ static bool read_number(Dwarf_Die *die, unsigned name, Dwarf_Word *value)
     return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
 }
 
-/* Such members, as in std::atomic or pthread_mutex_t, mean nothing to the user. */
+/* Such members, as in std::atomic or pthread_mutex_t, mean nothing to the user, unless they
+ * are needed to tell parts apart. */
 static bool is_reserved(const char *name)
 {
     return name[0] == '_' && (name[1] == '_' || g_ascii_isupper(name[1]));
@@ -70,7 +71,8 @@ static bool enter_member(struct descent *descent)
             (!flexible && descent->offset - start + MAX(descent->size, 1) > size))
             continue;
         const char *name = dwarf_diename(&member);
-        if (name && !is_reserved(name))
+        bool is_all = descent->size == 0 || size == size_of(&descent->type);
+        if (name && !(is_reserved(name) && is_all))
             g_string_append_printf(descent->path, ".%s", name);
         descent->type = type;
         descent->offset -= start;
@@ -215,7 +217,7 @@ static bool find_stack(const struct run_result *run, uintptr_t address, struct d
         if (address < thread->stack_begin || address >= thread->stack_end)
             continue;
         struct variable local;
-        if (image_find_local(run, thread, address, &local)) {
+        if (image_find_local(run, (uint32_t)(thread - run->threads), address, &local)) {
             enter_variable(&local, address, descent);
             return true;
         }
