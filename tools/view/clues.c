@@ -140,7 +140,7 @@ void clues_add_stale_reads(struct story *story)
         if (missed && missed->value == mark->value && missed->step.address == mark->step.address)
             continue;
         struct moment *moment = story_add_step(story, mark, WEIGHT_CHAIN);
-        if (moment && story_add_step(story, missed, WEIGHT_CHAIN))
+        if (moment && missed && story_add_step(story, missed, WEIGHT_CHAIN))
             moment->conflict = missed->index;
         left--;
     }

@@ -135,7 +135,7 @@ void clues_add_waits(struct story *story)
                (change->step.kind == STEP_LOCK || change->step.kind == STEP_WAIT))
             change = survey_last_write(survey, info->wait.addresses[0], change->index);
         struct moment *last_change = story_add_step(story, change, WEIGHT_CHAIN);
-        if (last_change && change->step.kind != STEP_LOCK)
+        if (change && last_change && change->step.kind != STEP_LOCK)
             last_change->remark =
                 change->step.kind == STEP_SIGNAL ? "the last signal" : "the last change";
         thread = info->wait.awaited;

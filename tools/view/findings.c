@@ -181,7 +181,9 @@ static bool find_starvation(const struct panel *panel, GPtrArray *findings)
 {
     const struct survey *survey = panel->story->survey;
     uint32_t worst = NO_THREAD;
-    int64_t longest_ns = MAX(STARVED_MIN_NS, (int64_t)(STARVED_SHARE_MIN * (double)(survey->end.time_ns - survey->begin.time_ns)));
+    int64_t longest_ns =
+        MAX(STARVED_MIN_NS,
+            (int64_t)(STARVED_SHARE_MIN * (double)(survey->end.time_ns - survey->begin.time_ns)));
     for (uint32_t i = 0; i < panel->activity->lane_count; i++) {
         const struct lane *lane = lanes_at(&panel->lanes, i);
         int64_t length_ns = panel->activity->lanes[i].longest_starved_ns;

@@ -144,7 +144,8 @@ static bool is_shared(const struct survey *survey, const struct mark *mark)
     for (const struct mark *other = survey_before(survey, survey->newest + 1); other;
          other = survey_before(survey, other->index))
         if (other->step.thread != mark->step.thread && mark_touches(other, mark->step.address) &&
-            (step_writes(other->step.kind) || step_writes(mark->step.kind)) && !is_library_business(survey, other))
+            (step_writes(other->step.kind) || step_writes(mark->step.kind)) &&
+            !is_library_business(survey, other))
             return true;
     return false;
 }
@@ -197,7 +198,8 @@ static void add_causes(struct story *story)
         add_lines(story);
         clues_add_stale_reads(story);
         /* A thread that nobody in particular holds up waits because of what it last read. */
-        if (facts->verdict == VERDICT_DEADLOCK && !facts->threads[story->culprit].wait.awaited_is_certain)
+        if (facts->verdict == VERDICT_DEADLOCK &&
+            !facts->threads[story->culprit].wait.awaited_is_certain)
             clues_add_operands(story, last->index, 1);
         clues_add_chain(story, last, facts->verdict == VERDICT_TIMEOUT ? HOPS_MAX : 1);
         return;
