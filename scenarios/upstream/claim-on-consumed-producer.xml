@@ -9,8 +9,10 @@
   <defaults strategy="portfolio" races="off"/>
   <runner>
     <case name="device">
+      <!-- The timeouts outlast any wait for a CPU, so one that expires means a real stall. -->
       <runtime fault="${fixed ? none : claim-on-consumed-producer}"
-               clusters="1" aicpu-threads="2" task-window="8,4,4,4"/>
+               clusters="1" aicpu-threads="2" task-window="8,4,4,4"
+               reclaim-timeout="1h" scheduler-timeout="2h"/>
       <workload>
         <kernel name="work" time="2us" spread="2us"/>
         <scope><task name="producer" aiv="work"/></scope>

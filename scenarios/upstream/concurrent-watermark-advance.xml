@@ -9,8 +9,10 @@
   <defaults strategy="portfolio" races="off"/>
   <runner>
     <case name="device">
+      <!-- The timeouts outlast any wait for a CPU, so one that expires means a real stall. -->
       <runtime fault="${fixed ? none : concurrent-watermark-advance}"
-               clusters="2" aicpu-threads="3" task-window="4"/>
+               clusters="2" aicpu-threads="3" task-window="4"
+               reclaim-timeout="1h" scheduler-timeout="2h"/>
       <workload>
         <kernel name="work" time="2us" spread="2us"/>
         <for count="${scopes}">

@@ -7,8 +7,10 @@
   <defaults strategy="portfolio"/>
   <runner>
     <case name="device">
+      <!-- The timeouts outlast any wait for a CPU, so one that expires means a real stall. -->
       <runtime fault="${fixed ? none : empty-heap-refuses-allocation}"
-               clusters="1" aicpu-threads="2" heap="100KiB"/>
+               clusters="1" aicpu-threads="2" heap="100KiB"
+               reclaim-timeout="1h" scheduler-timeout="2h"/>
       <workload>
         <kernel name="work" time="2us"/>
         <scope><task aiv="work"><output type="uint8" shape="50, 1024"/></task></scope>
