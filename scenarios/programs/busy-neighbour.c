@@ -9,7 +9,7 @@
 /* All fitted, for parallel-wall-time.xml: the burst's length to the totals that were reported,
  * and the span in which it falls to their rate. */
 #define TASK_NS (10 * MILLISECOND)
-#define BURST_WITHIN_NS (125 * MILLISECOND)
+#define BURST_WITHIN_NS (170 * MILLISECOND)
 enum { TASKS_MIN = 98, TASKS_MAX = 103 };
 
 static pthread_barrier_t burst;

@@ -13,7 +13,7 @@
 #define TASK_NS MILLISECOND
 #define BETWEEN_TASKS_NS (5 * MILLISECOND)
 
-enum { TASKS = 4, POLLS_BETWEEN_CHECKS = 1000 };
+enum { TASKS = 4, POLLS_BETWEEN_CHECKS = 1000, UNWATCHED = -1 };
 enum state { IDLE, TASK_READY, SHUTDOWN };
 
 struct mailbox {
@@ -33,14 +33,14 @@ static void give_tasks(struct mailbox *mailbox)
     atomic_store(&mailbox->state, SHUTDOWN);
 }
 
-/* With a `parent` other than 0, gives SHUTDOWN also when that is no longer our parent. */
+/* Also gives SHUTDOWN when `parent`, unless UNWATCHED, is no longer our parent. */
 static int await_command(struct mailbox *mailbox, pid_t parent)
 {
     for (int polls = 0;;) {
         int state = atomic_load(&mailbox->state);
         if (state != IDLE)
             return state;
-        if (parent && ++polls == POLLS_BETWEEN_CHECKS) {
+        if (parent != UNWATCHED && ++polls == POLLS_BETWEEN_CHECKS) {
             polls = 0;
             if (getppid() != parent)
                 return SHUTDOWN;
@@ -51,7 +51,7 @@ static int await_command(struct mailbox *mailbox, pid_t parent)
 static void serve(struct mailbox *mailbox, char **arguments)
 {
     work(WORKER_START_UP_NS);
-    pid_t parent = 0;
+    pid_t parent = UNWATCHED;
     /* If the parent is dead already, this reads the id of init, which never changes. */
     if (option_is(arguments, "remedy", "watch-parent"))
         parent = getppid();

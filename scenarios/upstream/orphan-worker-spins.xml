@@ -3,21 +3,22 @@
     A worker process polls its mailbox for ever when its parent is killed. Upstream's fix watches the
     parent's id, and leaves a gap if the parent dies before the worker first reads that.
   </description>
-  <param name="fixed" value="0" values="0 1" description="upstream's fix"/>
-  <param name="remedy" value="${fixed ? watch-parent : none}" values="none watch-parent know-parent"/>
-  <param name="early_kill" value="0" values="0 1"
-         description="the parent may die while the worker is still starting"/>
+  <param name="fixed" value="0" values="0 1" description="the remedy that leaves no gap"/>
+  <param name="remedy" value="${fixed ? know-parent : none}" values="none watch-parent know-parent"
+         description="watch-parent is upstream's; know-parent takes the id from the parent itself"/>
+  <param name="earliest_kill" value="1.5ms"/>
   <defaults strategy="portfolio"/>
   <runner>
     <case name="mailbox">
       <program name="parent" file="../programs/orphan-worker-spins.c" args="rank=0"
-               kill-at="${early_kill ? 1.5ms : 10ms}..40ms"/>
+               kill-at="${earliest_kill}..40ms"/>
       <program name="worker" file="../programs/orphan-worker-spins.c" args="rank=1 remedy=${remedy}"
                parent="parent" start-after="1.5ms"/>
     </case>
   </runner>
   <expect seeds="1..10000" verdict="livelock" at-least="1" report="await_command"/>
-  <expect seeds="1..100" long-seeds="1..10000" set="fixed=1" verdict="pass"/>
-  <expect name="the gap" seeds="1..1000" set="fixed=1 early_kill=1" verdict="livelock" at-least="1"/>
-  <expect seeds="1..100" long-seeds="1..10000" set="remedy=know-parent early_kill=1" verdict="pass"/>
+  <expect seeds="1..200" long-seeds="1..10000" set="fixed=1" verdict="pass"/>
+  <expect name="upstream's fix, once the worker is up" seeds="1..100" strategy="timed"
+          set="remedy=watch-parent earliest_kill=10ms" verdict="pass"/>
+  <expect name="its gap" seeds="1..10000" set="remedy=watch-parent" verdict="livelock" at-least="1"/>
 </scenario>

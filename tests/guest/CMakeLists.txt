@@ -6,3 +6,7 @@ foreach(program ${programs})
   target_compile_options(guest_test_${name} PRIVATE -O1)
   set_target_properties(guest_test_${name} PROPERTIES CXX_STANDARD 20)
 endforeach()
+
+a5des_unit_test(test_guest_file SOURCES test_file.c LIBRARIES a5des_guest PkgConfig::GLIB)
+target_compile_definitions(test_guest_file PRIVATE GUEST_FILE="$<TARGET_FILE:guest_test_faults>")
+add_dependencies(test_guest_file guest_test_faults)

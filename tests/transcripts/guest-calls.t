@@ -9,7 +9,7 @@ they expect what glibc does.
   $ verdicts threads.so --seeds 1..300 --strategy portfolio --memory weak
   {"pass":300}
 
-  $ timeout 60 ./library.so < /dev/null > native.txt
+  $ ln -s library.so library && timeout 60 ./library < /dev/null > native.txt 2>&1
   $ a5des run library.so --json | jq -j .output | cmp - native.txt
   $ verdicts library.so --seeds 1..20
   {"pass":20}
@@ -90,3 +90,16 @@ run with a remedy.
   "pass"
   $ (ulimit -v 1000000; a5des run faults.so -- wants_much | head -1)
   limit: no room for another 67108864 KiB of guest memory: raise the limit on address space (ulimit -v) or on mappings (vm.max_map_count), or run fewer processes
+
+A guest sees the same addresses alone and after other guests have used its place.
+
+  $ cat > after.xml <<'END'
+  > <scenario version="1"><param name="guest" value="faults"/><runner><case name="one">
+  >   <program name="guest" file="${guest}.so" args="${guest=faults ? prints_addresses : }"/>
+  > </case></runner>
+  > <expect set="guest=library" verdict="pass"/><expect set="guest=cxx" verdict="pass"/>
+  > <expect verdict="pass" output="ADDRESSES"/></scenario>
+  > END
+  $ sed -i "s/ADDRESSES/$(a5des run after.xml --json | jq -j .output)/" after.xml
+  $ a5des check after.xml | tail -1
+  3 of 3 expectations held

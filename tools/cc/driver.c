@@ -15,6 +15,7 @@ static const char *const link_flags[] = {
     /* Keeps the sanitizer's runtime out. */
     "-nodefaultlibs", "-Wl,--build-id=none,-z,now,-z,relro,-z,noexecstack,--eh-frame-hdr",
     "-Wl,-u,__a5des_link_start,-u,__a5des_link_thread_exit,-u,__a5des_link_abort",
+    "-Wl,-u,__a5des_link_ctype",
     /* See exceptions.c and future.cpp in support/. */
     "-Wl,--wrap=__cxa_end_catch",
     "-Wl,--wrap=_ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv",

@@ -51,10 +51,8 @@ static void add_flag(GStrvBuilder *words, const char *const *word)
 /* Of the flags for the linker, only the choice of an archive's members bears on the object. */
 static bool suits_object(const char *flag)
 {
-    if (g_str_has_prefix(flag, "-Wl,"))
-        return strstr(flag, "whole-archive") != NULL;
-    return !g_str_has_prefix(flag, "-o") && !g_str_has_prefix(flag, "-M") &&
-           !g_strv_contains((const char *const[]){"-shared", "-Xlinker", "-z", NULL}, flag);
+    return g_regex_match_simple("^-Wl,.*whole-archive", flag, 0, 0) ||
+           !g_regex_match_simple("^-(Wl,|o|M|shared$|Xlinker$|z$)", flag, 0, 0);
 }
 
 char **libraries_keep(const char *library, const char *const *arguments)

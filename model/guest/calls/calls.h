@@ -63,6 +63,7 @@ bool mapping_close(int descriptor);
 
 /* The string's length, after a step for reading it. */
 size_t observe_string(const char *string);
+char *sim_strerror(int number);
 void locale_fill_constants(void);
 /* "UTC", where the guest can read it. */
 const char *time_zone_name(void);

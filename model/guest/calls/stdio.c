@@ -239,11 +239,30 @@ void print_to_stderr(const char *format, ...)
 
 static void sim_perror(const char *prefix)
 {
-    const char *cause = strerrordesc_np(libc_locals()->error_number);
+    const char *cause = sim_strerror(libc_locals()->error_number);
     bool has_prefix = prefix && *prefix;
-    print_to_stderr("%s%s%s\n", has_prefix ? prefix : "", has_prefix ? ": " : "",
-                    cause ? cause : "Unknown error");
+    print_to_stderr("%s%s%s\n", has_prefix ? prefix : "", has_prefix ? ": " : "", cause);
 }
+
+/* BSD's err.h. With a status of -1 it only warns. */
+static int complain(int status, bool with_cause, const char *format, va_list arguments)
+{
+    int cause = libc_locals()->error_number;
+    print_to_stderr("%s: ", this_process()->globals->program_name);
+    if (format)
+        sim_vdprintf(STDERR_FILENO, format, arguments);
+    if (with_cause)
+        print_to_stderr("%s%s", format ? ": " : "", sim_strerror(cause));
+    print_to_stderr("\n");
+    if (status != -1)
+        process_exit(status);
+    return 0;
+}
+
+VARIADIC(warn, complain(-1, true, format, arguments), const char *format)
+VARIADIC(warnx, complain(-1, false, format, arguments), const char *format)
+VARIADIC(err, complain(status & 0xff, true, format, arguments), int status, const char *format)
+VARIADIC(errx, complain(status & 0xff, false, format, arguments), int status, const char *format)
 
 static ssize_t sim_read(int descriptor)
 {
@@ -318,6 +337,10 @@ const struct import stdio_imports[] = {
     IMPORT_AS("sscanf __isoc99_sscanf __isoc23_sscanf", sim_sscanf, GATE_VARIADIC),
     IMPORT_AS("vsscanf __isoc99_vsscanf __isoc23_vsscanf", sim_vsscanf, GATE_VALUE),
     IMPORT_VOID(perror),
+    IMPORT_VARIADIC(warn),
+    IMPORT_VARIADIC(warnx),
+    IMPORT_VARIADIC(err),
+    IMPORT_VARIADIC(errx),
     IMPORT(read),
     IMPORT_AS("getc fgetc getchar ungetc getline getdelim __getdelim __uflow scanf fscanf "
               "__isoc99_scanf __isoc99_fscanf __isoc23_scanf __isoc23_fscanf",

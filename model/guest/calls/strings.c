@@ -150,7 +150,7 @@ static char *sim_strtok(char *string, const char *separators)
     return strtok_r(string, separators, &libc_locals()->token_rest);
 }
 
-static char *sim_strerror(int number)
+char *sim_strerror(int number)
 {
     char *text = libc_locals()->text;
     const char *known = strerrordesc_np(number);

@@ -182,10 +182,8 @@ static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns
 
 static long futex_wake(const uint32_t *word, uint32_t count)
 {
-    /* The kernel does not touch the word, so waking one that was just freed is no fault. */
-    struct block_info block;
-    bool freed = heap_find((uintptr_t)word, &block) && block.state == BLOCK_FREED;
-    engine_step(STEP_SIGNAL, freed ? NULL : word);
+    /* The kernel does not touch the word, so a waiter may rightly have freed it by now. */
+    engine_step(STEP_SIGNAL, NULL);
     return engine_wake(word, count);
 }
 

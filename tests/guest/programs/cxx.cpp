@@ -145,6 +145,7 @@ void streams()
         double number = 0;
         text << 2.5 << ' ' << std::boolalpha << true << std::endl;
         assert(text >> number && number == 2.5);
+        assert(text.narrow('x', '?') == 'x');
         std::cout << text.str() << std::flush;
     });
     assert(std::thread::hardware_concurrency() >= 1);

@@ -44,11 +44,12 @@ static void freed_printed(void)
 
 static void freed_mutex(void)
 {
-    block = malloc(sizeof(pthread_mutex_t));
-    pthread_mutex_init((pthread_mutex_t *)block, NULL);
-    pthread_mutex_destroy((pthread_mutex_t *)block);
+    pthread_mutex_t *mutex = malloc(sizeof(pthread_mutex_t));
+    block = (char *)mutex;
+    pthread_mutex_init(mutex, NULL);
+    pthread_mutex_destroy(mutex);
     free_block();
-    pthread_mutex_lock((pthread_mutex_t *)block);
+    pthread_mutex_lock(mutex);
 }
 
 static void unmapped(void)

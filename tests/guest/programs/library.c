@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <ctype.h>
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
@@ -114,6 +115,10 @@ static void printing(void)
     printf("%600d\n", 1);
     fputs(strerror(ENOENT), stdout);
     putc_unlocked('\n', stdout);
+    fflush(stdout);
+    errno = EINVAL;
+    perror("perror");
+    warn("warn %d", 1);
     assert(getchar() == EOF && feof(stdin));
 }
 
