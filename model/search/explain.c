@@ -1,6 +1,6 @@
 /* Finds the pair of steps that decides a verdict, by running the plan with the two swapped. */
-#include "search/shrink.h"
-
+#include "engine/engine.h"
+#include "search/history.h"
 #include "search/plain.h"
 
 enum { PIVOTS_MAX = 200, STALE_READS_TRIED_MAX = 8 };
@@ -107,13 +107,6 @@ static bool bisect_gap(const struct subject *subject, const struct plan *plan, G
     return true;
 }
 
-static bool is_conflict(const struct cause *cause)
-{
-    const struct step *first = &cause->first.step, *second = &cause->second.step;
-    return first->address != 0 && first->address < second->address + MAX(second->size, 1) &&
-           second->address < first->address + MAX(first->size, 1);
-}
-
 /* Prefers a pair on one object whose swap passes. Any other swap may only have sent the run down
  * another path. */
 static void search_gaps(const struct subject *subject, const struct plan *plan, GArray *trace,
@@ -130,7 +123,8 @@ static void search_gaps(const struct subject *subject, const struct plan *plan, 
         struct cause found = *cause;
         if (!bisect_gap(subject, plan, trace, gap, best_merit > 2, &found))
             continue;
-        int merit = 1 + 2 * is_conflict(&found) + (found.otherwise == VERDICT_PASS);
+        int merit = 1 + 2 * steps_overlap(&found.first.step, &found.second.step) +
+                    (found.otherwise == VERDICT_PASS);
         if (merit > best_merit) {
             best_merit = merit;
             *cause = found;
@@ -166,13 +160,15 @@ static bool find_order(const struct subject *subject, const struct plan *plan, b
 
 /* --- A stale read --- */
 
+/* A poll that misses a write only puts its thread off, as a forced switch does. */
 static void find_stale_read(const struct subject *subject, const struct plan *plan,
-                            struct cause *cause)
+                            const struct history *history, bool counts_polls, struct cause *cause)
 {
     uint32_t tried = 0;
     for (guint i = plan->departures->len; i-- > 0 && tried < STALE_READS_TRIED_MAX;) {
         const struct answer *answer = &g_array_index(plan->departures, struct answer, i);
-        if (answer->kind != CHOICE_STALE)
+        if (answer->kind != CHOICE_STALE ||
+            (!counts_polls && history_is_poll(history, &answer->step)))
             continue;
         tried++;
         struct plan *fresh = plan_copy(plan);
@@ -181,6 +177,7 @@ static void find_stale_read(const struct subject *subject, const struct plan *pl
         plan_free(fresh);
         if (!outcome.same) {
             cause->kind = CAUSE_STALE_READ;
+            cause->first.step = history_write_before(history, &answer->step);
             cause->second.step = answer->step;
             cause->otherwise = outcome.verdict;
             return;
@@ -197,7 +194,6 @@ static void tell_departure(struct cause *cause, struct told_departure departure)
         for (uint32_t i = 0; i < cause->departure_count; i++)
             cause->departures[i] = cause->departures[i + 1];
     }
-    departure.before = no_step;
     cause->departures[cause->departure_count++] = departure;
 }
 
@@ -233,84 +229,26 @@ static void tell_departures(const struct plan *plan, struct cause *cause)
     tell_answers(plan, &next_answer, UINT64_MAX, cause);
 }
 
-/* --- Values, and the writes that reads missed --- */
-
-struct witness {
-    const struct plan *plan;
-    struct cause *cause;
-    GHashTable *writes; /* by aligned word: the latest struct told_step that wrote to it */
-    struct told_step stale_read, missed_write; /* the latest */
-};
-
-static gpointer word_of(uintptr_t address)
-{
-    return GSIZE_TO_POINTER(address / sizeof(uint64_t));
-}
-
-static bool is_step(const struct told_step *told, const struct step *step)
-{
-    return told->step.thread == step->thread && told->step.ordinal == step->ordinal;
-}
-
-static bool meets_others(const struct plan *plan, const struct step *step)
-{
-    for (guint i = 0; is_plain(step) && i < plan->interleaved->len; i++)
-        if (g_array_index(plan->interleaved, uintptr_t, i) == step->pc)
-            return true;
-    return !is_plain(step) && step->kind != STEP_CLOCK && step->kind != STEP_FENCE;
-}
-
-static void note_write(struct witness *witness, const struct told_step *write)
-{
-    const struct step *step = &write->step;
-    for (uint32_t offset = 0; offset < step->size; offset += sizeof(uint64_t))
-        g_hash_table_insert(witness->writes, word_of(step->address + offset),
-                            g_memdup2(write, sizeof *write));
-}
-
-static void on_event(void *self, const struct trace_event *event)
-{
-    struct witness *witness = self;
-    struct cause *cause = witness->cause;
-    if (event->kind != TRACE_STEP)
-        return;
-    const struct step *step = &event->step;
-    struct told_step told = {*step, true, event->index, event->value, event->stack};
-    const struct told_step *write = g_hash_table_lookup(witness->writes, word_of(step->address));
-    if (event->stale && write != NULL) {
-        witness->stale_read = told;
-        witness->missed_write = *write;
-    }
-    if (is_step(&cause->first, step))
-        cause->first = told;
-    if (is_step(&cause->second, step) && cause->second.step.pc == step->pc) {
-        cause->second = told;
-        if (cause->kind == CAUSE_STALE_READ && write != NULL)
-            cause->first = *write;
-    }
-    for (uint32_t i = 0; i < cause->departure_count; i++) {
-        struct told_departure *departure = &cause->departures[i];
-        if (is_step(&departure->step, step))
-            departure->step = told;
-        else if (departure->step.step.thread == step->thread &&
-                 departure->step.step.ordinal > step->ordinal &&
-                 (meets_others(witness->plan, step) ||
-                  (step->kind == STEP_CLOCK && departure->kind == ANSWER_HOLD)))
-            departure->before = told;
-    }
-    if (step_writes(step->kind))
-        note_write(witness, &told);
-}
+/* --- Causes that need no experiment --- */
 
 static struct told_step told_at(uint32_t thread, const struct backtrace *stack, enum step_kind kind,
                                 uintptr_t address, size_t size)
 {
-    uintptr_t pc = stack->count > 0 ? stack->pc[0] : 0;
-    return (struct told_step){.step = {thread, kind, pc, address, (uint32_t)size}, .stack = *stack};
+    struct step step = {.thread = thread,
+                        .kind = kind,
+                        .pc = stack->count > 0 ? stack->pc[0] : 0,
+                        .address = address,
+                        .size = (uint32_t)size,
+                        .ordinal = UINT64_MAX};
+    return (struct told_step){.step = step, .stack = *stack};
 }
 
-static struct told_step told_evidence(const struct evidence *evidence)
+static struct told_step told_evidence(const struct history *history,
+                                      const struct evidence *evidence)
 {
+    struct step step = history_step(history, evidence->step_index);
+    if (step.thread == evidence->thread)
+        return (struct told_step){.step = step};
     enum step_kind kind = g_strrstr(evidence->role, "read") ? STEP_READ : STEP_WRITE;
     return told_at(evidence->thread, &evidence->stack, kind, evidence->address, evidence->size);
 }
@@ -319,7 +257,7 @@ static bool tell_wait(const struct run_result *result, uint32_t thread,
                       const struct backtrace *stack, const struct wait_info *wait,
                       struct cause *cause)
 {
-    if (wait->what == NULL || wait->awaited >= result->thread_count || wait->cause == DELAY_STUCK)
+    if (wait->what == NULL || wait->awaited >= result->thread_count)
         return false;
     cause->kind = CAUSE_DELAY;
     cause->first =
@@ -350,40 +288,104 @@ static void tell_delay(const struct run_result *result, struct cause *cause)
     }
 }
 
+static bool has_private_cache(const struct run_result *result, uint32_t thread)
+{
+    return thread < result->thread_count &&
+           engine_platform()->hosts[result->threads[thread].host].property[HOST_PRIVATE_CACHES];
+}
+
+/* What the run itself suggests, for want of an experiment that shows more. */
+static struct cause read_cause(const struct plan *plan, const struct history *history,
+                               const struct run_result *result)
+{
+    struct cause cause = {.first = no_step, .second = no_step};
+    tell_departures(plan, &cause);
+    for (uint32_t i = 0; i < cause.departure_count; i++) {
+        struct told_departure *departure = &cause.departures[i];
+        departure->before.step = history_shared_before(history, plan, &departure->step.step,
+                                                       departure->kind == ANSWER_HOLD);
+    }
+    struct step missed = history_missed_read(history, result->failed_thread);
+    if (result->verdict == VERDICT_DATA_RACE && result->evidence_count >= 2) {
+        cause.kind = CAUSE_RACE;
+        cause.first = told_evidence(history, &result->evidence[1]);
+        cause.second = told_evidence(history, &result->evidence[0]);
+    } else if (has_private_cache(result, missed.thread) && plan->counts[CHOICE_STALE] == 0) {
+        cause.kind = CAUSE_OLD_CACHE;
+        cause.first.step = history_write_before(history, &missed);
+        cause.second.step = missed;
+    } else {
+        tell_delay(result, &cause);
+    }
+    return cause;
+}
+
+/* --- The whole --- */
+
+static void experiment(const struct subject *subject, const struct plan *plan,
+                       const struct history *history, struct cause *cause)
+{
+    struct cause found = *cause;
+    found.kind = CAUSE_NONE;
+    found.first = found.second = no_step;
+    find_stale_read(subject, plan, history, plan->counts[ANSWER_SWITCH] == 0, &found);
+    bool may_be_order = cause->kind != CAUSE_OLD_CACHE || plan->counts[ANSWER_SWITCH] > 0;
+    if (found.kind == CAUSE_NONE && !plan->physical && may_be_order &&
+        !find_order(subject, plan, true, &found))
+        find_order(subject, plan, false, &found);
+    if (found.kind == CAUSE_NONE)
+        find_stale_read(subject, plan, history, true, &found);
+    if (found.kind != CAUSE_NONE)
+        *cause = found;
+}
+
+static void fill_in(struct told_step *told, const struct trace_event *event)
+{
+    const struct step *step = &event->step;
+    if (told->step.thread == step->thread && told->step.ordinal == step->ordinal &&
+        told->step.pc == step->pc)
+        *told = (struct told_step){*step, true, event->index, event->value, event->stack};
+}
+
+static void fill_in_all(void *self, const struct trace_event *event)
+{
+    struct cause *cause = self;
+    if (event->kind != TRACE_STEP)
+        return;
+    fill_in(&cause->first, event);
+    fill_in(&cause->second, event);
+    for (uint32_t i = 0; i < cause->departure_count; i++) {
+        fill_in(&cause->departures[i].step, event);
+        fill_in(&cause->departures[i].before, event);
+    }
+    for (uint32_t i = 0; i < cause->hand_off_count; i++) {
+        fill_in(&cause->hand_offs[i].sent, event);
+        fill_in(&cause->hand_offs[i].received, event);
+    }
+}
+
 const struct run_result *shrink_explain(const struct subject *subject, const struct plan *plan,
                                         struct cause *cause)
 {
-    *cause = (struct cause){.first = no_step, .second = no_step};
-    tell_departures(plan, cause);
-    bool is_race = play(subject, plan, NULL).verdict == VERDICT_DATA_RACE;
-    if (!is_race)
-        find_stale_read(subject, plan, cause);
-    if (!is_race && cause->kind == CAUSE_NONE && !plan->physical &&
-        !find_order(subject, plan, true, cause))
-        find_order(subject, plan, false, cause);
-
-    struct witness witness = {
-        .plan = plan,
-        .cause = cause,
-        .writes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-    };
     struct player *player = player_new(plan, NULL);
-    const struct run_result *result = subject->run(subject->self, player_strategy(player),
-                                                   &(struct observer){&witness, on_event});
-    player_free(player);
-    g_hash_table_unref(witness.writes);
+    struct history *history = history_new();
+    struct observer observer = history_observer(history);
+    const struct run_result *result =
+        subject->run(subject->self, player_strategy(player), &observer);
+    uint32_t failed_thread = result->failed_thread;
+    *cause = read_cause(plan, history, result);
+    if (cause->kind != CAUSE_RACE)
+        experiment(subject, plan, history, cause);
 
-    if (is_race && result->evidence_count >= 2) {
-        cause->kind = CAUSE_RACE;
-        cause->first = told_evidence(&result->evidence[1]);
-        cause->second = told_evidence(&result->evidence[0]);
-    } else if (plan->counts[CHOICE_STALE] == 0 && witness.stale_read.taken &&
-               cause->kind == CAUSE_NONE) {
-        cause->kind = CAUSE_OLD_CACHE;
-        cause->first = witness.missed_write;
-        cause->second = witness.stale_read;
-    } else if (cause->kind == CAUSE_NONE) {
-        tell_delay(result, cause);
-    }
+    if (cause->kind == CAUSE_NONE || cause->kind == CAUSE_DELAY)
+        history_trail(history,
+                      cause->kind == CAUSE_NONE ? failed_thread : cause->second.step.thread, cause);
+    else if (cause->kind != CAUSE_ORDER && cause->kind != CAUSE_HOLD)
+        history_link(history, &cause->first.step, &cause->second.step, cause);
+    history_free(history);
+
+    observer = (struct observer){cause, fill_in_all};
+    result = subject->run(subject->self, player_strategy(player), &observer);
+    player_free(player);
     return result;
 }

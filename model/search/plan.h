@@ -40,6 +40,12 @@ static inline bool is_plain(const struct step *step)
     return step->kind == STEP_READ || step->kind == STEP_WRITE;
 }
 
+static inline bool steps_overlap(const struct step *first, const struct step *second)
+{
+    return first->address != 0 && first->address < second->address + MAX(second->size, 1) &&
+           second->address < first->address + MAX(first->size, 1);
+}
+
 /* A place in the code at which the run departs from the plainest one, in one way. */
 struct departure_site {
     uintptr_t pc;

@@ -49,13 +49,18 @@ enum cause_kind {
     CAUSE_NONE,       /* no pair was found: the verdict does not seem to depend on an order */
     CAUSE_ORDER,      /* with `second` before `first`, the verdict is `otherwise` */
     CAUSE_STALE_READ, /* `second` misses the write `first`; if it does not, `otherwise` */
-    CAUSE_OLD_CACHE,  /* `second` is the last read that missed a write, `first`, by no choice */
+    CAUSE_OLD_CACHE,  /* `second` misses the write `first`, though no choice made it */
     CAUSE_RACE,       /* nothing orders the two */
     CAUSE_HOLD,       /* one thread loses its CPU between the two */
     CAUSE_DELAY,      /* `first` gives up waiting before `second`'s thread has come to it */
 };
 
-enum { TOLD_DEPARTURES_MAX = 8 };
+/* One thread sees what another did. */
+struct hand_off {
+    struct told_step sent, received;
+};
+
+enum { TOLD_DEPARTURES_MAX = 8, HAND_OFFS_MAX = 4 };
 
 struct cause {
     enum cause_kind kind;
@@ -63,6 +68,10 @@ struct cause {
     enum verdict otherwise;
     struct told_departure departures[TOLD_DEPARTURES_MAX]; /* the latest, in order */
     uint32_t departure_count;
+    /* For a read that misses a write, or a race: those that lie between the two, of which one
+     * should have ordered them. For no cause or a delay: the last before the failure. */
+    struct hand_off hand_offs[HAND_OFFS_MAX];
+    uint32_t hand_off_count;
 };
 
 /* Its last run is the plan's, whose result it gives. */

@@ -78,6 +78,9 @@ A stale read.
     1. thread 1: store data = 42 in publish (publish.c:5)
     2. main: load data = 0 in main (publish.c:13)
     If it does, the run passes.
+    What passes between the threads in the meantime:
+      thread 1: relaxed store ready = 1 in publish (publish.c:6)
+        seen by main: relaxed load ready = 1 in main (publish.c:12)
 
 A data race.
 

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { FRAMES_SHOWN = 4 };
+
 static const char *const cause_names[] = {
     [CAUSE_NONE] = "none",           [CAUSE_ORDER] = "order", [CAUSE_STALE_READ] = "stale-read",
     [CAUSE_OLD_CACHE] = "old-cache", [CAUSE_RACE] = "race",   [CAUSE_DELAY] = "delay",
@@ -20,6 +22,9 @@ static const char *const departure_names[ANSWER_KIND_COUNT] = {
     [CHOICE_STALE] = "stale-read",
     [CHOICE_EVICTION] = "eviction",
 };
+
+static const char *const order_names[] = {"relaxed", "consume", "acquire",
+                                          "release", "acq_rel", "seq_cst"};
 
 static const struct {
     const char *key, *noun, *nouns;
@@ -48,15 +53,20 @@ static bool has_value(const struct told_step *told)
            step->size <= sizeof told->value;
 }
 
-/* Narrow values are shown signed, as -1 is far commoner in a variable than 4294967295. */
+/* Small values are shown signed, as -1 is far commoner in a variable than 4294967295. */
 static json_t *value_json(const struct told_step *told)
 {
-    uint64_t value = told->value;
-    if (told->step.size == sizeof(int32_t))
-        value = (uint64_t)(int64_t)(int32_t)value;
-    if (llabs((int64_t)value / 2) > INT32_MAX)
-        return json_sprintf("0x%" PRIx64, value);
-    return json_sprintf("%" PRId64, (int64_t)value);
+    enum { DECIMAL_MAX = 1 << 24 };
+    int64_t value =
+        told->step.size == sizeof(int32_t) ? (int32_t)told->value : (int64_t)told->value;
+    if (value < -DECIMAL_MAX || value > DECIMAL_MAX)
+        return json_sprintf("0x%" PRIx64, told->value);
+    return json_sprintf("%" PRId64, value);
+}
+
+static bool is_atomic(const struct step *step)
+{
+    return step->kind >= STEP_LOAD && step->kind <= STEP_UPDATE;
 }
 
 static json_t *step_json(const struct run_result *run, const struct told_step *told)
@@ -73,6 +83,7 @@ static json_t *step_json(const struct run_result *run, const struct told_step *t
     json_put(object, "value", has_value(told) ? value_json(told) : NULL);
     json_put(object, "place",
              report_place(run, step->thread, told->stack.count > 0 ? &told->stack : &stack));
+    json_put(object, "order", is_atomic(step) ? json_text(order_names[step->order]) : NULL);
     json_put(object, "step", told->taken ? json_count(told->index) : NULL);
     return object;
 }
@@ -91,6 +102,32 @@ static json_t *departure_json(const struct run_result *run, const struct told_de
     return object;
 }
 
+static json_t *hand_offs_json(const struct run_result *run, const struct cause *cause)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < cause->hand_off_count; i++) {
+        json_t *object = json_object();
+        json_put(object, "sent", step_json(run, &cause->hand_offs[i].sent));
+        json_put(object, "received", step_json(run, &cause->hand_offs[i].received));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *stack_json(const struct run_result *failure)
+{
+    struct source_frame frames[SOURCE_FRAMES_MAX];
+    const struct evidence *evidence = &failure->evidence[0];
+    uint32_t count = failure->evidence_count > 0 && evidence->thread < failure->thread_count
+                         ? symbols_frames(failure, evidence->thread, &evidence->stack, frames)
+                         : 0;
+    json_t *stack = json_array();
+    for (uint32_t i = 0; i < count; i++)
+        if (!frames[i].library)
+            json_array_append_new(stack, json_text(symbols_describe(&frames[i])));
+    return stack;
+}
+
 void shrink_report_cause(json_t *report, const struct run_result *failure,
                          const struct cause *cause)
 {
@@ -106,11 +143,9 @@ void shrink_report_cause(json_t *report, const struct run_result *failure,
     json_put(object, "first", paired ? step_json(failure, &cause->first) : NULL);
     json_put(object, "second", paired ? step_json(failure, &cause->second) : NULL);
     json_put(object, "otherwise", swapped ? json_text(verdict_name(cause->otherwise)) : NULL);
+    json_put(object, "hand_offs", hand_offs_json(failure, cause));
     json_put(report, "cause", object);
-    json_put(report, "place",
-             failure->evidence_count > 0
-                 ? report_place(failure, failure->evidence[0].thread, &failure->evidence[0].stack)
-                 : NULL);
+    json_put(report, "stack", stack_json(failure));
 }
 
 /* --- As text --- */
@@ -210,7 +245,7 @@ static void add_pair(struct text *text, const json_t *cause)
             continue;
         text_add(text, "  %zu. %s: ", i + 1, json_get_text(step, "thread"));
         if (i == 1 && is_kind(cause, cause_names[CAUSE_DELAY])) {
-            text_add(text, "still");
+            text_add(text, json_has(step, "place") ? "still" : "has ended, or not begun");
             add_place(text, step);
         } else {
             add_step(text, step);
@@ -218,6 +253,23 @@ static void add_pair(struct text *text, const json_t *cause)
         if (!json_has(step, "step") && is_kind(cause, cause_names[CAUSE_ORDER]))
             text_add(text, ", which comes too late");
         text_end(text);
+    }
+}
+
+static void add_hand_offs(struct text *text, const json_t *cause, const char *title)
+{
+    static const char *const keys[] = {"sent", "received"};
+    JSON_FOR_EACH (hand_off, json_object_get(cause, "hand_offs")) {
+        if (hand_off_index == 0)
+            text_line(text, "  %s", title);
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+            const json_t *step = json_object_get(hand_off, keys[i]);
+            text_add(text, "    %s%s: ", i == 0 ? "" : "  seen by ", json_get_text(step, "thread"));
+            if (json_has(step, "order"))
+                text_add(text, "%s ", json_get_text(step, "order"));
+            add_step(text, step);
+            text_end(text);
+        }
     }
 }
 
@@ -229,10 +281,11 @@ static void add_cause(struct text *text, const json_t *cause)
         [CAUSE_NONE] = {"no pair of steps was found whose order decides the verdict.", NULL},
         [CAUSE_ORDER] = {"the order of these two steps.", "In the other order"},
         [CAUSE_STALE_READ] = {"the second of these steps does not see the first.", "If it does"},
-        [CAUSE_OLD_CACHE] = {"perhaps a cache. The last read to miss a write was this one.", NULL},
+        [CAUSE_OLD_CACHE] =
+            {"probably a private cache: the second of these steps does not see the first.", NULL},
         [CAUSE_RACE] = {"nothing orders these two steps.", NULL},
         [CAUSE_HOLD] = {"too much time passes between these two steps.", NULL},
-        [CAUSE_DELAY] = {"time runs out while one thread waits for another.", NULL},
+        [CAUSE_DELAY] = {"one thread waits in vain for another.", NULL},
     };
     size_t kind = 0;
     while (!is_kind(cause, cause_names[kind]))
@@ -245,14 +298,19 @@ static void add_cause(struct text *text, const json_t *cause)
     else if (json_has(cause, "otherwise"))
         text_line(text, "  %s, the run meets another failure (%s).", wording[kind].otherwise,
                   otherwise);
+    add_hand_offs(text, cause,
+                  kind == CAUSE_NONE || kind == CAUSE_DELAY
+                      ? "The last that passed between threads:"
+                      : "What passes between the threads in the meantime:");
 }
 
 void shrink_report_as_text(const json_t *report, struct text *text)
 {
     text_styled(text, STYLE_BAD, "%s", json_get_text(report, "verdict"));
     text_line(text, ": %s", json_get_text(report, "message"));
-    if (json_has(report, "place"))
-        text_line(text, "  in %s", json_get_text(report, "place"));
+    const json_t *stack = json_object_get(report, "stack");
+    for (size_t i = 0; i < MIN(json_array_size(stack), FRAMES_SHOWN); i++)
+        text_line(text, "  in %s", json_string_value(json_array_get(stack, i)));
     text_heading(text, "Shrunk to:");
     add_counts(text, report);
     text_command(text, "Replay", json_get_text(report, "replay"));
