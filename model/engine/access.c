@@ -95,23 +95,6 @@ ALWAYS_INLINE uint32_t take_plain_step(struct thread *thread, bool may_switch, i
     return likely((int32_t)number > 0) ? number : shadow_create(thread->step.address);
 }
 
-/* Now and then one is a step all the same, so that a loop of nothing else can be stopped. */
-static inline bool is_private(struct thread *thread, uintptr_t address)
-{
-    enum { UNSTEPPED_ACCESSES_MAX = 1024 };
-    if (!is_on_own_stack(thread, address) || thread->stack_visited)
-        return false;
-    if (thread->stack_accesses < STEPPED_STACK_ACCESSES) {
-        thread->stack_accesses += !machine.pause_count;
-        return false;
-    }
-    if (++thread->unstepped_accesses > UNSTEPPED_ACCESSES_MAX)
-        return false;
-    step_note_depth(thread);
-    step_pass(thread, thread->step_ns);
-    return true;
-}
-
 static int64_t range_cost(const struct thread *thread, size_t size)
 {
     return thread->step_ns * (int64_t)(1 + size / BYTES_IN_A_STEP);
@@ -211,33 +194,27 @@ __attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
     remember_write(thread, address);
 }
 
-static inline bool is_step(const void *pointer, size_t size)
-{
-    uintptr_t address = (uintptr_t)pointer;
-    return likely(size && is_guest_address(address)) && !is_private(machine.current, address);
-}
-
 void engine_read(const void *address, size_t size)
 {
-    if (is_step(address, size))
+    if (access_is_step(address, size))
         read_step((uintptr_t)address, size);
 }
 
 void engine_write(void *address, size_t size)
 {
-    if (is_step(address, size))
+    if (access_is_step(address, size))
         write_step((uintptr_t)address, size);
 }
 
 void engine_copy(void *target, const void *source, size_t size)
 {
-    bool read = is_step(source, size);
+    bool read = access_is_step(source, size);
     if (read) {
         struct thread *thread = step_announce(STEP_READ, (uintptr_t)source, size, ORDER_RELAXED);
         thread->written_word = NULL;
         read_range(thread, !spin_plain_read(thread));
     }
-    if (is_step(target, size))
+    if (access_is_step(target, size))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), !read);
     memmove(target, source, size);
     machine.current->written_word = NULL;
@@ -245,7 +222,7 @@ void engine_copy(void *target, const void *source, size_t size)
 
 void engine_fill(void *target, int byte, size_t size)
 {
-    if (is_step(target, size))
+    if (access_is_step(target, size))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), true);
     memset(target, byte, size);
     machine.current->written_word = NULL;

@@ -286,7 +286,7 @@ engine_word engine_compare_exchange(void *address, size_t size, engine_word expe
 
 void engine_volatile_read(const void *address, size_t size)
 {
-    if (!is_guest_address((uintptr_t)address) || !size)
+    if (!access_is_step(address, size))
         return;
     struct site site = take_step(STEP_LOAD, address, size, ORDER_RELAXED);
     struct thread *thread = site.thread;
@@ -309,7 +309,10 @@ void engine_volatile_read(const void *address, size_t size)
 
 void engine_volatile_write(void *address, size_t size)
 {
-    if (!is_guest_address((uintptr_t)address) || !size)
+    /* After a release fence, even a store to a private stack may publish something. */
+    bool publishes =
+        machine.current->order.fenced.clock && size && is_guest_address((uintptr_t)address);
+    if (!publishes && !access_is_step(address, size))
         return;
     struct site site = take_step(STEP_STORE, address, size, ORDER_RELAXED);
     if (!site.thread->cache || !cache_access(site.thread, site.address, size, true))

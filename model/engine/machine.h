@@ -46,7 +46,7 @@ struct thread {
     struct cache *cache;
     struct stack *stack; /* NULL once it has ended */
     uintptr_t stack_begin, stack_bytes, stack_low;
-    uint32_t stack_accesses, unstepped_accesses; /* see is_private */
+    uint32_t stack_accesses, unstepped_accesses; /* see access_is_private */
     bool stack_visited;
     /* The plain write of the previous step, which an aggregate's copy makes only after the next. */
     const uint64_t *written_word;

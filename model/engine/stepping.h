@@ -7,7 +7,7 @@
 #include "engine/pause.h"
 
 /* A stack that no other thread has touched this long after its thread's latest spawn counts as
- * private, until one does. Plain accesses to it then take time but are no steps. */
+ * private, until one does. Plain and volatile accesses to it then take time but are no steps. */
 enum { STEPPED_STACK_ACCESSES = 256 };
 
 void step_settle(void);
