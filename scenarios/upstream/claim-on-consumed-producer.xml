@@ -4,22 +4,21 @@
     in that slot.
   </description>
   <param name="fixed" value="off" description="run without the bug"/>
-  <param name="scopes" value="5" min="1"/>
+  <param name="pairs" value="8" min="1"/>
   <platform file="ci-runner"/>
   <defaults strategy="portfolio" races="off"/>
   <runner>
     <case name="device">
       <!-- The timeouts outlast any wait for a CPU, so one that expires means a real stall. -->
       <runtime fault="${fixed ? none : claim-on-consumed-producer}"
-               clusters="1" aicpu-threads="2" task-window="8,4,4,4"
+               clusters="1" aicpu-threads="2" task-window="64,4,4,4"
                reclaim-timeout="1h" scheduler-timeout="2h"/>
       <workload>
         <kernel name="work" time="2us" spread="2us"/>
-        <scope><task name="producer" aiv="work"/></scope>
-        <compute time="5us"/>
-        <task aic="work" after="producer" time="10us" spread="10us"/>
-        <for count="${scopes}">
-          <scope><task aiv="work"/></scope>
+        <for count="${pairs}">
+          <scope><task name="producer" aiv="work"/></scope>
+          <compute time="3us"/>
+          <task aic="work" after="producer" time="10us" spread="10us"/>
         </for>
       </workload>
     </case>
