@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <utime.h>
 
 /* The cache holds, for each build command, KEY.inputs, which lists the files that the compiler
  * read when it last ran. The guest's name is a hash of the command and those files' content. */
