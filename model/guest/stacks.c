@@ -47,7 +47,10 @@ uint32_t stacks_capture(void)
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &stack));
     if (number != NO_STACK || stacks->len == STACKS_MAX)
         return number;
-    void *copy = g_memdup2(&stack, sizeof stack);
+    /* Only the return addresses: the frames will be gone by the time that anybody looks. */
+    struct backtrace *copy = g_new0(struct backtrace, 1);
+    copy->count = stack.count;
+    memcpy(copy->pc, stack.pc, stack.count * sizeof *stack.pc);
     g_ptr_array_add(stacks, copy);
     g_hash_table_insert(numbers, copy, GUINT_TO_POINTER(stacks->len));
     return stacks->len;
