@@ -189,5 +189,7 @@ void port_trace_use(enum port_resource resource, uint32_t ring, uint64_t used)
         [PORT_USE_EDGES] = config->rings[ring].dep_pool,
         [PORT_USE_TENSORMAP] = config->tensormap_size,
     };
-    machine_counter(names[resource][ring], used, capacities[resource]);
+    /* A ring keeps one task slot free, which counts towards the size that it needs. */
+    machine_counter(names[resource][ring], used + (resource == PORT_USE_TASKS),
+                    capacities[resource]);
 }

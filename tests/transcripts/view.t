@@ -62,6 +62,20 @@ The summary: 20 turns of 1 us, and a counter that reaches 5 of 64.
   counter                      high water       capacity       would do
   queue                                 5             64              8
 
+The sizes that would do for the runtime's rings do, and a smaller window does not.
+
+  $ vector() {
+  >   echo "<scenario version='1'><runner><case name='c'><runtime clusters='2' $1/>
+  >     <workload name='vector'/></case></runner></scenario>" >rings.xml
+  >   a5des run rings.xml --summary --json
+  > }
+  $ vector '' >rings.json
+  $ size() { jq "[4, (.summary.counters[] | select(.name | startswith(\"$1\")).smallest_size)] | max" rings.json; }
+  $ vector "task-window='$(size task-window)' heap='$(size heap)' dep-pool='$(size dep-pool)'" | jq .verdict
+  "pass"
+  $ vector "task-window='$(($(size task-window) / 2))'" | jq .verdict
+  "runtime-error"
+
 gdb stops at the failing line, at a chosen step, at a crash and in a hang.
 
   $ debug() { a5des "$1" --gdb --gdb-arg=-batch --gdb-arg=-ex --gdb-arg=a5des-threads "${@:2}" 2>&1; }

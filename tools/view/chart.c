@@ -93,10 +93,13 @@ static void add_caption(struct row *row, double x, struct text_style style, cons
     const enum alignment choices[] = {fmin(left, right) < style.width_max ? away : ALIGN_CENTRE,
                                       ALIGN_CENTRE, ALIGN_RIGHT, ALIGN_LEFT};
     do {
-        for (size_t i = 0; i < CAPTION_ROWS * G_N_ELEMENTS(choices); i++) {
-            style.alignment = choices[i % G_N_ELEMENTS(choices)];
-            if (try_caption(row, x, (int)(i / G_N_ELEMENTS(choices)), style, text))
-                return;
+        /* The first two choices keep the text nearest its disc, and are worth a second row. */
+        for (size_t pair = 0; pair < G_N_ELEMENTS(choices); pair += 2) {
+            for (size_t i = 0; i < (size_t)2 * CAPTION_ROWS; i++) {
+                style.alignment = choices[pair + i % 2];
+                if (try_caption(row, x, (int)(i / 2), style, text))
+                    return;
+            }
         }
         style.width_max *= 0.75;
     } while (style.width_max >= CAPTION_WIDTH_MIN);
