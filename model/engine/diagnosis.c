@@ -191,11 +191,17 @@ void diagnosis_describe_wait(const struct thread *thread, struct wait_info *wait
     describe(thread, what, since_ns, is_waiting(thread), wait);
 }
 
-/* For how long a thread has had work that it has not got through. */
-static int64_t busy_ns(const struct thread *thread)
+/* How much of a wait a thread spent starved, if that is over. */
+static int64_t past_famine_ns(const struct thread *thread, const struct wait_info *wait)
+{
+    return time_max(0, thread->famine_ended_ns - time_max(thread->famine_began_ns, wait->since_ns));
+}
+
+/* How much of a wait a thread accounts for, by having had work that it did not get through. */
+static int64_t blame_ns(const struct thread *thread, const struct wait_info *wait)
 {
     bool busy = thread->state == THREAD_RUNNING || thread->state == THREAD_STARVED;
-    return busy ? machine.now - thread->state_since_ns : 0;
+    return time_max(busy ? machine.now - thread->state_since_ns : 0, past_famine_ns(thread, wait));
 }
 
 /* A loop that polls many words, as a watchdog does, points at many threads. If the one guessed
@@ -203,12 +209,12 @@ static int64_t busy_ns(const struct thread *thread)
 static void reconsider_guess(const struct thread *waiter, struct wait_info *wait)
 {
     int64_t longest_ns = (machine.now - wait->since_ns) / 2;
-    if (wait->awaited != NO_THREAD && busy_ns(machine_thread(wait->awaited)) >= longest_ns)
+    if (wait->awaited != NO_THREAD && blame_ns(machine_thread(wait->awaited), wait) >= longest_ns)
         return;
     for (const struct thread *other = waiter->process->threads; other;
          other = other->next_in_process) {
-        if (other != waiter && busy_ns(other) > longest_ns) {
-            longest_ns = busy_ns(other);
+        if (other != waiter && blame_ns(other, wait) > longest_ns) {
+            longest_ns = blame_ns(other, wait);
             wait->awaited = other->step.thread;
             wait->cause = own_cause(other);
         }
@@ -242,6 +248,12 @@ void diagnosis_note_expired_wait(const struct thread *thread, const char *what, 
     describe(thread, what, since_ns, true, &expired->wait);
     if (is_spin(thread, what))
         reconsider_guess(thread, &expired->wait);
-    uint32_t awaited = expired->wait.awaited;
-    expired->awaited_starved_ns = awaited == NO_THREAD ? 0 : starved_ns(machine_thread(awaited));
+    expired->awaited_starved_ns = 0;
+    if (expired->wait.awaited == NO_THREAD)
+        return;
+    const struct thread *awaited = machine_thread(expired->wait.awaited);
+    int64_t famine_ns = past_famine_ns(awaited, &expired->wait);
+    expired->awaited_starved_ns = time_max(starved_ns(awaited), famine_ns);
+    if (famine_ns > (machine.now - since_ns) / 2)
+        expired->wait.cause = DELAY_STARVED;
 }

@@ -78,6 +78,7 @@ struct thread {
     enum thread_state state;
     int64_t state_since_ns, state_since_cpu_ns;
     int64_t time_in_ns[THREAD_STATE_COUNT];
+    int64_t famine_began_ns, famine_ended_ns; /* its latest long stretch without a CPU */
     int64_t started_ns, ended_ns;
 
     struct process *process;

@@ -51,6 +51,13 @@ void thread_change_state(struct thread *thread, enum thread_state state)
     if (thread->load)
         return;
     add_present_state(thread, thread->time_in_ns);
+    /* A short stretch replaces a long one only when that is well in the past. */
+    int64_t famine_ns = thread->famine_ended_ns - thread->famine_began_ns;
+    if (thread->state == THREAD_STARVED && (machine.now - thread->state_since_ns > famine_ns ||
+                                            machine.now - thread->famine_ended_ns > famine_ns)) {
+        thread->famine_began_ns = thread->state_since_ns;
+        thread->famine_ended_ns = machine.now;
+    }
     thread->state = state;
     thread->state_since_ns = time_max(thread->state_since_ns, machine.now);
     thread->state_since_cpu_ns = thread->cpu_ns;
