@@ -29,8 +29,8 @@ static bool write_launch(const struct scenario *scenario, const char *folder,
     g_autofree char *workload_path = g_build_filename(folder, "workload", NULL);
     size_t size = 0;
     const void *workload = process->workload ? g_bytes_get_data(process->workload, &size) : "";
-    return write_lines(folder, "program", (const char *[]){guest->is_runtime ? program : NULL, NULL},
-                       problem) &&
+    return write_lines(folder, "program",
+                       (const char *[]){guest->is_runtime ? program : NULL, NULL}, problem) &&
            write_lines(folder, "sources", guest->sources, problem) &&
            write_lines(folder, "flags", guest->flags, problem) &&
            write_lines(folder, "arguments", process->argv + 1, problem) &&
