@@ -249,7 +249,9 @@ static struct told_step told_evidence(const struct history *history,
     struct step step = history_step(history, evidence->step_index);
     if (step.thread == evidence->thread)
         return (struct told_step){.step = step};
-    enum step_kind kind = g_strrstr(evidence->role, "read") ? STEP_READ : STEP_WRITE;
+    enum step_kind kind = g_strrstr(evidence->role, "read")   ? STEP_READ
+                          : g_strrstr(evidence->role, "free") ? STEP_FREE
+                                                              : STEP_WRITE;
     return told_at(evidence->thread, &evidence->stack, kind, evidence->address, evidence->size);
 }
 
@@ -260,6 +262,7 @@ static bool tell_wait(const struct run_result *result, uint32_t thread,
     if (wait->what == NULL || wait->awaited >= result->thread_count)
         return false;
     cause->kind = CAUSE_DELAY;
+    cause->delay = wait->cause;
     cause->first =
         told_at(thread, stack, STEP_WAIT, wait->address_count > 0 ? wait->addresses[0] : 0, 0);
     cause->second = told_at(wait->awaited, &result->threads[wait->awaited].stack, STEP_CALL, 0, 0);
@@ -308,6 +311,10 @@ static struct cause read_cause(const struct plan *plan, const struct history *hi
     struct step missed = history_missed_read(history, result->failed_thread);
     if (result->verdict == VERDICT_DATA_RACE && result->evidence_count >= 2) {
         cause.kind = CAUSE_RACE;
+        cause.first = told_evidence(history, &result->evidence[1]);
+        cause.second = told_evidence(history, &result->evidence[0]);
+    } else if (result->verdict == VERDICT_USE_AFTER_FREE && result->evidence_count >= 2) {
+        cause.kind = CAUSE_FREED;
         cause.first = told_evidence(history, &result->evidence[1]);
         cause.second = told_evidence(history, &result->evidence[0]);
     } else if (has_private_cache(result, missed.thread) && plan->counts[CHOICE_STALE] == 0) {

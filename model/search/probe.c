@@ -32,6 +32,7 @@ struct probe {
     uint32_t release_odds; /* of a held thread, at each free switch; 0 for only when it must */
     bool ranks;            /* free switches go by a fixed order of threads, not at random */
     bool new_background;
+    uint32_t work_odds; /* of a computation taking its time; 0 for as in the plan */
 };
 
 /* From 1 to `max`, each doubling about as likely as the next. */
@@ -78,6 +79,7 @@ static bool on_begin(void *self, uint64_t seed)
     probe->release_odds = rng_one_in(rng, 2) ? 0 : (uint32_t)draw_scale(rng, 16);
     probe->ranks = rng_one_in(rng, 2);
     probe->new_background = rng_one_in(rng, probe->plan->physical ? 2 : 4);
+    probe->work_odds = rng_one_in(rng, 3) ? (uint32_t)draw_scale(rng, 4) : 0;
     draw_quotas(probe);
     const struct strategy *player = player_strategy(probe->player);
     return player->begin(player->self, seed);
@@ -104,6 +106,8 @@ static uint64_t on_draw(void *self, const struct choice *choice)
         return probe->new_background ? rng_below(&probe->rng, choice->bound)
                                      : player->draw(player->self, choice);
     }
+    if (choice->kind == CHOICE_WORK && probe->work_odds != 0)
+        return rng_one_in(&probe->rng, probe->work_odds);
     uint64_t value = depart(probe, choice->kind, choice->step);
     bool as_it_was = value < choice->bound && (value == 0 || rng_one_in(&probe->rng, 2));
     return as_it_was ? value : 1 + rng_below(&probe->rng, choice->bound - 1);

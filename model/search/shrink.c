@@ -7,7 +7,7 @@
 #define EDITING_WORK INT64_C(20000000)
 #define PROBING_WORK INT64_C(100000000)
 #define TRANSFER_WORK INT64_C(10000000)
-enum { RUN_WORK = 200, HANDOVER_WORK = 8 };
+enum { RUN_WORK = 200, HANDOVER_WORK = 8, THREADS_PER_WORK = 128 };
 /* How many probes in a row may find nothing better. */
 enum { PATIENCE = 4000, LAST_DEPARTURE_PATIENCE = 200, TRANSFER_PATIENCE = 500 };
 enum { HOLD_PRECISION = 64 };
@@ -16,8 +16,18 @@ struct shrinker {
     const struct subject *subject;
     struct plan *best;
     int64_t work_left;
+    uint64_t step_work;
     uint64_t probes;
 };
+
+/* Steps cost more among thousands of threads, whether they are picked from or queue for CPUs. */
+static uint64_t step_work(const struct plan *plan)
+{
+    uint32_t last_thread = 0;
+    for (guint i = 0; i < plan->turns->len; i++)
+        last_thread = MAX(last_thread, g_array_index(plan->turns, struct turn, i).thread);
+    return 1 + last_thread / THREADS_PER_WORK;
+}
 
 static void allow(struct shrinker *shrinker, int64_t work)
 {
@@ -45,7 +55,8 @@ static struct plan *try_strategy(struct shrinker *shrinker, const struct strateg
 {
     const struct subject *subject = shrinker->subject;
     const struct run_result *result = subject->run(subject->self, strategy, NULL);
-    int64_t work = (int64_t)(RUN_WORK + result->steps + HANDOVER_WORK * result->handovers);
+    int64_t work = (int64_t)(RUN_WORK + shrinker->step_work * result->steps +
+                             HANDOVER_WORK * result->handovers);
     shrinker->work_left -= work;
     if (!subject->same_failure(subject->self, result))
         return NULL;
@@ -288,9 +299,12 @@ static void leave_machine(struct shrinker *shrinker)
 
 struct plan *shrink_plan(const struct subject *subject, const struct plan *plan)
 {
-    struct shrinker shrinker = {.subject = subject, .best = plan_copy(plan)};
-    if (plan->physical)
+    struct shrinker shrinker = {
+        .subject = subject, .best = plan_copy(plan), .step_work = step_work(plan)};
+    if (plan->physical) {
+        edit_best(&shrinker, EDITING_WORK / 2);
         leave_machine(&shrinker);
+    }
     edit_best(&shrinker, EDITING_WORK / 2);
     uint64_t edited_cost = plan_cost(shrinker.best);
     probe_best(&shrinker, PROBING_WORK);
@@ -303,7 +317,7 @@ struct plan *shrink_plan(const struct subject *subject, const struct plan *plan)
 
 struct plan *shrink_transfer(const struct subject *subject, const struct plan *plan)
 {
-    struct shrinker shrinker = {.subject = subject};
+    struct shrinker shrinker = {.subject = subject, .step_work = step_work(plan)};
     shrinker.best = find_again(&shrinker, plan);
     if (shrinker.best != NULL && plan_cost(shrinker.best) > plan_cost(plan)) {
         edit_best(&shrinker, TRANSFER_WORK);

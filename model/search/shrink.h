@@ -51,6 +51,7 @@ enum cause_kind {
     CAUSE_STALE_READ, /* `second` misses the write `first`; if it does not, `otherwise` */
     CAUSE_OLD_CACHE,  /* `second` misses the write `first`, though no choice made it */
     CAUSE_RACE,       /* nothing orders the two */
+    CAUSE_FREED,      /* `second` uses what `first` has freed */
     CAUSE_HOLD,       /* one thread loses its CPU between the two */
     CAUSE_DELAY,      /* `first` gives up waiting before `second`'s thread has come to it */
 };
@@ -66,6 +67,7 @@ struct cause {
     enum cause_kind kind;
     struct told_step first, second;
     enum verdict otherwise;
+    enum delay_cause delay;
     struct told_departure departures[TOLD_DEPARTURES_MAX]; /* the latest, in order */
     uint32_t departure_count;
     /* For a read that misses a write, or a race: those that lie between the two, of which one

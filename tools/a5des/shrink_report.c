@@ -13,7 +13,7 @@ enum { FRAMES_SHOWN = 4 };
 static const char *const cause_names[] = {
     [CAUSE_NONE] = "none",           [CAUSE_ORDER] = "order", [CAUSE_STALE_READ] = "stale-read",
     [CAUSE_OLD_CACHE] = "old-cache", [CAUSE_RACE] = "race",   [CAUSE_DELAY] = "delay",
-    [CAUSE_HOLD] = "hold",
+    [CAUSE_HOLD] = "hold",           [CAUSE_FREED] = "freed",
 };
 
 static const char *const departure_names[ANSWER_KIND_COUNT] = {
@@ -143,6 +143,8 @@ void shrink_report_cause(json_t *report, const struct run_result *failure,
     json_put(object, "first", paired ? step_json(failure, &cause->first) : NULL);
     json_put(object, "second", paired ? step_json(failure, &cause->second) : NULL);
     json_put(object, "otherwise", swapped ? json_text(verdict_name(cause->otherwise)) : NULL);
+    json_put(object, "delay",
+             cause->kind == CAUSE_DELAY ? json_text(delay_cause_name(cause->delay)) : NULL);
     json_put(object, "hand_offs", hand_offs_json(failure, cause));
     json_put(report, "cause", object);
     json_put(report, "stack", stack_json(failure));
@@ -236,6 +238,19 @@ static void add_departures(struct text *text, const json_t *report)
         add_departure(text, departure);
 }
 
+static const char *delay_wording(const char *name)
+{
+    static const char *const wording[] = {
+        [DELAY_STARVED] = "starved of CPU",
+        [DELAY_STUCK] = "stuck or ended",
+        [DELAY_SLOW] = "still at work",
+    };
+    for (enum delay_cause cause = DELAY_STARVED; cause <= DELAY_SLOW; cause++)
+        if (strcmp(name, delay_cause_name(cause)) == 0)
+            return wording[cause];
+    return "late";
+}
+
 static void add_pair(struct text *text, const json_t *cause)
 {
     static const char *const keys[] = {"first", "second"};
@@ -245,7 +260,7 @@ static void add_pair(struct text *text, const json_t *cause)
             continue;
         text_add(text, "  %zu. %s: ", i + 1, json_get_text(step, "thread"));
         if (i == 1 && is_kind(cause, cause_names[CAUSE_DELAY])) {
-            text_add(text, json_has(step, "place") ? "still" : "has ended, or not begun");
+            text_add(text, "%s", delay_wording(json_get_text(cause, "delay")));
             add_place(text, step);
         } else {
             add_step(text, step);
@@ -284,6 +299,7 @@ static void add_cause(struct text *text, const json_t *cause)
         [CAUSE_OLD_CACHE] =
             {"probably a private cache: the second of these steps does not see the first.", NULL},
         [CAUSE_RACE] = {"nothing orders these two steps.", NULL},
+        [CAUSE_FREED] = {"the memory is freed before its last use.", NULL},
         [CAUSE_HOLD] = {"too much time passes between these two steps.", NULL},
         [CAUSE_DELAY] = {"one thread waits in vain for another.", NULL},
     };
