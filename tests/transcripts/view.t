@@ -148,3 +148,17 @@ Bad options are refused, and leave no file.
   [2]
   $ ls t.* 2>/dev/null
   [2]
+
+So is the earlier access of a race, in a run, a replay, a sweep and a timeline. The cause stays one.
+
+  $ cp "$BUILD/tests/view/shared-vector.so" .
+  $ a5des run shared-vector.so --json --save race.json --timeline race.dot > run.json
+  [1]
+  $ a5des sweep shared-vector.so --seeds 1..1 --json | jq '.groups[0]' > group.json
+  $ a5des replay race.json --json | jq -sc 'map(.places | sort) | unique[]' - run.json group.json
+  ["append (shared-vector.cpp:9)","main (shared-vector.cpp:17)"]
+  $ jq -s 'map([.cause, .digest]) | unique | length' run.json group.json
+  1
+  $ grep -c 'std::' race.dot
+  0
+  [1]

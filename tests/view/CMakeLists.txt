@@ -1,5 +1,6 @@
 a5des_add_guest(guest_shapes shapes.so guests/shapes.cpp)
 a5des_add_guest(guest_failures failures.so guests/failures.c)
+a5des_add_guest(guest_shared_vector shared-vector.so guests/shared-vector.cpp)
 a5des_add_guest(guest_never_notified never-notified.so guests/never-notified.cpp)
 
 a5des_unit_test(test_symbols SOURCES test_symbols.c LIBRARIES a5des_view)

@@ -145,8 +145,14 @@ static uint64_t hash_sites(uint64_t hash, const struct run_result *failure)
 {
     g_autoptr(GArray) sites = cause_sites(failure);
     g_autofree uint64_t *lines = g_new(uint64_t, sites->len + 1);
-    for (guint i = 0; i < sites->len; i++)
-        lines[i] = hash_source_line(failure, g_array_index(sites, struct site, i));
+    for (guint i = 0; i < sites->len; i++) {
+        struct site site = g_array_index(sites, struct site, i);
+        /* Only a repeated run knows the callers of a race's earlier access. */
+        struct backtrace access = {.count = 1, .pc = {site.stack->pc[0]}};
+        if (failure->verdict == VERDICT_DATA_RACE && site.stack == &failure->evidence[1].stack)
+            site.stack = &access;
+        lines[i] = hash_source_line(failure, site);
+    }
     qsort(lines, sites->len, sizeof *lines, compare_hashes);
     for (guint i = 0; i < sites->len; i++)
         if (i == 0 || lines[i] != lines[i - 1])

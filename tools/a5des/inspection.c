@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "input/xml.h"
 #include "report.h"
+#include "view/callers.h"
 #include "workload/workload.h"
 
 #include <stdlib.h>
@@ -214,6 +215,10 @@ int inspection_run(const struct arguments *arguments, struct subject *subject)
 
     json_t *divergence = NULL;
     const struct run_result *result = first_run(arguments, subject, &divergence);
+    struct view_run run = subject_view(subject);
+    struct run_result room;
+    if (!view_is_debugged())
+        result = callers_of_race(result, &run, &room);
     int status = result->verdict == VERDICT_PASS ? STATUS_OK : STATUS_FAILURE;
     json_auto_t *report = report_run(subject->simulation, subject->seed, result, subject->command);
     if (subject->saved) {

@@ -58,16 +58,28 @@ static void add_stack(struct text *text, const json_t *stack)
     }
 }
 
+/* What stands between a role and its variable. */
+static const char *preposition(const char *role)
+{
+    static const struct {
+        const char *role, *word;
+    } special[] = {{"waits", "on "}, {"wait", "on "}, {"call", "on "}, {"crashed", "on "}};
+    for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
+        if (strcmp(role, special[i].role) == 0)
+            return special[i].word;
+    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
+        if (g_str_has_suffix(role, step_kind_name(kind)))
+            return "of ";
+    return "";
+}
+
 /* "thread 2: earlier write of counter (step 7)" */
 static void add_act(struct text *text, const json_t *item, const char *role)
 {
-    bool is_noun = false;
-    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
-        is_noun = is_noun || g_str_has_suffix(role, step_kind_name(kind));
     text_add(text, "  %s: ", json_get_text(item, "thread"));
     text_styled(text, STYLE_STRONG, "%s", role);
     if (json_has(item, "variable"))
-        text_add(text, " %s%s", is_noun ? "of " : "", json_get_text(item, "variable"));
+        text_add(text, " %s%s", preposition(role), json_get_text(item, "variable"));
 }
 
 static void add_evidence(struct text *text, const json_t *report)

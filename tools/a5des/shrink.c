@@ -8,6 +8,8 @@
 #include "json.h"
 #include "replay.h"
 #include "search/shrink.h"
+#include "view/callers.h"
+#include "view/facts.h"
 
 #include <string.h>
 
@@ -22,7 +24,8 @@ struct job {
     struct recipe *recipe;
     struct plan *plan; /* NULL before the first stage */
     struct record_counts saved_counts;
-    struct simulation *simulation; /* in a child */
+    struct simulation *simulation;  /* in a child */
+    const struct run_result *facts; /* of the shrunk run, while that is being explained */
 };
 
 /* What a child sends first. A plan or a report follows. */
@@ -45,7 +48,10 @@ static const struct run_result *run_subject(void *self, const struct strategy *s
                                             const struct observer *observer)
 {
     const struct job *job = self;
-    return simulation_run_strategy(job->simulation, job->saved->seed, strategy, observer);
+    struct callers_relay relay = {job->facts, observer};
+    struct observer relayed = callers_observer(&relay);
+    return simulation_run_strategy(job->simulation, job->saved->seed, strategy,
+                                   observer && job->facts ? &relayed : observer);
 }
 
 static bool is_same_failure(void *self, const struct run_result *result)
@@ -123,6 +129,29 @@ static struct replay *replay_of_plan(struct job *job, json_t *report)
     return replay;
 }
 
+struct shrunk_run {
+    struct job *job;
+    struct record *choices;
+};
+
+static const struct run_result *repeat_shrunk(void *self, const struct observer *observer)
+{
+    const struct shrunk_run *run = self;
+    return run_subject(run->job, record_play(run->choices), observer);
+}
+
+static void explain(struct job *job, struct subject *subject, const struct replay *shrunk,
+                    json_t *report)
+{
+    struct view_run run = {.self = &(struct shrunk_run){job, shrunk->choices},
+                           .repeat = repeat_shrunk};
+    g_autoptr(facts_copy) facts = facts_gather(&run, NULL);
+    job->facts = facts;
+    struct cause cause;
+    shrink_report_cause(report, shrink_explain(subject, job->plan, &cause), &cause);
+    job->facts = NULL;
+}
+
 static int finish(struct job *job, struct subject *subject, GByteArray *reply,
                   struct problem *problem)
 {
@@ -141,8 +170,7 @@ static int finish(struct job *job, struct subject *subject, GByteArray *reply,
     } else if (!replay_write(replay, job->options->out_path, problem)) {
         status = STATUS_BAD_INPUT;
     } else {
-        struct cause cause;
-        shrink_report_cause(report, shrink_explain(subject, job->plan, &cause), &cause);
+        explain(job, subject, replay, report);
         char *text = json_dumps(report, JSON_COMPACT);
         g_byte_array_append(reply, (const guint8 *)text, (guint)strlen(text));
         free(text);

@@ -329,7 +329,7 @@ void shrink_report_as_text(const json_t *report, struct text *text)
         text_line(text, "  in %s", json_string_value(json_array_get(stack, i)));
     text_heading(text, "Shrunk to:");
     add_counts(text, report);
-    text_command(text, "Replay", json_get_text(report, "replay"));
+    text_command(text, "Replay:", json_get_text(report, "replay"));
     add_departures(text, report);
     add_cause(text, json_object_get(report, "cause"));
 }

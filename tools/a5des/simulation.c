@@ -334,12 +334,23 @@ bool simulation_open(const struct simulation *simulation, struct problem *proble
     return true;
 }
 
-const struct run_result *simulation_run_seed(struct simulation *simulation, uint64_t seed,
-                                             struct record *record)
+static const struct strategy *strategy_of_seed(struct simulation *simulation, uint64_t seed)
 {
     simulation->spec.seed = seed;
     simulation->spec.observer = NULL;
-    const struct strategy *strategy = search_prepare(simulation->search, &simulation->spec);
+    return search_prepare(simulation->search, &simulation->spec);
+}
+
+const struct run_result *simulation_observe_seed(struct simulation *simulation, uint64_t seed,
+                                                 const struct observer *observer)
+{
+    return simulation_run_strategy(simulation, seed, strategy_of_seed(simulation, seed), observer);
+}
+
+const struct run_result *simulation_run_seed(struct simulation *simulation, uint64_t seed,
+                                             struct record *record)
+{
+    const struct strategy *strategy = strategy_of_seed(simulation, seed);
     return simulation_run_strategy(simulation, seed,
                                    record ? record_from(record, strategy) : strategy, NULL);
 }

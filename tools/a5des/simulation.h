@@ -43,6 +43,9 @@ struct record;
  * choices in `record` unless that is NULL. Results last until the next run. */
 const struct run_result *simulation_run_seed(struct simulation *simulation, uint64_t seed,
                                              struct record *record);
+/* For repeating a seed's run under an observer, with no choices kept. */
+const struct run_result *simulation_observe_seed(struct simulation *simulation, uint64_t seed,
+                                                 const struct observer *observer);
 /* Runs under any strategy, such as one that plays choices back. `observer` may be NULL. */
 const struct run_result *simulation_run_strategy(struct simulation *simulation, uint64_t seed,
                                                  const struct strategy *strategy,

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "interrupt.h"
 #include "isolate.h"
+#include "view/callers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,26 @@ static void send_piece(struct worker *worker, bool idle)
     start_piece(worker, worker->done.end);
 }
 
+struct seed_run {
+    struct simulation *simulation;
+    uint64_t seed;
+};
+
+static const struct run_result *repeat(void *self, const struct observer *observer)
+{
+    const struct seed_run *run = self;
+    return simulation_observe_seed(run->simulation, run->seed, observer);
+}
+
+/* May run the seed again, after which `result` is gone. */
+static json_t *describe(const struct sweep *sweep, uint64_t seed, const struct run_result *result)
+{
+    struct view_run run = {.self = &(struct seed_run){sweep->simulation, seed}, .repeat = repeat};
+    struct run_result room;
+    return sweep->judge.describe(sweep->judge.context, sweep->simulation, seed,
+                                 callers_of_race(result, &run, &room));
+}
+
 /* Gives whether the run is the first of its group that this worker has met. */
 static bool add_to_group(struct worker *worker, uint64_t key, uint64_t seed,
                          const struct run_result *result)
@@ -71,8 +92,7 @@ static bool add_to_group(struct worker *worker, uint64_t key, uint64_t seed,
         is_new = tally_find_group(worker->described, key) != NULL;
     }
     if (is_new)
-        group.description =
-            sweep->judge.describe(sweep->judge.context, sweep->simulation, seed, result);
+        group.description = describe(sweep, seed, result);
     tally_add_group(worker->piece, group);
     return is_new;
 }

@@ -201,7 +201,8 @@ void clues_add_evidence(struct story *story)
             continue;
         }
         struct moment *moment = story_add_step(story, mark, weight);
-        if (moment && evidence->stack.count)
+        /* A lone address has no callers, which the step itself will give. */
+        if (moment && evidence->stack.count > 1)
             moment->stack = evidence->stack;
         if (failure && i == 1)
             failure->conflict = evidence->step_index;

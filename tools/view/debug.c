@@ -148,7 +148,9 @@ static struct stop make_stop(const struct run_result *run, uint32_t thread,
     GString *headline = g_string_new(NULL);
     append_text(headline, "", what, "");
     if (thread < run->thread_count) {
-        append_text(headline, ", in thread ", facts_thread_name(run, thread), "");
+        const char *name = facts_thread_name(run, thread);
+        append_text(headline, g_str_has_prefix(name, "thread ") ? ", in " : ", in thread ", name,
+                    "");
         struct source_frame frames[SOURCE_FRAMES_MAX];
         uint32_t count = symbols_frames(run, thread, stack, frames);
         while (stop.library_frames < count && frames[stop.library_frames].library)

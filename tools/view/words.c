@@ -40,9 +40,11 @@ char *words_for_step(const struct run_result *run, const struct step *step, uint
                                other < run->thread_count ? run->threads[other].name : "a thread");
     if ((kind == STEP_COMPUTE || kind == STEP_SLEEP) && value <= INT64_MAX)
         return g_strdup_printf("%s for %s", verbs[kind], format_duration((int64_t)value).text);
-    if (!step->address || kind == STEP_START || kind == STEP_CALL || kind == STEP_EXIT)
+    if (!step->address || kind == STEP_START || kind == STEP_EXIT)
         return g_strdup(kind == STEP_CACHE ? "flushes or invalidates its cache" : verbs[kind]);
     g_autofree char *variable = symbols_variable_new(run, step->address, step->size);
+    if (kind == STEP_CALL)
+        return g_strdup_printf("%s on %s", verbs[kind], variable);
     if (kind == STEP_RESUME)
         return g_strdup_printf("wakes from %s", variable);
     g_autofree char *shown = kind >= STEP_READ && kind <= STEP_UPDATE
