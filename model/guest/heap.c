@@ -126,7 +126,7 @@ static struct span *add_span(size_t block_size, size_t alignment, uintptr_t *reu
     size_t size = block_size <= SMALL_BYTES_MAX ? SMALL_SPAN_BYTES : block_size;
     uintptr_t begin = round_up(heap.end, alignment);
     if (begin + size > ENGINE_GUEST_SPACE_END)
-        engine_fail(VERDICT_LIMIT, 0, "the guests' heap is full, at %zu GiB",
+        engine_fail(VERDICT_LIMIT, 1, "the guests' heap is full, at %zu GiB",
                     (heap.end - SPACE_HEAP) / GIB);
     if (begin + size > heap.mapped_end) {
         size_t more = round_up(begin + size - heap.mapped_end, MAPPING_STEP_BYTES);

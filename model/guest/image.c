@@ -33,7 +33,7 @@ static void map_segment(const struct guest *guest, const Elf64_Phdr *segment, ui
         return;
     if (pread(guest->descriptor, start, segment->p_filesz, (off_t)segment->p_offset) !=
         (ssize_t)segment->p_filesz)
-        engine_fail(VERDICT_LIMIT, 0, "%s changed while it was in use", guest->path);
+        engine_fail(VERDICT_LIMIT, 1, "%s changed while it was in use", guest->path);
     if (!writable && mprotect(start - lead, lead + segment->p_filesz, protection) != 0)
         pages_exhausted(guest->size);
 }
@@ -73,7 +73,7 @@ uintptr_t image_load(const struct guest *guest, uint32_t process)
     uintptr_t base = SPACE_IMAGES + process * IMAGE_SLOT_BYTES;
     if (guest->size > IMAGE_SLOT_BYTES) {
         if (large_images == LARGE_IMAGES_MAX)
-            engine_fail(VERDICT_LIMIT, 0, "more than %d processes have over 128 MiB of static data",
+            engine_fail(VERDICT_LIMIT, 1, "more than %d processes have over 128 MiB of static data",
                         LARGE_IMAGES_MAX);
         slot = &slots[ENGINE_PROCESSES_MAX + large_images];
         base = SPACE_LARGE_IMAGES + large_images++ * LARGE_IMAGE_SLOT_BYTES;

@@ -86,7 +86,7 @@ long import_succeed(void)
 
 void stop_unsupported(const char *call)
 {
-    engine_fail(VERDICT_LIMIT, 0,
+    engine_fail(VERDICT_LIMIT, 1,
                 "unsupported call: %s, which a5des does not simulate and will not make for real",
                 call);
 }

@@ -12,7 +12,7 @@ enum { RELEASE_INTERVAL = 251, SURVEY_PAGES = 4096 };
 
 void pages_exhausted(size_t size)
 {
-    engine_fail(VERDICT_LIMIT, 0,
+    engine_fail(VERDICT_LIMIT, 1,
                 "no room for another %zu KiB of guest memory: raise the limit on address space "
                 "(ulimit -v) or on mappings (vm.max_map_count), or run fewer processes",
                 size / KIB);

@@ -1,4 +1,4 @@
-Each founding failure's picture fits a screen and names its cause.
+The picture of each failure in the manual fits a screen and names its cause.
 
   $ "$SOURCE/tools/pictures" . >/dev/null
   $ for file in *.svg; do

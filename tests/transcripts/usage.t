@@ -95,9 +95,9 @@ Slips on the command line get a cause, a remedy and status 2.
   a5des: error: cannot read "missing.so": No such file or directory
     check the path
   [2]
-  $ a5des sweep dice.xml --seeds 100
-  a5des: error: --seeds: "100" could be one seed or a number of them
-    write 1..100 or 100..100
+  $ a5des run dice.xml --seeds 1..9
+  a5des: error: run has no option "--seeds"
+    it is an option of `a5des sweep`; did you mean "--seed"?
   [2]
   $ a5des sweep dice.xml --seeds 9..1
   a5des: error: --seeds: the range "9..1" is empty
@@ -138,6 +138,44 @@ Options take their usual spellings, and keywords any letter case.
   a5des run dice.xml --seed 16 --timeout 1500ms --strategy pct --races off
   $ a5des sweep -j2 --seeds 1..1e2 dice.xml --json | jq .runs
   100
+
+A lone seed is a sweep too. What may have been meant otherwise gets a note.
+
+  $ a5des sweep dice.xml --seeds 1 --json | jq -c '[.runs, .seeds.first]'
+  [1,1]
+  $ a5des sweep dice.xml --seeds 100 --json | jq -c '[.runs, .seeds.first]'
+  a5des: note: --seeds 100 is that one seed; for so many seeds, write 1..100
+  [1,100]
+  $ a5des run dice.xml --set mode=race --set mode=dice --json | jq -r .replay
+  a5des: note: --set mode=race gives way to a later --set
+  a5des run dice.xml --seed 1 --set mode=dice
+
+An output never replaces an input or another output.
+
+  $ ln -s dice.xml link.xml; a5des check dice.xml --junit link.xml
+  link.xml: error: --junit would overwrite this input
+    give --junit another name
+  [2]
+  $ a5des run dice.xml --save run.json --timeline ./run.json
+  run.json: error: --save would overwrite the file of --timeline
+    give --save another name
+  [2]
+
+A JSON file in a scenario's place is pointed to its command.
+
+  $ a5des run dice.xml --save run.json > /dev/null; a5des run run.json
+  run.json: error: this is JSON, not a scenario
+    give a replay file to `a5des replay`, and a task graph to `a5des import`
+  [2]
+
+A sweep exports the tasks of its first failure.
+
+  $ a5des sweep orchestration --set manual_scopes=1 --seeds 1 --deps a.json --swimlane b.json > /dev/null
+  [1]
+  $ a5des run orchestration --set manual_scopes=1 --deps c.json --swimlane d.json > /dev/null
+  [1]
+  $ cmp a.json c.json && cmp b.json d.json && jq '.tasks | length > 0' a.json
+  true
 
 Every command has help with examples, within 100 columns.
 

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const struct option_info help_option = {"help", NULL, "Show this help.", .letter = 'h'};
 
@@ -42,11 +43,16 @@ static bool refuse_unknown(const struct command *command, const char *word, cons
 
     problem_set(problem, NOWHERE, "%s has no option \"%s\"", command->name, word);
     const char *nearest = nearest_name(name, names);
+    const struct command *const *owner = commands;
+    while (*owner && (*owner == command || !find_option(*owner, name, 0)))
+        owner++;
+    if (nearest && *owner && strcmp(nearest, name) != 0)
+        return problem_remedy(problem, "it is an option of `a5des %s`; did you mean \"--%s\"?",
+                              (*owner)->name, nearest);
     if (nearest)
         return problem_remedy(problem, "did you mean \"--%s\"?", nearest);
-    for (const struct command *const *other = commands; *other; other++)
-        if (find_option(*other, name, 0))
-            return problem_remedy(problem, "it is an option of `a5des %s`", (*other)->name);
+    if (*owner)
+        return problem_remedy(problem, "it is an option of `a5des %s`", (*owner)->name);
     return problem_remedy(problem, "`a5des %s --help` lists the options%s", command->name,
                           command->takes_guest_arguments ? "; a guest's own go after --" : "");
 }
@@ -221,17 +227,53 @@ bool option_excludes(const struct arguments *arguments, const char *option, cons
     return problem_remedy(problem, "%s", reason);
 }
 
+/* Devices and pipes do not count, since writing to one replaces nothing. */
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat one, two;
+    if (stat(path, &one) == 0 && stat(other, &two) == 0)
+        return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *other_whole = g_canonicalize_filename(other, NULL);
+    return strcmp(whole, other_whole) == 0;
+}
+
+static bool check_spares_others(const struct arguments *arguments, const char *option,
+                                const char *path, struct problem *problem)
+{
+    for (const char *const *operand = arguments->operands; *operand; operand++) {
+        if (!g_file_test(*operand, G_FILE_TEST_EXISTS) || !is_same_file(path, *operand))
+            continue;
+        problem_set(problem, IN_FILE(path), "--%s would overwrite this input", option);
+        return problem_remedy(problem, "give --%s another name", option);
+    }
+    for (uint32_t i = 0; i < arguments->option_count; i++) {
+        const struct option_info *info = arguments->options[i].info;
+        const char *other = arguments->options[i].value;
+        bool names_file = info->value && (g_str_has_suffix(info->value, "FILE") ||
+                                          g_file_test(other, G_FILE_TEST_EXISTS));
+        if (!names_file || strcmp(info->name, option) == 0 || !is_same_file(path, other))
+            continue;
+        problem_set(problem, IN_FILE(path), "--%s would overwrite the file of --%s", option,
+                    info->name);
+        return problem_remedy(problem, "give --%s another name", option);
+    }
+    return true;
+}
+
 bool option_check_output(const struct arguments *arguments, const char *option,
                          struct problem *problem)
 {
     const char *path = option_text(arguments, option);
     if (!path)
         return true;
-    if (option_given(arguments, "json") && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))) {
+    bool is_printed = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    if (is_printed && option_given(arguments, "json")) {
         problem_set(problem, NOWHERE, "--%s and --json both write to standard output", option);
         return problem_remedy(problem, "give --%s a file", option);
     }
-    return file_check_writable(path, problem);
+    return (is_printed || check_spares_others(arguments, option, path, problem)) &&
+           file_check_writable(path, problem);
 }
 
 int command_refuse(const struct problem *problem)

@@ -18,7 +18,8 @@ bool option_needs(const struct arguments *arguments, const char *option, const c
 /* Refuses the two together, for this reason. */
 bool option_excludes(const struct arguments *arguments, const char *option, const char *other,
                      const char *reason, struct problem *problem);
-/* Refuses an output file that could not be written, before any work is done. */
+/* Refuses an output file that could not be written, or that the command line also names for
+ * something else, before any work is done. */
 bool option_check_output(const struct arguments *arguments, const char *option,
                          struct problem *problem);
 

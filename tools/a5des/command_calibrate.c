@@ -83,10 +83,10 @@ static void print_json(const struct calibration *calibration)
         if (calibration->measured[which])
             json_object_set_new(properties, host_properties[which].name,
                                 json_string(property_text(calibration, which).text));
-    json_t *report =
-        json_pack("{si si sI sb so}", "version", REPORT_VERSION, "cpus", (int)calibration->cpus,
-                  "cycles_per_second", (json_int_t)calibration->cycles_per_second, "quiet",
-                  calibration->lone_share >= QUIET_SHARE, "properties", properties);
+    json_t *report = json_pack("{ss si si sI sb so}", "format", "a5des-calibrate", "version",
+                               REPORT_VERSION, "cpus", (int)calibration->cpus, "cycles_per_second",
+                               (json_int_t)calibration->cycles_per_second, "quiet",
+                               calibration->lone_share >= QUIET_SHARE, "properties", properties);
     json_dumpf(report, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(report);
@@ -143,7 +143,7 @@ static const struct example calibrate_examples[] = {
 const struct command calibrate_command = {
     .name = "calibrate",
     .operands = "-o PLATFORM",
-    .summary = "measure this machine and write its platform file",
+    .summary = "Measure this machine and write its platform file",
     .description =
         "Measures the CPUs that this process may use: their number and speed, a container's quota, "
         "the time slice, and the costs of a yield, a wake-up, a sleep and a new thread. It takes "

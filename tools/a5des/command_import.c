@@ -163,11 +163,11 @@ static void print_json(const struct paths *paths, const char *output,
     for (guint i = 0; i < result->guesses->len; i++)
         json_array_append_new(guesses, json_string(result->guesses->pdata[i]));
     json_t *report = json_pack(
-        "{si so so so so si si si si so}", "version", REPORT_VERSION, "scenario", path_json(output),
-        "deps", path_json(paths->deps), "swimlane", path_json(paths->swimlane), "name_map",
-        path_json(paths->name_map), "tasks", (int)result->tasks, "allocations",
-        (int)result->allocations, "explicit_edges", (int)result->explicit_edges, "added_edges",
-        (int)result->added_edges, "guesses", guesses);
+        "{ss si so so so so si si si si so}", "format", "a5des-import", "version", REPORT_VERSION,
+        "scenario", path_json(output), "deps", path_json(paths->deps), "swimlane",
+        path_json(paths->swimlane), "name_map", path_json(paths->name_map), "tasks",
+        (int)result->tasks, "allocations", (int)result->allocations, "explicit_edges",
+        (int)result->explicit_edges, "added_edges", (int)result->added_edges, "guesses", guesses);
     json_dumpf(report, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(report);
@@ -270,7 +270,7 @@ static const struct example import_examples[] = {
 const struct command import_command = {
     .name = "import",
     .operands = "DEPS.json|FOLDER -o SCENARIO",
-    .summary = "make a scenario from upstream's traces",
+    .summary = "Make a scenario from upstream's traces",
     .description =
         "Turns the deps.json that simpler writes under --enable-dep-gen into a scenario that you "
         "can run and edit. Any of the files may be gzipped. Given a folder, it also takes the "

@@ -272,7 +272,7 @@ static int run_list(const struct arguments *arguments)
 const struct command list_command = {
     .name = "list",
     .operands = "[TOPIC | SCENARIO | PLATFORM]",
-    .summary = "show the shipped scenarios and platforms",
+    .summary = "Show the shipped scenarios and platforms",
     .description =
         "Shows the scenarios and platforms that ship with a5des. Their names work wherever a path "
         "does.\n\n"

@@ -150,7 +150,7 @@ static int run_new(const struct arguments *arguments)
 const struct command new_command = {
     .name = "new",
     .operands = "[FILE] [-- ARGS]",
-    .summary = "write a commented scenario to start from",
+    .summary = "Write a commented scenario to start from",
     .description = "Writes a scenario that runs as it is, to FILE or to standard output. It runs "
                    "the a5 runtime with a stock workload, or else your program with the arguments "
                    "after --.",

@@ -93,7 +93,7 @@ static const struct example examples[] = {
 const struct command shrink_command = {
     .name = "shrink",
     .operands = "FILE -o FILE",
-    .summary = "find the simplest run with the same failure, and its cause",
+    .summary = "Find the simplest run with the same failure, and its cause",
     .description =
         "Looks for a run with the same verdict at the same source lines as a saved one, but with "
         "the fewest forced switches, holds, stale reads and evictions, and the smallest parameter "

@@ -27,11 +27,12 @@ static void on_fatal_signal(int number)
     own_crash_report(sigdescr_np(number));
 }
 
-/* GLib ends the process through here when memory runs out, which is no bug of ours. */
+/* GLib ends the process through here when memory runs out, for a block or for the stack of a
+ * thread that loads fonts. That is no bug of ours. */
 static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message, void *data)
 {
     (void)domain, (void)level, (void)data;
-    if (!strstr(message, "failed to allocate"))
+    if (!strstr(message, "failed to allocate") && !strstr(message, "Error creating thread"))
         own_crash_report(message);
     say("a5des: error: out of memory\n  raise the limit on memory, or make the run smaller\n");
     _exit(STATUS_BAD_INPUT);

@@ -78,6 +78,17 @@ bool recipe_set_option(struct recipe *recipe, const char *name, const char *valu
     return valid || problem_within(problem, NOWHERE, "--%s", name);
 }
 
+static void note_replaced_settings(const struct arguments *arguments, const struct recipe *recipe)
+{
+    g_auto(GStrv) settings = option_texts(arguments, "set");
+    for (char **setting = settings; *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        g_autofree char *plain = g_strconcat(g_strstrip(parts[0]), "=", parts[1], NULL);
+        if (!g_strv_contains((const char *const *)recipe->settings, plain))
+            note_report(NOWHERE, "--set %s gives way to a later --set", plain);
+    }
+}
+
 struct recipe *recipe_from_arguments(const struct arguments *arguments, struct problem *problem)
 {
     struct recipe *recipe = recipe_new(arguments->operands[0]);
@@ -92,6 +103,7 @@ struct recipe *recipe_from_arguments(const struct arguments *arguments, struct p
             }
         }
     }
+    note_replaced_settings(arguments, recipe);
     return recipe;
 }
 

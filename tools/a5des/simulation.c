@@ -50,6 +50,16 @@ bool target_is_program(const char *target)
     return is_elf;
 }
 
+static bool is_json_file(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    bool is_json = fgetc(file) == '{';
+    fclose(file);
+    return is_json;
+}
+
 struct scenario *simulation_read_scenario(const struct recipe *recipe, struct problem *problem)
 {
     const char *const *settings = (const char *const *)recipe->settings;
@@ -71,7 +81,13 @@ struct scenario *simulation_read_scenario(const struct recipe *recipe, struct pr
     if (is_program)
         return scenario_for_program(recipe->target, (const char *const *)recipe->guest_arguments,
                                     problem);
-    return scenario_load(recipe->target, settings, problem);
+    struct scenario *scenario = scenario_load(recipe->target, settings, problem);
+    if (!scenario && is_json_file(recipe->target)) {
+        problem_set(problem, IN_FILE(recipe->target), "this is JSON, not a scenario");
+        problem_remedy(problem,
+                       "give a replay file to `a5des replay`, and a task graph to `a5des import`");
+    }
+    return scenario;
 }
 
 static void print_notes_once(const struct platform_file *platform)

@@ -7,6 +7,7 @@
 #include "subject.h"
 #include "support/files.h"
 #include "sweep_report.h"
+#include "workload/workload.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,13 +20,15 @@ const struct option_info keep_options[] = {
     {"save", "FILE", .help = "Write a replay file of the first failure."},
     {"timeline", "FILE", .help = "Draw the first failure, as `run` does."},
     {"graph", "FILE", .help = "Draw its task graph, or who waits for whom, as `run` does."},
+    {"deps", "FILE", .help = "Write its task graph as upstream's deps.json."},
+    {"swimlane", "FILE", .help = "Write its tasks' times in upstream's swimlane format."},
     {0},
 };
 
 struct keepsake {
     const struct simulation *simulation;
     uint64_t seed;
-    const char *save, *shrunk, *timeline, *graph; /* paths, or NULL */
+    const char *save, *shrunk, *timeline, *graph, *deps, *swimlane; /* paths, or NULL */
 };
 
 static bool check_folder(const char *folder, struct problem *problem)
@@ -49,6 +52,8 @@ bool keep_check(const struct arguments *arguments, struct problem *problem)
            option_check_output(arguments, "save", problem) &&
            option_check_output(arguments, "timeline", problem) &&
            option_check_output(arguments, "graph", problem) &&
+           option_check_output(arguments, "deps", problem) &&
+           option_check_output(arguments, "swimlane", problem) &&
            (!folder || check_folder(folder, problem));
 }
 
@@ -61,8 +66,13 @@ static int write_files(void *context, GByteArray *reply)
     struct subject subject;
     bool done =
         subject_from_seed(&subject, simulation_recipe(wanted->simulation), wanted->seed, &problem);
-    if (done && wanted->graph)
+    if (done && (wanted->graph || wanted->deps || wanted->swimlane))
         simulation_keep_records(subject.simulation);
+    if (done && (wanted->deps || wanted->swimlane)) {
+        const struct run_result *result = subject_run(&subject, NULL);
+        done = (!wanted->deps || workload_write_deps(result, wanted->deps, &problem)) &&
+               (!wanted->swimlane || workload_write_swimlane(result, wanted->swimlane, &problem));
+    }
     struct view_run run = subject_view(&subject);
     done = done && (!wanted->save || subject_save(&subject, wanted->save, &problem)) &&
            (!wanted->graph || view_graph(&run, wanted->graph, &problem)) &&
@@ -135,8 +145,10 @@ static int keep_first(const struct arguments *arguments, const struct sweep_plan
         .save = option_text(arguments, "save"),
         .timeline = option_text(arguments, "timeline"),
         .graph = option_text(arguments, "graph"),
+        .deps = option_text(arguments, "deps"),
+        .swimlane = option_text(arguments, "swimlane"),
     };
-    if (!wanted.save && !wanted.timeline && !wanted.graph)
+    if (!wanted.save && !wanted.timeline && !wanted.graph && !wanted.deps && !wanted.swimlane)
         return STATUS_OK;
     for (guint value = 0; value < points->len; value++) {
         wanted.simulation = plan->simulations->pdata[value];

@@ -16,11 +16,9 @@ static bool read_seeds(struct sweep_plan *plan, const struct arguments *argument
     struct range seeds = RANGE(1, plan->budget_ns ? INT64_MAX : DEFAULT_SEEDS);
     if (text && !parse_range(text, VALUE_INTEGER, NOT_NEGATIVE, &seeds, problem))
         return problem_within(problem, NOWHERE, "--seeds");
-    if (text && !strstr(text, "..")) {
-        problem_set(problem, NOWHERE, "--seeds: \"%s\" could be one seed or a number of them",
+    if (text && !strstr(text, "..") && seeds.min > 1)
+        note_report(NOWHERE, "--seeds %s is that one seed; for so many seeds, write 1..%s", text,
                     text);
-        return problem_remedy(problem, "write 1..%s or %s..%s", text, text, text);
-    }
     plan->seeds = (struct seed_span){(uint64_t)seeds.min, (uint64_t)seeds.max + 1};
     return true;
 }

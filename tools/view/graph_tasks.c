@@ -157,9 +157,11 @@ static void add_totals(GString *title, const struct task_graph *tasks, enum fold
         done += tasks->tasks[i].state == TASK_DONE || tasks->tasks[i].state == TASK_SKIPPED;
         critical += tasks->tasks[i].critical;
     }
-    graph_add_line(title, "%s of %s tasks done; %s dependencies; %s tasks on the critical path%s",
+    graph_add_line(title, "%s of %s task%s done, %s on the critical path; %s %s%s",
                    format_count(done).text, format_count(tasks->task_count).text,
-                   format_count(tasks->edge_count).text, format_count(critical).text,
+                   tasks->task_count == 1 ? "" : "s", format_count(critical).text,
+                   format_count(tasks->edge_count).text,
+                   tasks->edge_count == 1 ? "dependency" : "dependencies",
                    folding == FOLD_NONE ? "" : "; like tasks share a box");
 }
 
