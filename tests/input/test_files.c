@@ -152,15 +152,29 @@ TEST(paths_between_files)
     assert_problem(&problem, "3: cannot read*did you mean \"../old\"?");
 }
 
+TEST(a_suffix_alone_makes_no_likeness)
+{
+    assert_true(file_write("bare.xml", "", 0, &problem));
+    assert_false(check_readable("nope.xml", NOWHERE, &problem));
+    assert_problem(&problem, "*; check the path");
+    assert_false(check_readable("bare.xlm", NOWHERE, &problem));
+    assert_problem(&problem, "*did you mean \"bare.xml\"?");
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(reads_are_bounded),          IN_FOLDER(replacing_keeps_links_and_permissions),
-        IN_FOLDER(a_full_disk_spoils_nothing), IN_FOLDER(a_kill_spoils_nothing),
-        IN_FOLDER(a_closed_pipe_is_an_error),  IN_FOLDER(a_descriptor_is_written_in_place),
-        IN_FOLDER(asking_leaves_nothing),      IN_FOLDER(paths_between_files),
+        IN_FOLDER(reads_are_bounded),
+        IN_FOLDER(replacing_keeps_links_and_permissions),
+        IN_FOLDER(a_full_disk_spoils_nothing),
+        IN_FOLDER(a_kill_spoils_nothing),
+        IN_FOLDER(a_closed_pipe_is_an_error),
+        IN_FOLDER(a_descriptor_is_written_in_place),
+        IN_FOLDER(asking_leaves_nothing),
+        IN_FOLDER(paths_between_files),
+        IN_FOLDER(a_suffix_alone_makes_no_likeness),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

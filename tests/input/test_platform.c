@@ -67,6 +67,15 @@ TEST(what_is_not_modelled_is_named_once)
     platform_free(platform);
 }
 
+TEST(a_vast_cluster_is_cut_short)
+{
+    struct platform_file *platform = parse(PLATFORM(CLUSTER("0-262144, 300000") "</cluster>"));
+    assert_non_null(platform);
+    assert_non_null(strstr(platform->engine_text, "radical=\"0-1023,300000-300000\""));
+    assert_non_null(strstr(platform->notes[0], "only the first 1,024"));
+    platform_free(platform);
+}
+
 TEST(bad_platforms)
 {
     static const struct {
@@ -91,7 +100,7 @@ TEST(bad_platforms)
         {PLATFORM(HOST("<prop id='quota' value='1s'/><prop id='quota' value='2s'/>")), "*twice*"},
         {PLATFORM(HOST("") "<route src='h' dst='hh'/>"), "*<route dst>*did you mean \"h\"?"},
         {PLATFORM("<include file='other.xml'/>"), "*cannot include*"},
-        {PLATFORM(CLUSTER("0-2000000000") "</cluster>"), "*more than 65,536 hosts*"},
+        {PLATFORM(CLUSTER("0-60000,70000-80000") "</cluster>"), "*more than 65,536 hosts*"},
     };
     FOR_EACH_ROW (row, rows) {
         assert_null(parse(row->text));
@@ -152,6 +161,7 @@ int main(void)
         cmocka_unit_test(shipped_platforms_need_no_notes),
         cmocka_unit_test(units_are_rewritten),
         cmocka_unit_test(what_is_not_modelled_is_named_once),
+        cmocka_unit_test(a_vast_cluster_is_cut_short),
         cmocka_unit_test(bad_platforms),
         cmocka_unit_test(what_simgrid_refuses_is_a_message),
         cmocka_unit_test(the_engine_sees_the_file),

@@ -11,6 +11,8 @@
 static const char DOCTYPE[] =
     "<?xml version='1.0'?><!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">";
 
+enum { VAST_SPAN_HOSTS_KEPT = 1024 };
+
 struct loaded_platform {
     struct platform_file file; /* first, so that each can be had from the other */
     struct xml_document *written;
@@ -61,24 +63,63 @@ static bool add_name(struct loaded_platform *platform, char *name, guint index, 
 }
 
 /* A radical is a list such as "0-9,12". */
-static bool add_names(struct loaded_platform *platform, const struct xml_element *host, guint index,
-                      struct problem *problem)
+static bool read_radical(const struct xml_element *host, GArray *spans, struct problem *problem)
 {
     const char *radical = xml_string(host, "radical");
-    if (!radical)
+    g_auto(GStrv) parts = g_strsplit(radical[0] ? radical : " ", ",", 0);
+
+    for (char **part = parts; *part; part++) {
+        g_auto(GStrv) ends = g_strsplit(**part ? *part : " ", "-", 2);
+        struct range span = {0};
+        if (!parse_value(ends[0], VALUE_INTEGER, RANGE(0, INT32_MAX), &span.min, problem) ||
+            !parse_value(ends[ends[1] != NULL], VALUE_INTEGER, RANGE(span.min, INT32_MAX),
+                         &span.max, problem))
+            return xml_blame(host, "radical", problem);
+        g_array_append_val(spans, span);
+    }
+    return true;
+}
+
+/* The hosts of a flat cluster are all alike, and a scenario uses few, so a vast one is cut short.
+ */
+static void write_radical(struct loaded_platform *platform, struct xml_document *document,
+                          struct xml_element *host, GArray *spans)
+{
+    const char *topology = xml_string(host, "topology");
+    bool is_flat = xml_is(host, "cluster") && (!topology || strcmp(topology, "FLAT") == 0);
+    g_autoptr(GString) radical = g_string_new("");
+
+    for (guint i = 0; i < spans->len; i++) {
+        struct range *span = &g_array_index(spans, struct range, i);
+        if (is_flat && span->max - span->min >= PLATFORM_HOSTS_MAX) {
+            span->max = span->min + VAST_SPAN_HOSTS_KEPT - 1;
+            add_note(platform->notes, xml_place(host, "radical"),
+                     "of this many like hosts, only the first %s are made",
+                     format_count(VAST_SPAN_HOSTS_KEPT).text);
+        }
+        g_string_append_printf(radical, "%s%d-%d", i > 0 ? "," : "", (int)span->min,
+                               (int)span->max);
+    }
+    for (uint32_t i = 0; i < host->attribute_count; i++)
+        if (strcmp(host->attributes[i].name, "radical") == 0)
+            host->attributes[i].value = xml_keep(document, radical->str);
+}
+
+static bool add_names(struct loaded_platform *platform, struct xml_document *document,
+                      struct xml_element *host, guint index, struct problem *problem)
+{
+    if (!xml_string(host, "radical"))
         return add_name(platform, g_strdup(xml_string(host, "id")), index, host->place, problem);
 
-    g_auto(GStrv) spans = g_strsplit(radical[0] ? radical : " ", ",", 0);
-    for (char **span = spans; *span; span++) {
-        g_auto(GStrv) ends = g_strsplit(**span ? *span : " ", "-", 2);
-        int64_t low = 0, high = 0;
-        if (!parse_value(ends[0], VALUE_INTEGER, RANGE(0, INT32_MAX), &low, problem) ||
-            !parse_value(ends[ends[1] != NULL], VALUE_INTEGER, RANGE(low, INT32_MAX), &high,
-                         problem))
-            return xml_blame(host, "radical", problem);
-        for (; low <= high; low++) {
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct range));
+    if (!read_radical(host, spans, problem))
+        return false;
+    write_radical(platform, document, host, spans);
+    for (guint i = 0; i < spans->len; i++) {
+        struct range span = g_array_index(spans, struct range, i);
+        for (int64_t number = span.min; number <= span.max; number++) {
             char *name =
-                g_strconcat(xml_string(host, "prefix"), format_value(VALUE_INTEGER, low).text,
+                g_strconcat(xml_string(host, "prefix"), format_value(VALUE_INTEGER, number).text,
                             xml_string(host, "suffix"), NULL);
             if (!add_name(platform, name, index, host->place, problem))
                 return false;
@@ -109,7 +150,7 @@ static bool read_hosts(struct loaded_platform *platform, struct xml_document *do
     for (guint i = 0; i < hosts->len; i++) {
         struct xml_element *host = hosts->pdata[i];
         if (!host_properties_normalise(document, host, platform->notes, problem) ||
-            !add_names(platform, host, i, problem))
+            !add_names(platform, document, host, i, problem))
             return false;
         const char *role = host_property_get(host, HOST_ROLE_PROPERTY);
         if (role && !g_hash_table_contains(platform->roles, role))

@@ -131,12 +131,28 @@ static const char *shipped_match(char **names, const char *name)
     return NULL;
 }
 
-/* True if a file beside the missing one is spelt nearly so. */
+/* A file of the folder with nearly this name, or NULL. A suffix that is right must not make a wrong
+ * stem look near, so the two are compared apart. */
+static char *nearest_file(const char *folder, const char *name)
+{
+    const char *dot = strrchr(name, '.'), *suffix = dot ? dot : "";
+    g_autofree char *stem = without_suffix(name, suffix), *dotted = g_strconcat(stem, ".", NULL);
+    g_auto(GStrv) stems = folder_names(folder, suffix, false);
+    const char *nearest = nearest_name(stem, (const char *const *)stems);
+    if (nearest)
+        return g_strconcat(nearest, suffix, NULL);
+
+    g_auto(GStrv) names = folder_names(folder, "", false);
+    for (char **other = names; *other; other++)
+        if (g_str_has_prefix(*other, dotted))
+            return g_strdup(*other);
+    return NULL;
+}
+
 static bool suggest_file(struct problem *problem, const char *path, const char *written)
 {
     g_autofree char *folder = g_path_get_dirname(path), *base = g_path_get_basename(path);
-    g_auto(GStrv) neighbours = folder_names(folder, "", false);
-    const char *nearest = nearest_name(base, (const char *const *)neighbours);
+    g_autofree char *nearest = nearest_file(folder, base);
     if (!nearest || strcmp(nearest, base) == 0)
         return false;
     g_autofree char *suggestion = path_beside(written, nearest);
