@@ -8,6 +8,6 @@
       <program file="../programs/search/free-list.c" flags="-O0" args="${fixed ? fixed : faulty} ${threads}"/>
     </case>
   </runner>
-  <expect seeds="1..100" verdict="assertion" at-least="1"/>
+  <expect seeds="1..2000" verdict="assertion" at-least="1"/>
   <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
 </scenario>

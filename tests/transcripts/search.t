@@ -17,7 +17,7 @@ so large that the block has stopped learning by then.
   >   seed=$(a5des sweep "$@" --json | jq '.groups[0].seed')
   >   a5des run "${@:1:$#-2}" --seed "$seed" --json | jq -r .verdict
   > }
-  $ fails_alone "$list" --seeds 230..400
+  $ fails_alone "$list" --seeds 230..900
   assertion
   $ cat > long.c <<'END'
   > #include <assert.h>

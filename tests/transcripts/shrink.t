@@ -29,6 +29,24 @@ The same again, byte for byte; and a shrunk run can be shrunk in place.
   $ a5des shrink found.json -o large.json --keep-parameters --json | jq -c '[.after.forced_switches, .parameters]'
   [1,[]]
 
+Parameters keep to their bounds and their listed values, and durations stay.
+
+  $ cat > sized.xml <<END
+  > <scenario version="1">
+  >   <param name="threads" value="40" values="40 5 9 1"/>
+  >   <param name="copies" value="6" min="3"/>
+  >   <param name="limit" value="10s" min="1ms"/>
+  >   <defaults strategy="portfolio" races="off"/>
+  >   <runner timeout="\${limit}"><case name="sized" copies="\${copies}">
+  >     <program file="$SOURCE/scenarios/programs/search/twostage.c" flags="-O0" args="faulty \${threads}"/>
+  >   </case></runner>
+  > </scenario>
+  > END
+  $ find_failure sized.xml
+  [1]
+  $ a5des shrink found.json -o small.json --json | jq -c '.parameters | map([.name, .after])'
+  [["threads","5"],["copies","3"]]
+
 A bug that takes two switches, from a run with more.
 
   $ find_failure "$SOURCE/scenarios/search/free-list.xml" --strategy random

@@ -237,19 +237,16 @@ struct quantity {
     int64_t value, min;
 };
 
-/* Any time limit fails if it is short enough, and for another reason than the saved one. So a
- * duration shrinks only down to a `min` that the scenario gives. */
+/* Durations stay: any time limit fails if it is short enough, but not for the saved reason. */
 static bool quantity_of(const struct scenario_parameter *parameter, struct quantity *quantity)
 {
-    static const enum value_type types[] = {VALUE_INTEGER, VALUE_SIZE, VALUE_DURATION};
+    static const enum value_type types[] = {VALUE_INTEGER, VALUE_SIZE};
     struct problem ignored;
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         *quantity = (struct quantity){.parameter = parameter, .type = types[i], .min = 1};
-        if (!parse_value(parameter->value, types[i], NOT_NEGATIVE, &quantity->value, &ignored))
-            continue;
-        if (parameter->min != NULL)
-            return parse_value(parameter->min, types[i], NOT_NEGATIVE, &quantity->min, &ignored);
-        return types[i] != VALUE_DURATION;
+        if (parse_value(parameter->value, types[i], NOT_NEGATIVE, &quantity->value, &ignored))
+            return parameter->min == NULL ||
+                   parse_value(parameter->min, types[i], NOT_NEGATIVE, &quantity->min, &ignored);
     }
     return false;
 }
