@@ -168,6 +168,15 @@ A JSON file in a scenario's place is pointed to its command.
     give a replay file to `a5des replay`, and a task graph to `a5des import`
   [2]
 
+An orchestration that lacks its function is bad input, and no failure of the runtime.
+
+  $ echo 'void orchestrate(void) {}' > misnamed.c
+  $ echo '<scenario version="1"><runner><case><orchestration file="misnamed.c"/></case></runner></scenario>' > misnamed.xml
+  $ a5des run misnamed.xml 2> errors
+  [2]
+  $ grep -c 'aicpu_orchestration_entry. not defined' errors
+  1
+
 A sweep exports the tasks of its first failure.
 
   $ a5des sweep orchestration --set manual_scopes=1 --seeds 1 --deps a.json --swimlane b.json > /dev/null

@@ -13,6 +13,7 @@ static int run_cxx(const struct arguments *arguments)
 
 static const struct example cc_examples[] = {
     {"Build a test as a guest", "a5des cc -O2 test.c queue.c -o test.so"},
+    {"Build an orchestration function with the runtime", "a5des cc tiles.c -lruntime -o tiles.so"},
     {"Build a whole project", "CC='a5des cc' CXX='a5des c++' cmake -S . -B simulated"},
     {0},
 };

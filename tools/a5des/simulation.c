@@ -129,15 +129,19 @@ static char *build_guest(const struct scenario_guest *wanted, struct problem *pr
     if (!wanted->sources[0])
         return g_strdup(wanted->library);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) flag_builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)wanted->sources);
+    g_strv_builder_addv(flag_builder, (const char **)wanted->flags);
     if (wanted->is_runtime) {
         g_autofree char *archive =
             installed_path("lib/a5des/guests/lib%s%s.a", wanted->fault ? "runtime-" : "runtime",
                            wanted->fault ? wanted->fault : "");
         g_strv_builder_add(builder, archive);
+        g_strv_builder_add(flag_builder, "-Wl,--require-defined=aicpu_orchestration_entry");
     }
     g_auto(GStrv) sources = g_strv_builder_end(builder);
-    return cc_build_cached((const char *const *)sources, wanted->flags, problem);
+    g_auto(GStrv) flags = g_strv_builder_end(flag_builder);
+    return cc_build_cached((const char *const *)sources, (const char *const *)flags, problem);
 }
 
 static bool open_guests(struct simulation *simulation, struct problem *problem)

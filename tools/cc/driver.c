@@ -88,6 +88,8 @@ static void add_link(GPtrArray *command, const char *prefix, bool library)
 /* The support archive follows all of the user's code: see support/start.c. */
 static void add_libraries(GPtrArray *command, const char *prefix)
 {
+    /* For -lruntime. The user's own folders come first. */
+    g_ptr_array_add(command, g_strdup_printf("-L%s/lib/a5des/guests", prefix));
     add_all(command, (const char *const[]){"-Wl,--start-group", "-Xlinker", NULL});
     g_ptr_array_add(command, g_build_filename(prefix, CC_SUPPORT_ARCHIVE, NULL));
     add_all(command, libraries);
