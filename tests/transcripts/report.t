@@ -178,3 +178,11 @@ Colour is for terminals, and NO_COLOR turns it off.
   $ escapes 'a5des run failures.so | cat'
   0
   [1]
+
+An opaque object goes by its own name, and an unsupported call is no hang.
+
+  $ report -- lone-barrier | grep meeting
+    main: waits on meeting (step N)
+    main in main (failures.c:L): barrier on meeting
+  $ a5des run failures.so --json -- unsupported | jq -c '[.verdict, .waiting]'
+  ["limit",[]]

@@ -162,3 +162,8 @@ So is the earlier access of a race, in a run, a replay, a sweep and a timeline. 
   $ grep -c 'std::' race.dot
   0
   [1]
+
+Lines inside the library make no causes: there is the pair of the guest's own, and each of them alone.
+
+  $ a5des sweep shared-vector.so --strategy random --seeds 1..100 --json | jq '.groups | length <= 3'
+  true

@@ -34,11 +34,17 @@ static uint64_t hash_without_numbers(uint64_t hash, const char *text)
     return hash_mix(hash, 0);
 }
 
+struct source_line {
+    uint64_t hash;
+    bool library;
+};
+
 /* By line and not by address, since one line can be inlined in many places. */
-static uint64_t hash_source_line(const struct run_result *run, struct site site)
+static struct source_line source_line_of(const struct run_result *run, struct site site)
 {
     static struct {
-        uint64_t stack, line;
+        uint64_t stack;
+        struct source_line line;
     } cache[LINE_CACHE_SIZE];
 
     const struct process_info *process = &run->processes[run->threads[site.thread].process];
@@ -50,7 +56,8 @@ static uint64_t hash_source_line(const struct run_result *run, struct site site)
     if (cache[slot].stack != stack) {
         struct source_frame frame = symbols_at_stack(run, site.thread, site.stack);
         cache[slot].stack = stack;
-        cache[slot].line = hash_text(frame.line, frame.line ? frame.file : frame.function);
+        cache[slot].line = (struct source_line){
+            hash_text(frame.line, frame.line ? frame.file : frame.function), frame.library};
     }
     return cache[slot].line;
 }
@@ -140,19 +147,24 @@ static int compare_hashes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* Only a repeated run knows who called a race's earlier access, so the callers do not count. Nor
+ * does a line in a library: one unguarded container would make dozens of causes. */
+static uint64_t hash_site(const struct run_result *failure, struct site site)
+{
+    if (failure->verdict != VERDICT_DATA_RACE || site.stack != &failure->evidence[1].stack)
+        return source_line_of(failure, site).hash;
+    struct backtrace access = {.count = 1, .pc = {site.stack->pc[0]}};
+    struct source_line line = source_line_of(failure, (struct site){site.thread, &access});
+    return line.library ? 0 : line.hash;
+}
+
 /* Of the set of lines, so that neither their order nor the number of threads counts. */
 static uint64_t hash_sites(uint64_t hash, const struct run_result *failure)
 {
     g_autoptr(GArray) sites = cause_sites(failure);
     g_autofree uint64_t *lines = g_new(uint64_t, sites->len + 1);
-    for (guint i = 0; i < sites->len; i++) {
-        struct site site = g_array_index(sites, struct site, i);
-        /* Only a repeated run knows the callers of a race's earlier access. */
-        struct backtrace access = {.count = 1, .pc = {site.stack->pc[0]}};
-        if (failure->verdict == VERDICT_DATA_RACE && site.stack == &failure->evidence[1].stack)
-            site.stack = &access;
-        lines[i] = hash_source_line(failure, site);
-    }
+    for (guint i = 0; i < sites->len; i++)
+        lines[i] = hash_site(failure, g_array_index(sites, struct site, i));
     qsort(lines, sites->len, sizeof *lines, compare_hashes);
     for (guint i = 0; i < sites->len; i++)
         if (i == 0 || lines[i] != lines[i - 1])

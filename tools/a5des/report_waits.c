@@ -190,6 +190,12 @@ static json_t *report_expired_waits(const struct run_result *run)
     return list;
 }
 
+/* Unlike a limit on steps or time, this is no hang, and the other threads have no part in it. */
+static bool made_unsupported_call(const struct run_result *failure)
+{
+    return g_str_has_prefix(failure->message, "unsupported call");
+}
+
 void report_add_waits(json_t *report, const struct run_result *failure)
 {
     enum verdict verdict = failure->verdict;
@@ -210,7 +216,8 @@ void report_add_waits(json_t *report, const struct run_result *failure)
         shown[looping] = true;
 
     bool hangs = verdict == VERDICT_DEADLOCK || verdict == VERDICT_LIVELOCK ||
-                 verdict == VERDICT_TIMEOUT || verdict == VERDICT_LIMIT;
+                 verdict == VERDICT_TIMEOUT ||
+                 (verdict == VERDICT_LIMIT && !made_unsupported_call(failure));
     json_put(report, "waiting", hangs ? report_crowds(failure, shown) : json_array());
     json_put(report, "expired_waits", report_expired_waits(failure));
 }

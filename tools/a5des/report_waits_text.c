@@ -119,6 +119,9 @@ static void add_crowds(struct text *text, const json_t *report)
         return;
     bool others = json_has(report, "loop") || json_array_size(json_object_get(report, "cycle"));
     double percent = 100 * starved / (double)total;
+    /* No CPU would have ended a deadlock. */
+    if (strcmp(json_get_text(report, "verdict"), verdict_name(VERDICT_DEADLOCK)) == 0)
+        percent = 0;
     g_autofree char *share =
         g_strdup_printf(", without a CPU %.1f %% of the time", MIN(percent, 99.9));
     text_heading(text, "%s threads (%s)%s:", others ? "Other waiting" : "Waiting",

@@ -71,6 +71,9 @@ static bool enter_member(struct descent *descent)
             (!flexible && descent->offset - start + MAX(descent->size, 1) > size))
             continue;
         const char *name = dwarf_diename(&member);
+        /* glibc pads its opaque types, such as sem_t, to their size with this array. */
+        if (g_strcmp0(name, "__size") == 0 && dwarf_tag(&type) == DW_TAG_array_type)
+            return false;
         bool is_all = descent->size == 0 || size == size_of(&descent->type);
         if (name && !(is_reserved(name) && is_all))
             g_string_append_printf(descent->path, ".%s", name);

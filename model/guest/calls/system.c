@@ -2,10 +2,12 @@
 #include "guest/calls/calls.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
-enum { USER_ID = 1000, CACHE_LINE_BYTES = 64, CLOCK_TICKS = 100 };
+enum { USER_ID = 1000, CACHE_LINE_BYTES = 64, CLOCK_TICKS = 100, OPEN_FILES_MAX = 1024 };
 #define MEMORY_BYTES (16 * GIB)
 
 _Noreturn static void stop_numbered(const char *call, long number)
@@ -52,6 +54,29 @@ static uid_t user_id(void)
 static int sim_gethostname(char *name, size_t size)
 {
     return g_strlcpy(name, "a5des", size) < size ? 0 : fail_with(ENAMETOOLONG);
+}
+
+static int sim_uname(struct utsname *names)
+{
+    *names = (struct utsname){.sysname = "Linux",
+                              .nodename = "a5des",
+                              .release = "6.1.0",
+                              .version = "#1",
+                              .machine = "x86_64"};
+    return 0;
+}
+
+/* Linux's usual limits. Runtimes size their stacks and tables by them. */
+static int sim_getrlimit(int resource, struct rlimit *limit)
+{
+    if (resource < 0 || resource >= RLIM_NLIMITS)
+        return fail_with(EINVAL);
+    *limit = (struct rlimit){RLIM_INFINITY, RLIM_INFINITY};
+    if (resource == RLIMIT_STACK)
+        limit->rlim_cur = 8 * MIB;
+    else if (resource == RLIMIT_NOFILE)
+        limit->rlim_cur = limit->rlim_max = OPEN_FILES_MAX;
+    return 0;
 }
 
 static char *sim_getcwd(char *path, size_t size)
@@ -103,6 +128,8 @@ const struct import system_imports[] = {
     IMPORT_AS("getuid geteuid getgid getegid", user_id, GATE_VALUE),
     IMPORT(gethostname),
     IMPORT_AS("getcwd __getcwd_chk", sim_getcwd, GATE_VALUE),
+    IMPORT(uname),
+    IMPORT_AS("getrlimit getrlimit64", sim_getrlimit, GATE_VALUE),
     IMPORT(prctl),
     IMPORT_VARIADIC(syscall),
     {0},

@@ -163,6 +163,12 @@ int main(int argc, char **argv)
         return 1;
     } else if (is(mode, "chatter")) {
         chatter();
+    } else if (is(mode, "lone-barrier")) {
+        static pthread_barrier_t meeting;
+        pthread_barrier_init(&meeting, NULL, 2);
+        pthread_barrier_wait(&meeting);
+    } else if (is(mode, "unsupported")) {
+        return remove("nothing");
     } else if (is(mode, "stepless")) {
         for (;;)
             continue;

@@ -13,6 +13,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,6 +23,16 @@
 /* Each seed spoils these, so the next one fails unless they are reset. */
 static int initialised = 5;
 static char large_and_zero[200 * MIB];
+
+static void machine_facts(void)
+{
+    struct utsname names;
+    assert(uname(&names) == 0 && strcmp(names.machine, "x86_64") == 0);
+    struct rlimit limit;
+    assert(getrlimit(RLIMIT_STACK, &limit) == 0);
+    assert(limit.rlim_cur >= MIB && limit.rlim_cur <= limit.rlim_max);
+    assert(getrlimit(RLIM_NLIMITS, &limit) == -1 && errno == EINVAL);
+}
 
 static void fresh_memory(void)
 {
@@ -174,7 +186,8 @@ static void exit_handlers(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(fresh_memory), CASE(allocation),   CASE(mappings),          CASE(strings_and_numbers),
-        CASE(printing),     CASE(command_line), CASE(jumps_and_signals), CASE(exit_handlers)};
+        CASE(fresh_memory), CASE(machine_facts),       CASE(allocation),
+        CASE(mappings),     CASE(strings_and_numbers), CASE(printing),
+        CASE(command_line), CASE(jumps_and_signals),   CASE(exit_handlers)};
     return RUN_CASES(argc, argv, cases);
 }
