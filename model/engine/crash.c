@@ -9,7 +9,12 @@
 #include <sys/time.h>
 #include <ucontext.h>
 
-enum { SIGNAL_STACK_BYTES = 512 << 10, STEPLESS_SECONDS_MAX = 3, OVERFLOW_REACH_BYTES = 256 << 10 };
+enum {
+    SIGNAL_STACK_BYTES = 512 << 10,
+    TICK_US = 5000,
+    STEPLESS_TICKS_MAX = 3 * 1000000 / TICK_US,
+    OVERFLOW_REACH_BYTES = 256 << 10
+};
 
 static const struct {
     int number;
@@ -66,26 +71,33 @@ static void on_fault(int number, siginfo_t *info, void *context)
                     faults[index].name, overflowed ? ": its stack has overflowed" : "");
 }
 
-static void on_cpu_second(int number, siginfo_t *info, void *context)
+/* What an optimiser makes of a wait on a plain flag. Nothing is gained by watching it longer. */
+static bool jumps_to_itself(const ucontext_t *context)
+{
+    const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+    return is_in_guest(context) && code[0] == 0xEB && code[1] == 0xFE;
+}
+
+static void on_cpu_tick(int number, siginfo_t *info, void *context)
 {
     static uint64_t steps, digest;
-    static int stepless_seconds;
+    static int stepless_ticks;
     (void)number;
     (void)info;
     if (!machine.current || steps != machine.steps || digest != machine.digest) {
         steps = machine.steps;
         digest = machine.digest;
-        stepless_seconds = 0;
+        stepless_ticks = 0;
         return;
     }
     /* Library code may hold a lock or the heap, so it is given much longer to come back. */
-    int limit = is_in_guest(context) ? STEPLESS_SECONDS_MAX : 4 * STEPLESS_SECONDS_MAX;
-    if (++stepless_seconds < limit)
+    int limit = is_in_guest(context) ? STEPLESS_TICKS_MAX : 4 * STEPLESS_TICKS_MAX;
+    if (++stepless_ticks < limit && !jumps_to_itself(context))
         return;
-    stepless_seconds = 0;
+    stepless_ticks = 0;
     struct evidence evidence = interrupted_at(context, "loops");
     verdict_fail_at(VERDICT_LIMIT, STATUS_TIMED_OUT, &evidence,
-                    "%s has run for seconds without touching shared memory; a wait on a plain "
+                    "%s loops without touching shared memory; a wait on a plain "
                     "variable compiles to such a loop, so make the variable atomic",
                     thread_name(machine.current));
 }
@@ -104,7 +116,7 @@ static void set_handlers(void)
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     for (size_t i = 0; i < FAULT_COUNT; i++)
         sigaction(faults[i].number, &action, &earlier_actions[i]);
-    action.sa_sigaction = on_cpu_second;
+    action.sa_sigaction = on_cpu_tick;
     sigaction(SIGVTALRM, &action, NULL);
     pthread_atfork(NULL, NULL, forget_timer);
     handlers_set = true;
@@ -116,6 +128,7 @@ void crash_guard(void)
         return;
     if (!handlers_set)
         set_handlers();
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.tv_sec = 1}, {.tv_sec = 1}}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.tv_usec = TICK_US}, {.tv_usec = TICK_US}},
+              NULL);
     timer_set = true;
 }

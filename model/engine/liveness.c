@@ -67,6 +67,8 @@ void liveness_check(struct test_case *test_case)
         return;
     machine.case_infos[test_case->index].hung = true;
     struct thread *thread = find_cycle(test_case);
+    if (thread && thread->suspension.lock && certainly_awaited(thread) == thread)
+        verdict_hang(VERDICT_DEADLOCK, thread, "waits for a lock that it holds itself");
     if (thread)
         verdict_hang(VERDICT_DEADLOCK, thread,
                      "is on a cycle of threads that wait for one another");
