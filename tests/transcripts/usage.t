@@ -177,6 +177,14 @@ An orchestration that lacks its function is bad input, and no failure of the run
   $ grep -c 'aicpu_orchestration_entry. not defined' errors
   1
 
+A sweep saves the scenario that it ran, and does not read the file again. A pipe shows that.
+
+  $ mkfifo once.xml; cat dice.xml > once.xml &
+  $ timeout 60 a5des sweep once.xml --first-failure --save once.json > /dev/null
+  [1]
+  $ jq -r .scenario once.json | grep -c roll_dice
+  1
+
 A sweep exports the tasks of its first failure.
 
   $ a5des sweep orchestration --set manual_scopes=1 --seeds 1 --deps a.json --swimlane b.json > /dev/null

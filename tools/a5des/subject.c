@@ -16,11 +16,12 @@ static bool start(struct subject *subject, const struct recipe *recipe, struct p
     return subject->simulation && simulation_open(subject->simulation, problem);
 }
 
-bool subject_from_seed(struct subject *subject, const struct recipe *recipe, uint64_t seed,
-                       struct problem *problem)
+bool subject_from_simulation(struct subject *subject, struct simulation *simulation, uint64_t seed,
+                             struct problem *problem)
 {
-    *subject = (struct subject){.seed = seed, .command = recipe_command(recipe, seed)};
-    if (!start(subject, recipe, problem))
+    const struct recipe *recipe = simulation_recipe(simulation);
+    *subject = (struct subject){simulation, seed, .command = recipe_command(recipe, seed)};
+    if (!simulation_open(simulation, problem))
         return false;
     GString *title = g_string_new(simulation_scenario(subject->simulation)->name);
     for (char **setting = recipe->settings; *setting; setting++)
@@ -31,6 +32,14 @@ bool subject_from_seed(struct subject *subject, const struct recipe *recipe, uin
         g_string_append_printf(title, " (%s)", strategy);
     subject->title = g_string_free(title, FALSE);
     return true;
+}
+
+bool subject_from_seed(struct subject *subject, const struct recipe *recipe, uint64_t seed,
+                       struct problem *problem)
+{
+    *subject = (struct subject){0};
+    struct simulation *simulation = simulation_prepare(recipe, problem);
+    return simulation && subject_from_simulation(subject, simulation, seed, problem);
 }
 
 bool subject_from_file(struct subject *subject, const char *path, const char *target,

@@ -16,6 +16,9 @@ struct subject {
 /* These prepare and open the simulation. Clear the subject afterwards, whatever the outcome. */
 bool subject_from_seed(struct subject *subject, const struct recipe *recipe, uint64_t seed,
                        struct problem *problem);
+/* Takes a simulation that is prepared already. */
+bool subject_from_simulation(struct subject *subject, struct simulation *simulation, uint64_t seed,
+                             struct problem *problem);
 /* `target` is as for replay_locate. */
 bool subject_from_file(struct subject *subject, const char *path, const char *target,
                        struct problem *problem);

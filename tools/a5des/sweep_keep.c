@@ -26,7 +26,7 @@ const struct option_info keep_options[] = {
 };
 
 struct keepsake {
-    const struct simulation *simulation;
+    struct simulation *simulation;
     uint64_t seed;
     const char *save, *shrunk, *timeline, *graph, *deps, *swimlane; /* paths, or NULL */
 };
@@ -64,8 +64,8 @@ static int write_files(void *context, GByteArray *reply)
     const struct keepsake *wanted = context;
     struct problem problem;
     struct subject subject;
-    bool done =
-        subject_from_seed(&subject, simulation_recipe(wanted->simulation), wanted->seed, &problem);
+    /* The sweep's own, since the files may have been edited while it ran. */
+    bool done = subject_from_simulation(&subject, wanted->simulation, wanted->seed, &problem);
     if (done && (wanted->graph || wanted->deps || wanted->swimlane))
         simulation_keep_records(subject.simulation);
     if (done && (wanted->deps || wanted->swimlane)) {
