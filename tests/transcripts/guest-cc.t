@@ -55,6 +55,9 @@ The same sources give the same file, and clang's guests run too.
   $ A5DES_CC=clang a5des cc -O1 -D_GNU_SOURCE -w "$SOURCE/tests/guest/programs/threads.c" -o clang.so
   $ a5des sweep clang.so --seeds 1..20 --strategy portfolio --json | jq -c .verdicts
   {"pass":20}
+  $ printf '%s\n' 'void abort(void); volatile int a;' 'int main(void) { if (a) abort();' 'if (!a) abort(); }' > aborts.c
+  $ A5DES_CC=clang a5des cc -O2 aborts.c -o aborts.so && a5des run aborts.so --json | jq -c .places
+  ["main (aborts.c:3)"]
   $ A5DES_CC=no-such-compiler a5des cc main.c
   a5des: error: cannot run the compiler "no-such-compiler"
     install it, or name another in A5DES_CC

@@ -38,6 +38,11 @@ A timeout has no failing line, so its group shows where the most awaited thread 
   $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- wait 100 | grep waiting | mask
    waiting in answer_or_poll (failures.c:N)
 
+A cycle comes before the threads that go on beside it.
+
+  $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- deadlock-beside-heartbeat | grep waiting | mask
+   waiting in lock_both (failures.c:N)
+
 No failure is not a rate of 0.
 
   $ a5des sweep dice.xml --seeds 1..30 --set mode=pass | tail -n 1

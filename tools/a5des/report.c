@@ -173,7 +173,9 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_put(brief, keys[i], json_incref(json_object_get(report, keys[i])));
     /* A timeout is about no one place, so this stands in for it. */
-    const json_t *first_waiting = json_array_get(json_object_get(report, "waiting"), 0);
+    const json_t *cycle = json_object_get(report, "cycle");
+    const json_t *first_waiting =
+        json_array_get(json_array_size(cycle) ? cycle : json_object_get(report, "waiting"), 0);
     json_put(brief, "waiting_in", json_incref(json_object_get(first_waiting, "place")));
     const char *words = cause_last_words(result);
     json_put(brief, "last_line",

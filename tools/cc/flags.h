@@ -29,13 +29,10 @@ static const char *const gcc_flags[] = {
      "__asm__(\"a5des_now\"); __a5des_ticks(); })"),
     NULL};
 
-static const char *const clang_flags[] = {"-mllvm",
-                                          "-tsan-distinguish-volatile=1",
-                                          "-mllvm",
-                                          "-tsan-instrument-read-before-write=1",
-                                          "-fno-sanitize-thread-func-entry-exit",
-                                          "-fno-sanitize-link-runtime",
-                                          "-Qunused-arguments",
-                                          NULL};
+static const char *const clang_flags[] = {
+    "-mllvm", "-tsan-distinguish-volatile=1", "-mllvm", "-tsan-instrument-read-before-write=1",
+    "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize-link-runtime", "-Qunused-arguments",
+    /* Calls that it merges, such as two of abort, have no line at all. */
+    "-mllvm", "-enable-tail-merge=false", NULL};
 
 #endif

@@ -124,6 +124,13 @@ static void chatter(void)
     exit(3);
 }
 
+static void *beat(void *unused)
+{
+    while (++counter > 0)
+        usleep(100000);
+    return unused;
+}
+
 static bool is(const char *mode, const char *name)
 {
     return strcmp(mode, name) == 0;
@@ -137,6 +144,10 @@ int main(int argc, char **argv)
         run_threads(2, count);
         assert(counter == 2);
     } else if (is(mode, "deadlock")) {
+        run_threads(2, lock_both);
+    } else if (is(mode, "deadlock-beside-heartbeat")) {
+        pthread_t heart;
+        pthread_create(&heart, NULL, beat, NULL);
         run_threads(2, lock_both);
     } else if (is(mode, "livelock")) {
         run_threads(1, poll_ready);
