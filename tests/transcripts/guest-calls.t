@@ -53,8 +53,8 @@ Each way to fail has its verdict and its status.
   asserts: assertion -6
   aborts: crash -6
   exits: exit-status 3
-  forks: limit 0
-  opens_file: limit 0
+  forks: limit 1
+  opens_file: limit 1
   relocks: deadlock 124
   races_in_memset: data-race 66
   main_leaves: pass 0
