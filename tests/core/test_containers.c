@@ -174,7 +174,7 @@ static void tensormap_agrees_with_a_list(void **state)
         uint32_t ring = random_below(RT_RINGS);
         uint32_t begin = random_below(8);
         struct rt_tensor tensor =
-            rt_tensor_make(1024 << random_below(3), RT_INT8, 1, (uint32_t[]){16});
+            rt_tensor_make(1024U << random_below(3), RT_INT8, 1, (uint32_t[]){16});
         tensor = rt_tensor_slice(&tensor, 0, begin, begin + 1 + random_below(8), 1);
         tensor.manual_dep = random_below(8) == 0;
         tensor.creator = random_below(2) ? RT_NO_TASK : 0;
