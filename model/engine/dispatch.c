@@ -201,6 +201,8 @@ void dispatch(struct thread *from)
     }
     if (!from->process->test_case->hopeful)
         liveness_check(from->process->test_case);
+    else if (from->suspended && !from->hopeful && !from->spin.parked)
+        liveness_check_main_thread(from->process);
 
     struct thread *next = choose_next(from);
     if (next != from) {

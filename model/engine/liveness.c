@@ -2,6 +2,7 @@
 
 #include "engine/diagnosis.h"
 #include "engine/pause.h"
+#include "engine/shadow.h"
 #include "engine/thread.h"
 #include "engine/verdict.h"
 
@@ -30,6 +31,39 @@ static struct thread *find_cycle(const struct test_case *test_case)
             return thread;
     }
     return NULL;
+}
+
+static _Noreturn void report_cycle(struct thread *thread)
+{
+    machine.case_infos[thread->process->test_case->index].hung = true;
+    if (thread->suspension.lock && certainly_awaited(thread) == thread)
+        verdict_hang(VERDICT_DEADLOCK, thread, "waits for a lock that it holds itself");
+    verdict_hang(VERDICT_DEADLOCK, thread, "is on a cycle of threads that wait for one another");
+}
+
+/* The thread of the same process that alone can end this one's wait. Some programs lock a mutex
+ * twice and have another thread unlock it, so a wait for oneself does not count. */
+static struct thread *sole_helper(const struct thread *thread)
+{
+    const struct suspension *how = &thread->suspension;
+    if (!thread->suspended || thread->hopeful || !(how->lock || thread->step.kind == STEP_JOIN))
+        return NULL;
+    uint32_t id = how->lock ? how->lock->owner : how->awaited;
+    struct thread *helper = id == NO_THREAD ? NULL : machine_thread(id);
+    return helper && helper != thread && helper->process == thread->process ? helper : NULL;
+}
+
+void liveness_check_main_thread(struct process *process)
+{
+    struct thread *thread = process->spec->killed ? NULL : process->main_thread;
+    for (uint32_t links = 0; thread && links < process->live_threads; links++)
+        thread = sole_helper(thread);
+    if (!thread)
+        return;
+    struct thread *first = thread;
+    for (struct thread *other = sole_helper(thread); other != thread; other = sole_helper(other))
+        first = other->step.thread < first->step.thread ? other : first;
+    report_cycle(first);
 }
 
 enum suspicion { JOINS, SLEEPS_FOR_EVER, BLOCKS, POLLS, COMPUTES_FOR_EVER };
@@ -67,11 +101,8 @@ void liveness_check(struct test_case *test_case)
         return;
     machine.case_infos[test_case->index].hung = true;
     struct thread *thread = find_cycle(test_case);
-    if (thread && thread->suspension.lock && certainly_awaited(thread) == thread)
-        verdict_hang(VERDICT_DEADLOCK, thread, "waits for a lock that it holds itself");
     if (thread)
-        verdict_hang(VERDICT_DEADLOCK, thread,
-                     "is on a cycle of threads that wait for one another");
+        report_cycle(thread);
 
     thread = find_suspect(test_case);
     assert(thread);

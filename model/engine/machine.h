@@ -122,7 +122,7 @@ struct process {
     uint32_t index;
     const struct process_spec *spec;
     struct test_case *test_case;
-    struct thread *threads;
+    struct thread *threads, *main_thread;
     uint32_t live_threads, threads_started;
     struct host *devices;
     VECTOR(struct cache *) caches;

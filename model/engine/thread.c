@@ -58,6 +58,8 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
     thread->number = process->threads_started++;
     thread->next_in_process = process->threads;
     process->threads = thread;
+    if (!parent)
+        process->main_thread = thread;
     process->live_threads++;
     machine.live_threads++;
     *VECTOR_PUSH(machine.threads) = thread;

@@ -38,10 +38,10 @@ A timeout has no failing line, so its group shows where the most awaited thread 
   $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- wait 100 | grep waiting | mask
    waiting in answer_or_poll (failures.c:N)
 
-A cycle comes before the threads that go on beside it.
+A cycle is a deadlock even beside threads that go on.
 
-  $ a5des sweep failures.so --seeds 1..2 --timeout 1s -- deadlock-beside-heartbeat | grep waiting | mask
-   waiting in lock_both (failures.c:N)
+  $ a5des sweep failures.so --seeds 1..2 --json -- deadlock-beside-heartbeat | jq -c .verdicts
+  {"deadlock":2}
 
 No failure is not a rate of 0.
 
