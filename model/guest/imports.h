@@ -11,6 +11,11 @@ struct import {
     enum gate_kind kind;
 };
 
+/* What a call returns in place of a bool, or of a type narrower than int. The calling convention
+ * leaves the rest of such a result's register to the compiler that built the engine. A guest may
+ * keep all of it, and the search for spins compares whole registers. */
+typedef uint64_t guest_word;
+
 #define IMPORT_AS(names, function, kind)                                                           \
     {                                                                                              \
         (names), (engine_function)(function), (kind)                                               \

@@ -59,14 +59,24 @@ static void sim_a5des_name_thread(const char *group, const char *name)
     engine_name_thread(engine_thread(), group, name);
 }
 
+static guest_word sim_a5des_time_reached(int64_t deadline_ns)
+{
+    return engine_time_reached(deadline_ns);
+}
+
+static guest_word sim_a5des_has_host(const char *name_or_role)
+{
+    return engine_has_host(name_or_role);
+}
+
 const struct import a5des_imports[] = {
     IMPORT_VOID(a5des_compute),
     IMPORT_VOID(a5des_charge),
     IMPORT_AS("a5des_now", engine_clock, GATE_VALUE),
-    IMPORT_AS("a5des_time_reached", engine_time_reached, GATE_VALUE),
+    IMPORT(a5des_time_reached),
     IMPORT_AS("a5des_timestamp", engine_now, GATE_VALUE),
     IMPORT(a5des_random),
-    IMPORT_AS("a5des_has_host", engine_has_host, GATE_VALUE),
+    IMPORT(a5des_has_host),
     IMPORT_VOID(a5des_place_threads),
     IMPORT_AS("a5des_transfer", engine_transfer, GATE_VOID),
     IMPORT_AS("a5des_platform_ns", engine_guest_property, GATE_VALUE),

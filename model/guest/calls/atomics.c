@@ -8,21 +8,21 @@ static enum step_order order_of(int order)
     return (enum step_order)MIN(order & 7, ORDER_SEQ_CST);
 }
 
-#define UPDATE_HOOK(bits, type, name, kind)                                                        \
-    static type name##bits(type *address, type operand, int order)                                 \
+#define UPDATE_HOOK(bits, type, result, name, kind)                                                \
+    static result name##bits(type *address, type operand, int order)                               \
     {                                                                                              \
         return (type)engine_update(address, sizeof(type), kind, operand, order_of(order));         \
     }
 
-#define ATOMIC_HOOKS(bits, type)                                                                   \
-    UPDATE_HOOK(bits, type, exchange, UPDATE_SWAP)                                                 \
-    UPDATE_HOOK(bits, type, fetch_add, UPDATE_ADD)                                                 \
-    UPDATE_HOOK(bits, type, fetch_sub, UPDATE_SUB)                                                 \
-    UPDATE_HOOK(bits, type, fetch_and, UPDATE_AND)                                                 \
-    UPDATE_HOOK(bits, type, fetch_or, UPDATE_OR)                                                   \
-    UPDATE_HOOK(bits, type, fetch_xor, UPDATE_XOR)                                                 \
-    UPDATE_HOOK(bits, type, fetch_nand, UPDATE_NAND)                                               \
-    static type load##bits(const type *address, int order)                                         \
+#define ATOMIC_HOOKS(bits, type, result)                                                           \
+    UPDATE_HOOK(bits, type, result, exchange, UPDATE_SWAP)                                         \
+    UPDATE_HOOK(bits, type, result, fetch_add, UPDATE_ADD)                                         \
+    UPDATE_HOOK(bits, type, result, fetch_sub, UPDATE_SUB)                                         \
+    UPDATE_HOOK(bits, type, result, fetch_and, UPDATE_AND)                                         \
+    UPDATE_HOOK(bits, type, result, fetch_or, UPDATE_OR)                                           \
+    UPDATE_HOOK(bits, type, result, fetch_xor, UPDATE_XOR)                                         \
+    UPDATE_HOOK(bits, type, result, fetch_nand, UPDATE_NAND)                                       \
+    static result load##bits(const type *address, int order)                                       \
     {                                                                                              \
         return (type)engine_load(address, sizeof(type), order_of(order));                          \
     }                                                                                              \
@@ -30,27 +30,27 @@ static enum step_order order_of(int order)
     {                                                                                              \
         engine_store(address, sizeof(type), value, order_of(order));                               \
     }                                                                                              \
-    static type compare_exchange_val##bits(type *address, type expected, type desired,             \
-                                           int success, int failure)                               \
+    static result compare_exchange_val##bits(type *address, type expected, type desired,           \
+                                             int success, int failure)                             \
     {                                                                                              \
         return (type)engine_compare_exchange(address, sizeof(type), expected, desired,             \
                                              order_of(success), order_of(failure));                \
     }                                                                                              \
-    static bool compare_exchange##bits(type *address, type *expected, type desired, int success,   \
-                                       int failure)                                                \
+    static guest_word compare_exchange##bits(type *address, type *expected, type desired,          \
+                                             int success, int failure)                             \
     {                                                                                              \
         type wanted = *expected;                                                                   \
-        type found = compare_exchange_val##bits(address, wanted, desired, success, failure);       \
+        type found = (type)compare_exchange_val##bits(address, wanted, desired, success, failure); \
         if (found != wanted)                                                                       \
             *expected = found;                                                                     \
         return found == wanted;                                                                    \
     }
 
-ATOMIC_HOOKS(8, uint8_t)
-ATOMIC_HOOKS(16, uint16_t)
-ATOMIC_HOOKS(32, uint32_t)
-ATOMIC_HOOKS(64, uint64_t)
-ATOMIC_HOOKS(128, engine_word)
+ATOMIC_HOOKS(8, uint8_t, guest_word)
+ATOMIC_HOOKS(16, uint16_t, guest_word)
+ATOMIC_HOOKS(32, uint32_t, guest_word)
+ATOMIC_HOOKS(64, uint64_t, guest_word)
+ATOMIC_HOOKS(128, engine_word, engine_word)
 
 static void fence(int order)
 {
@@ -59,7 +59,7 @@ static void fence(int order)
 
 /* libatomic takes a lock for an object of an odd size. Here such an access is one step that orders
  * as a lock would, and that a loop can poll. */
-static bool is_lock_free(size_t size, const void *address)
+static guest_word is_lock_free(size_t size, const void *address)
 {
     return size && size <= sizeof(engine_word) && (size & (size - 1)) == 0 &&
            (uintptr_t)address % size == 0;
@@ -121,8 +121,8 @@ static void exchange_any(size_t size, void *address, const char *value, char *re
     memcpy(result, found, size);
 }
 
-static bool compare_exchange_any(size_t size, void *address, void *expected, const void *desired,
-                                 int success, int failure)
+static guest_word compare_exchange_any(size_t size, void *address, void *expected,
+                                       const void *desired, int success, int failure)
 {
     if (is_lock_free(size, address)) {
         engine_word wanted = word_at(size, expected);
