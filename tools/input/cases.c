@@ -56,12 +56,11 @@ static bool read_guest_files(struct reading *reading, const struct xml_element *
         return true;
     }
     guest->library = sources->pdata[0];
-    if (sources->len == 1 && flags->len == 0 && !guest->is_runtime)
+    if (sources->len == 1 && flags->len == 0 && !guest->fault)
         return true;
     problem_set(reading->problem, guest->place, "\"%s\" is not a C or C++ source", guest->name);
-    return problem_remedy(reading->problem, guest->is_runtime
-                                                ? "name the orchestration's .c file"
-                                                : "name a source, or remove flags and <source>");
+    return problem_remedy(reading->problem, "name a source; a built guest takes no %s",
+                          guest->fault ? "fault" : "flags and no <source>");
 }
 
 static uint32_t add_guest(struct reading *reading, const struct scenario_guest *guest)

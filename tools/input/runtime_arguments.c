@@ -99,6 +99,19 @@ static bool read_stock_name(struct reading *reading, const struct xml_element *w
     return true;
 }
 
+/* The random workload draws the clusters that are not given, so only the run can tell then. */
+static bool check_hung_core(const struct xml_element *runtime, const char *stock,
+                            struct problem *problem)
+{
+    enum { CORES_IN_CLUSTER = 3 };
+    const struct host_option *option = &host_options[HOST_OPTION_CLUSTERS];
+    int64_t clusters = g_strcmp0(stock, "random") == 0 ? option->max : option->fallback, core;
+
+    return xml_value(runtime, option->name, VALUE_INTEGER, POSITIVE, &clusters, problem) &&
+           xml_value(runtime, host_options[HOST_OPTION_HUNG_CORE].name, VALUE_INTEGER,
+                     RANGE(HOST_OPTION_UNSET, CORES_IN_CLUSTER * clusters - 1), &core, problem);
+}
+
 bool read_runtime_arguments(struct reading *reading, const struct xml_element *runtime,
                             const struct xml_element *workload, GPtrArray *arguments)
 {
@@ -122,5 +135,5 @@ bool read_runtime_arguments(struct reading *reading, const struct xml_element *r
             return xml_blame(element, option->name, reading->problem);
         g_ptr_array_add(arguments, keep_printf(reading, "--%s=%s", option->name, value->str));
     }
-    return true;
+    return !runtime || check_hung_core(runtime, stock, reading->problem);
 }
