@@ -6,7 +6,7 @@
   <param name="fixed" value="off" description="run without the bug"/>
   <param name="scopes" value="4" min="1"/>
   <platform file="ci-runner"/>
-  <defaults strategy="portfolio" races="off"/>
+  <defaults strategy="portfolio" races="off" max-steps="2000000"/>
   <runner>
     <case name="device">
       <!-- The timeouts outlast any wait for a CPU, so one that expires means a real stall. -->
