@@ -70,7 +70,7 @@ function context_start
 end_function context_start
 
 /* A gate is entered with its slot in r10 and the guest's arguments untouched. */
-.macro gate name, copies_arguments, clears_result
+.macro gate name, copies_arguments, result_words
 function \name
     mov r11, [rip + gate_crossing]
     mov [r11 + SAVED_RBX], rbx
@@ -105,16 +105,20 @@ function \name
     .cfi_adjust_cfa_offset -8
     .cfi_restore rbx
     clear ecx, esi, edi, r8d, r9d, r10d, r11d
-.if \clears_result
-    clear eax, edx
+.if \result_words < 2
+    clear edx
+.endif
+.if \result_words < 1
+    clear eax
 .endif
     ret
 end_function \name
 .endm
 
-gate gate_void, 0, 1
-gate gate_value, 0, 0
-gate gate_variadic, 1, 0
+gate gate_void, 0, 0
+gate gate_value, 0, 1
+gate gate_pair, 0, 2
+gate gate_variadic, 1, 2
 
 /* uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third)
  * Gates that the callee passes use the engine's stack below this frame. */

@@ -8,6 +8,7 @@
 void context_start(void);
 void gate_void(void);
 void gate_value(void);
+void gate_pair(void);
 void gate_variadic(void);
 uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
 
@@ -57,8 +58,10 @@ static void write_page(uint32_t page)
 
 uintptr_t engine_gate(uint32_t slot, engine_function target, enum gate_kind kind)
 {
-    static const engine_function entries[] = {
-        [GATE_VOID] = gate_void, [GATE_VALUE] = gate_value, [GATE_VARIADIC] = gate_variadic};
+    static const engine_function entries[] = {[GATE_VOID] = gate_void,
+                                              [GATE_VALUE] = gate_value,
+                                              [GATE_PAIR] = gate_pair,
+                                              [GATE_VARIADIC] = gate_variadic};
     assert(slot < ENGINE_GATES_MAX);
     if (!area)
         area = space_map(GATES_BEGIN, sizeof *area);

@@ -16,6 +16,7 @@
 enum gate_kind {
     GATE_VOID,     /* arguments in registers, no result */
     GATE_VALUE,    /* arguments in registers */
+    GATE_PAIR,     /* the same, with a result in two integer registers */
     GATE_VARIADIC, /* up to 64 more words of arguments on the stack */
     GATE_IN_PLACE, /* stays on the guest's stack, as setjmp must; it may not call the engine */
 };

@@ -103,3 +103,20 @@ A guest sees the same addresses alone and after other guests have used its place
   $ sed -i "s/ADDRESSES/$(a5des run after.xml --json | jq -j .output)/" after.xml
   $ a5des check after.xml | tail -1
   3 of 3 expectations held
+
+Results that fill two registers reach the guest whole.
+
+  $ cat >wide.c <<'END'
+  > #include <assert.h>
+  > #include <stdlib.h>
+  > static __int128 wide = (__int128)5 << 64;
+  > static volatile long seventeen = 17;
+  > int main(void)
+  > {
+  >     assert(__atomic_fetch_add(&wide, 1, __ATOMIC_SEQ_CST) >> 64 == 5);
+  >     assert(__atomic_load_n(&wide, __ATOMIC_SEQ_CST) >> 64 == 5);
+  >     assert(ldiv(seventeen, 5).rem == 2);
+  > }
+  > END
+  $ a5des run wide.c --json | jq -r .verdict
+  pass

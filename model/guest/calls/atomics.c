@@ -142,17 +142,19 @@ static guest_word compare_exchange_any(size_t size, void *address, void *expecte
     return true;
 }
 
+#define VALUE_GATE(bits) ((bits) > 64 ? GATE_PAIR : GATE_VALUE)
 #define ATOMIC_IMPORT(bits, bytes, name, kind)                                                     \
     IMPORT_AS("__tsan_atomic" #bits "_" #name " __atomic_" #name "_" #bytes, name##bits, kind)
 #define ATOMIC_IMPORTS(bits, bytes)                                                                \
-    ATOMIC_IMPORT(bits, bytes, load, GATE_VALUE), ATOMIC_IMPORT(bits, bytes, store, GATE_VOID),    \
-        ATOMIC_IMPORT(bits, bytes, exchange, GATE_VALUE),                                          \
-        ATOMIC_IMPORT(bits, bytes, fetch_add, GATE_VALUE),                                         \
-        ATOMIC_IMPORT(bits, bytes, fetch_sub, GATE_VALUE),                                         \
-        ATOMIC_IMPORT(bits, bytes, fetch_and, GATE_VALUE),                                         \
-        ATOMIC_IMPORT(bits, bytes, fetch_or, GATE_VALUE),                                          \
-        ATOMIC_IMPORT(bits, bytes, fetch_xor, GATE_VALUE),                                         \
-        ATOMIC_IMPORT(bits, bytes, fetch_nand, GATE_VALUE),                                        \
+    ATOMIC_IMPORT(bits, bytes, load, VALUE_GATE(bits)),                                            \
+        ATOMIC_IMPORT(bits, bytes, store, GATE_VOID),                                              \
+        ATOMIC_IMPORT(bits, bytes, exchange, VALUE_GATE(bits)),                                    \
+        ATOMIC_IMPORT(bits, bytes, fetch_add, VALUE_GATE(bits)),                                   \
+        ATOMIC_IMPORT(bits, bytes, fetch_sub, VALUE_GATE(bits)),                                   \
+        ATOMIC_IMPORT(bits, bytes, fetch_and, VALUE_GATE(bits)),                                   \
+        ATOMIC_IMPORT(bits, bytes, fetch_or, VALUE_GATE(bits)),                                    \
+        ATOMIC_IMPORT(bits, bytes, fetch_xor, VALUE_GATE(bits)),                                   \
+        ATOMIC_IMPORT(bits, bytes, fetch_nand, VALUE_GATE(bits)),                                  \
         IMPORT_AS("__tsan_atomic" #bits "_compare_exchange_val", compare_exchange_val##bits,       \
                   (bits) > 64 ? GATE_VARIADIC : GATE_VALUE),                                       \
         IMPORT_AS("__tsan_atomic" #bits "_compare_exchange_strong __tsan_atomic" #bits             \

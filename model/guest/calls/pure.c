@@ -28,7 +28,8 @@ const struct import pure_imports[] = {
     MATHEMATICAL(finite), MATHEMATICAL(__fpclassify), MATHEMATICAL(cabs), MATHEMATICAL(carg),
     // clang-format on
     PURE("cexp cexpf clog clogf cpow cpowf csqrt csqrtf creal crealf cimag cimagf conj conjf"),
-    PURE("abs labs llabs imaxabs div ldiv lldiv imaxdiv ffs ffsl ffsll difftime asctime_r"),
+    PURE("abs labs llabs imaxabs div ffs ffsl ffsll difftime asctime_r"),
+    IMPORT_AS("ldiv lldiv imaxdiv", NULL, GATE_PAIR),
     PURE("htonl htons ntohl ntohs rand_r erand48 nrand48 jrand48 pthread_equal thrd_equal"),
     PURE("isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
          "isupper isxdigit tolower toupper toascii"),
