@@ -181,8 +181,9 @@ int main(int argc, char **argv)
     } else if (is(mode, "unsupported")) {
         return remove("nothing");
     } else if (is(mode, "stepless")) {
+        /* The assembly keeps it from being a jump to itself, which would be ended at once. */
         for (;;)
-            continue;
+            __asm__ volatile("nop");
     }
     puts("done");
 }
