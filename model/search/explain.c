@@ -33,6 +33,14 @@ static const struct turn *turn_at(const struct plan *plan, guint index)
     return &g_array_index(plan->turns, struct turn, index);
 }
 
+static void fill_in(struct told_step *told, const struct trace_event *event)
+{
+    const struct step *step = &event->step;
+    if (told->step.thread == step->thread && told->step.ordinal == step->ordinal &&
+        told->step.pc == step->pc)
+        *told = (struct told_step){*step, true, event->index, event->value, event->stack};
+}
+
 /* --- An order --- */
 
 /* A thread stood still from step `from` to step `to`, and then ran for `length` steps. */
@@ -79,7 +87,8 @@ static gint likeliest_first(gconstpointer left, gconstpointer right)
 /* If closing the gap changes the verdict, two bisections find the last step of another thread that
  * must come before the thread goes on, and the thread's own first step that must come after. */
 static bool bisect_gap(const struct subject *subject, const struct plan *plan, GArray *trace,
-                       const struct gap *gap, bool must_pass, struct cause *cause)
+                       const struct gap *gap, bool must_pass, struct cause *cause,
+                       struct detour *swap)
 {
     struct detour changes = {gap->thread, gap->from, gap->length};
     if (gap->from >= gap->to)
@@ -104,7 +113,26 @@ static bool bisect_gap(const struct subject *subject, const struct plan *plan, G
     cause->first.step = g_array_index(trace, struct step, changes.after);
     cause->second.step = changed.detour_last;
     cause->otherwise = changed.verdict;
+    *swap = changes;
     return true;
+}
+
+static void note_callers(void *self, const struct trace_event *event)
+{
+    struct told_step *told = self, seen = {.step = told->step};
+    if (event->kind == TRACE_STEP)
+        fill_in(&seen, event);
+    if (seen.taken)
+        told->stack = seen.stack;
+}
+
+/* The failing run may never take the second step, so its callers come from the swapped run. */
+static void find_callers(const struct subject *subject, const struct plan *plan,
+                         const struct detour *swap, struct told_step *second)
+{
+    struct player *player = player_new(plan, swap);
+    subject->run(subject->self, player_strategy(player), &(struct observer){second, note_callers});
+    player_free(player);
 }
 
 /* Prefers a pair on one object whose swap passes. Any other swap may only have sent the run down
@@ -115,21 +143,25 @@ static void search_gaps(const struct subject *subject, const struct plan *plan, 
     GArray *gaps = gaps_of(plan);
     g_array_sort(gaps, likeliest_first);
     int best_merit = 0;
+    struct detour swap, best_swap = {0};
     for (guint i = 0; i < MIN(gaps->len, PIVOTS_MAX) && best_merit < 4; i++) {
         const struct gap *gap = &g_array_index(gaps, struct gap, i);
         if ((best_merit > 2 && !gap->forced) ||
             (i > 0 && g_get_monotonic_time() > subject->deadline_us))
             break;
         struct cause found = *cause;
-        if (!bisect_gap(subject, plan, trace, gap, best_merit > 2, &found))
+        if (!bisect_gap(subject, plan, trace, gap, best_merit > 2, &found, &swap))
             continue;
         int merit = 1 + 2 * steps_overlap(&found.first.step, &found.second.step) +
                     (found.otherwise == VERDICT_PASS);
         if (merit > best_merit) {
             best_merit = merit;
+            best_swap = swap;
             *cause = found;
         }
     }
+    if (best_merit > 0)
+        find_callers(subject, plan, &best_swap, &cause->second);
     g_array_unref(gaps);
 }
 
@@ -301,7 +333,7 @@ static bool has_private_cache(const struct run_result *result, uint32_t thread)
 static struct cause read_cause(const struct plan *plan, const struct history *history,
                                const struct run_result *result)
 {
-    struct cause cause = {.first = no_step, .second = no_step};
+    struct cause cause = {.first = no_step, .second = no_step, .complaint = no_step};
     tell_departures(plan, &cause);
     for (uint32_t i = 0; i < cause.departure_count; i++) {
         struct told_departure *departure = &cause.departures[i];
@@ -327,6 +359,30 @@ static struct cause read_cause(const struct plan *plan, const struct history *hi
     return cause;
 }
 
+/* When a wait ran out, the run failed, or a thread was left polling. */
+static struct moment_of_thread deciding_moment(const struct run_result *result,
+                                               const struct cause *cause)
+{
+    if (cause->kind == CAUSE_DELAY) {
+        struct moment_of_thread moment = {cause->first.step.thread, UINT64_MAX,
+                                          cause->second.step.thread, true};
+        for (uint32_t i = 0; i < result->expired_wait_count; i++)
+            if (result->expired_waits[i].thread == moment.thread)
+                moment.index = result->expired_waits[i].step_index;
+        return moment;
+    }
+    bool hangs = result->verdict == VERDICT_DEADLOCK || result->verdict == VERDICT_LIVELOCK ||
+                 result->verdict == VERDICT_TIMEOUT;
+    for (uint32_t i = 0; hangs && i < result->thread_count; i++) {
+        const struct thread_info *thread = &result->threads[i];
+        if (thread->state != THREAD_ENDED && thread->state != THREAD_BLOCKED &&
+            thread->wait.address_count > 0)
+            return (struct moment_of_thread){i, UINT64_MAX, thread->wait.awaited, true};
+    }
+    return (struct moment_of_thread){hangs ? NO_THREAD : result->failed_thread, UINT64_MAX,
+                                     NO_THREAD, false};
+}
+
 /* --- The whole --- */
 
 static void experiment(const struct subject *subject, const struct plan *plan,
@@ -346,12 +402,10 @@ static void experiment(const struct subject *subject, const struct plan *plan,
         *cause = found;
 }
 
-static void fill_in(struct told_step *told, const struct trace_event *event)
+static void fill_in_hand_off(struct hand_off *hand_off, const struct trace_event *event)
 {
-    const struct step *step = &event->step;
-    if (told->step.thread == step->thread && told->step.ordinal == step->ordinal &&
-        told->step.pc == step->pc)
-        *told = (struct told_step){*step, true, event->index, event->value, event->stack};
+    fill_in(&hand_off->sent, event);
+    fill_in(&hand_off->received, event);
 }
 
 static void fill_in_all(void *self, const struct trace_event *event)
@@ -361,13 +415,21 @@ static void fill_in_all(void *self, const struct trace_event *event)
         return;
     fill_in(&cause->first, event);
     fill_in(&cause->second, event);
+    fill_in(&cause->complaint, event);
     for (uint32_t i = 0; i < cause->departure_count; i++) {
         fill_in(&cause->departures[i].step, event);
         fill_in(&cause->departures[i].before, event);
     }
-    for (uint32_t i = 0; i < cause->hand_off_count; i++) {
-        fill_in(&cause->hand_offs[i].sent, event);
-        fill_in(&cause->hand_offs[i].received, event);
+    for (uint32_t i = 0; i < cause->hand_off_count; i++)
+        fill_in_hand_off(&cause->hand_offs[i], event);
+    for (uint32_t i = 0; i < cause->origin_count; i++) {
+        fill_in_hand_off(&cause->origins[i].value, event);
+        if (cause->origins[i].has_basis)
+            fill_in_hand_off(&cause->origins[i].basis, event);
+    }
+    for (uint32_t i = 0; i < cause->barrier_count; i++) {
+        fill_in(&cause->barriers[i].after, event);
+        fill_in(&cause->barriers[i].before, event);
     }
 }
 
@@ -381,14 +443,26 @@ const struct run_result *shrink_explain(const struct subject *subject, const str
         subject->run(subject->self, player_strategy(player), &observer);
     uint32_t failed_thread = result->failed_thread;
     *cause = read_cause(plan, history, result);
+    /* Before the experiments, whose runs replace the result. */
+    struct moment_of_thread moment = deciding_moment(result, cause);
+    history_origins(history, result, &moment, cause);
     if (cause->kind != CAUSE_RACE)
         experiment(subject, plan, history, cause);
 
-    if (cause->kind == CAUSE_NONE || cause->kind == CAUSE_DELAY)
-        history_trail(history,
-                      cause->kind == CAUSE_NONE ? failed_thread : cause->second.step.thread, cause);
-    else if (cause->kind != CAUSE_ORDER && cause->kind != CAUSE_HOLD)
-        history_link(history, &cause->first.step, &cause->second.step, cause);
+    if (cause->kind == CAUSE_NONE || cause->kind == CAUSE_DELAY) {
+        if (cause->origin_count == 0)
+            cause->complaint.step = history_last_complaint(history, failed_thread);
+        if (cause->origin_count == 0 && cause->complaint.step.thread == NO_THREAD)
+            history_trail(history,
+                          cause->kind == CAUSE_NONE ? failed_thread : cause->second.step.thread,
+                          cause);
+    } else if (cause->kind != CAUSE_ORDER) {
+        cause->origin_count = 0; /* the pair says more */
+        if (cause->kind != CAUSE_HOLD)
+            history_link(history, &cause->first.step, &cause->second.step, cause);
+    }
+    if (cause->kind == CAUSE_STALE_READ)
+        history_missing_barriers(history, cause);
     history_free(history);
 
     observer = (struct observer){cause, fill_in_all};

@@ -1,22 +1,10 @@
-#include "search/history.h"
-
+#include "search/entries.h"
 #include "search/tally.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { KEPT_MIN = 1 << 20, TRAIL_LENGTH = 3, RANGE_BYTES_MAX = 4096 };
-#define NOWHERE_IN_HISTORY G_MAXUINT
-
-struct entry {
-    struct step step;
-    uint64_t index, value;
-    uint32_t source, source_index; /* as trace_event.other and other_index */
-    bool stale;
-};
-
-struct history {
-    GArray *entries;
-};
 
 static const struct step no_step = {.thread = NO_THREAD};
 
@@ -33,45 +21,34 @@ void history_free(struct history *history)
     g_free(history);
 }
 
+static void note_complaint(GArray *entries, uint32_t thread)
+{
+    for (guint place = entries->len; place-- > 0;) {
+        struct entry *entry = &g_array_index(entries, struct entry, place);
+        if (entry->step.thread == thread) {
+            entry->complains = true;
+            return;
+        }
+    }
+}
+
 static void on_event(void *self, const struct trace_event *event)
 {
     GArray *entries = ((struct history *)self)->entries;
+    if (event->kind == TRACE_OUTPUT && event->other == STDERR_FILENO)
+        note_complaint(entries, event->step.thread);
     if (event->kind != TRACE_STEP)
         return;
     if (entries->len == 2 * KEPT_MIN)
         g_array_remove_range(entries, 0, KEPT_MIN);
-    struct entry entry = {event->step,  event->index,       event->value,
-                          event->other, event->other_index, event->stale};
+    struct entry entry = {event->step,        event->index, event->value, event->other,
+                          event->other_index, event->stale, false};
     g_array_append_val(entries, entry);
 }
 
 struct observer history_observer(struct history *history)
 {
     return (struct observer){history, on_event};
-}
-
-static const struct entry *entry_at(const struct history *history, guint place)
-{
-    return &g_array_index(history->entries, struct entry, place);
-}
-
-/* Where the step is, or the end if the run did not take it. */
-static guint place_of(const struct history *history, const struct step *step)
-{
-    for (guint place = history->entries->len; place-- > 0;) {
-        const struct step *taken = &entry_at(history, place)->step;
-        if (taken->thread == step->thread && taken->ordinal == step->ordinal)
-            return place;
-    }
-    return history->entries->len;
-}
-
-static guint place_of_index(const struct history *history, guint end, uint64_t index)
-{
-    for (guint place = end; place-- > 0;)
-        if (entry_at(history, place)->index == index)
-            return place;
-    return NOWHERE_IN_HISTORY;
 }
 
 static struct step step_at(const struct history *history, guint place)
@@ -90,6 +67,16 @@ struct step history_write_before(const struct history *history, const struct ste
         const struct step *step = &entry_at(history, place)->step;
         if (step_writes(step->kind) && steps_overlap(step, read))
             return *step;
+    }
+    return no_step;
+}
+
+struct step history_last_complaint(const struct history *history, uint32_t ignored_thread)
+{
+    for (guint place = history->entries->len; place-- > 0;) {
+        const struct entry *entry = entry_at(history, place);
+        if (entry->complains && entry->step.thread != ignored_thread)
+            return entry->step;
     }
     return no_step;
 }
@@ -171,12 +158,6 @@ struct step history_missed_read(const struct history *history, uint32_t thread)
 }
 
 /* --- Hand-offs --- */
-
-static bool is_news(const struct entry *entry)
-{
-    return entry->source != NO_THREAD && entry->source != entry->step.thread &&
-           entry->source_index != 0 && entry->step.kind != STEP_SPAWN;
-}
 
 /* Hand-offs are found from the last to the first. Gives the place of the sending step. */
 static guint tell_hand_off(const struct history *history, guint place, struct cause *cause)

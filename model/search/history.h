@@ -12,6 +12,8 @@ struct observer history_observer(struct history *history);
 /* Steps are named by thread and ordinal. These give a thread of NO_THREAD for none. */
 struct step history_step(const struct history *history, uint64_t index);
 struct step history_write_before(const struct history *history, const struct step *read);
+/* The last step after which its thread wrote to standard error. */
+struct step history_last_complaint(const struct history *history, uint32_t ignored_thread);
 /* The thread's last step before this one that could concern another thread. */
 struct step history_shared_before(const struct history *history, const struct plan *plan,
                                   const struct step *step, bool counts_clock);
@@ -27,5 +29,20 @@ void history_link(const struct history *history, const struct step *first,
                   const struct step *second, struct cause *cause);
 /* The last hand-off to this thread, the last before that to its sender, and so on. */
 void history_trail(const struct history *history, uint32_t thread, struct cause *cause);
+
+/* For a stale read: the barriers that the last hand-off between its two steps lacks, or else the
+ * one before that, and so on (barriers.c). */
+void history_missing_barriers(const struct history *history, struct cause *cause);
+
+struct moment_of_thread {
+    uint32_t thread;
+    uint64_t index;   /* of a step of the run */
+    uint32_t awaited; /* or NO_THREAD */
+    bool waits;       /* in a polling loop */
+};
+
+/* Where the values came from that the thread had last read (origins.c). */
+void history_origins(const struct history *history, const struct run_result *result,
+                     const struct moment_of_thread *moment, struct cause *cause);
 
 #endif

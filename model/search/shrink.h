@@ -61,7 +61,21 @@ struct hand_off {
     struct told_step sent, received;
 };
 
-enum { TOLD_DEPARTURES_MAX = 8, HAND_OFFS_MAX = 4 };
+/* A value that the failing or waiting thread read. */
+struct origin {
+    struct hand_off value;
+    bool polled;
+    bool has_basis;
+    struct hand_off basis; /* what another thread had last read when it wrote the value */
+};
+
+/* No barrier of this order lies between two steps of one thread. */
+struct missing_barrier {
+    enum step_order order;
+    struct told_step after, before;
+};
+
+enum { TOLD_DEPARTURES_MAX = 8, HAND_OFFS_MAX = 4, ORIGINS_MAX = 4 };
 
 struct cause {
     enum cause_kind kind;
@@ -71,9 +85,17 @@ struct cause {
     struct told_departure departures[TOLD_DEPARTURES_MAX]; /* the latest, in order */
     uint32_t departure_count;
     /* For a read that misses a write, or a race: those that lie between the two, of which one
-     * should have ordered them. For no cause or a delay: the last before the failure. */
+     * should have ordered them. For no cause or a delay, if there are no origins: the last before
+     * the failure. */
     struct hand_off hand_offs[HAND_OFFS_MAX];
     uint32_t hand_off_count;
+    struct origin origins[ORIGINS_MAX]; /* for an order, a delay or no cause */
+    uint32_t origin_count;
+    /* Where there are no origins, the failing thread may only pass on what another found: this is
+     * the last step after which another wrote to standard error. */
+    struct told_step complaint;
+    struct missing_barrier barriers[2]; /* for a stale read: the sender's, the receiver's or both */
+    uint32_t barrier_count;
 };
 
 /* Its last run is the plan's, whose result it gives. */

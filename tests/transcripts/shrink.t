@@ -99,6 +99,98 @@ A stale read.
     What passes between the threads in the meantime:
       thread 1: relaxed store ready = 1 in publish (publish.c:6)
         seen by main: relaxed load ready = 1 in main (publish.c:12)
+    thread 1 has no release barrier
+      after  store data = 42 in publish (publish.c:5)
+      before store ready = 1 in publish (publish.c:6)
+    main has no acquire barrier
+      after  load ready = 1 in main (publish.c:12)
+      before load data = 0 in main (publish.c:13)
+
+Only the side that lacks its barrier is named, with the lines of the function that it belongs in.
+
+  $ sed -e 's/^static void \*publish/static __attribute__((noinline)) void fill(void) { data = 42; } &/' \
+  >   -e 's/^    data = 42;/    fill();/' -e 's/(!ready) {}/& __atomic_thread_fence(__ATOMIC_ACQUIRE);/' publish.c > sender.c
+  $ sed 's/ready = 1;/__atomic_store_n(\&ready, 1, __ATOMIC_RELEASE);/' publish.c > receiver.c
+  $ for side in sender receiver; do
+  >   find_failure $side.c --strategy portfolio --memory weak
+  >   a5des shrink found.json -o small.json | sed -n '/barrier/,$p'
+  > done
+    thread 1 has no release barrier
+      after  store data = 42 in fill (sender.c:4), from publish (sender.c:5)
+      before store ready = 1 in publish (sender.c:6)
+    main has no acquire barrier
+      after  load ready = 1 in main (receiver.c:12)
+      before load data = 0 in main (receiver.c:13)
+
+A thread that polls for ever: what it polls, who wrote that, and after reading what.
+
+  $ cat > count.c <<'END'
+  > #include <pthread.h>
+  > static _Atomic int jobs, done;
+  > static void *work(void *unused) {
+  >     done = jobs - 1;
+  >     return unused;
+  > }
+  > int main(void) {
+  >     pthread_t thread;
+  >     jobs = 3;
+  >     pthread_create(&thread, NULL, work, NULL);
+  >     while (done != 3) {}
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ find_failure count.c
+  [1]
+  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
+  Cause: no pair of steps was found whose order decides the verdict.
+  
+  What main polls, and who wrote it:
+    done = 2, by thread 1 in work (count.c:4)
+      after reading jobs = 3, by main in main (count.c:9)
+
+A check that fails under any schedule.
+
+  $ sed -e '1i #include <assert.h>' -e 's/while.*/pthread_join(thread, NULL);/' \
+  >   -e 's/return pthread_join.*/assert(done == 3);/' count.c > check.c
+  $ find_failure check.c
+  [1]
+  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
+  Cause: no pair of steps was found whose order decides the verdict.
+  
+  What main last read, and who wrote it:
+    done = 2, by thread 1 in work (check.c:5)
+      after reading jobs = 3, by main in main (check.c:10)
+
+A thread that only passes on a failure which another has found.
+
+  $ cat > relay.c <<'END'
+  > #include <pthread.h>
+  > #include <stdio.h>
+  > #include <stdlib.h>
+  > static _Atomic int errors;
+  > static __attribute__((noinline)) void give_up(void) {
+  >     errors++;
+  >     fputs("no luck\n", stderr);
+  > }
+  > static void *work(void *unused) {
+  >     give_up();
+  >     return unused;
+  > }
+  > int main(void) {
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, work, NULL);
+  >     pthread_join(thread, NULL);
+  >     abort();
+  > }
+  > END
+  $ find_failure relay.c
+  [1]
+  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
+  Cause: no pair of steps was found whose order decides the verdict.
+  
+  Before the failure, thread 1 wrote to standard error, just after a step
+    in give_up (relay.c:7)
+    in work (relay.c:10)
 
 A data race.
 

@@ -114,18 +114,92 @@ static json_t *hand_offs_json(const struct run_result *run, const struct cause *
     return list;
 }
 
-static json_t *stack_json(const struct run_result *failure)
+/* The frames of the user's own code, innermost first. */
+struct own_frames {
+    struct source_frame at[SOURCE_FRAMES_MAX];
+    uint32_t count;
+};
+
+static struct own_frames own_frames(const struct run_result *run, uint32_t thread,
+                                    const struct backtrace *stack)
 {
-    struct source_frame frames[SOURCE_FRAMES_MAX];
-    const struct evidence *evidence = &failure->evidence[0];
-    uint32_t count = failure->evidence_count > 0 && evidence->thread < failure->thread_count
-                         ? symbols_frames(failure, evidence->thread, &evidence->stack, frames)
-                         : 0;
-    json_t *stack = json_array();
+    struct own_frames own = {.count = 0};
+    uint32_t count = thread < run->thread_count ? symbols_frames(run, thread, stack, own.at) : 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!frames[i].library)
-            json_array_append_new(stack, json_text(symbols_describe(&frames[i])));
-    return stack;
+        if (!own.at[i].library)
+            own.at[own.count++] = own.at[i];
+    return own;
+}
+
+/* `depth` picks the caller; 0 for none. */
+static json_t *called_step_json(const struct run_result *run, const struct told_step *told,
+                                uint32_t depth)
+{
+    struct own_frames own = own_frames(run, told->step.thread, &told->stack);
+    json_t *object = step_json(run, told);
+    json_put(object, "caller",
+             depth > 0 && depth < own.count ? json_text(symbols_describe(&own.at[depth])) : NULL);
+    return object;
+}
+
+static json_t *flow_json(const struct run_result *run, const struct hand_off *flow)
+{
+    json_t *object = json_object();
+    json_put(object, "read", step_json(run, &flow->received));
+    json_put(object, "write", called_step_json(run, &flow->sent, 1));
+    return object;
+}
+
+static json_t *origins_json(const struct run_result *run, const struct cause *cause)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < cause->origin_count; i++) {
+        const struct origin *origin = &cause->origins[i];
+        json_t *object = flow_json(run, &origin->value);
+        json_put(object, "polled", json_boolean(origin->polled));
+        json_put(object, "basis", origin->has_basis ? flow_json(run, &origin->basis) : NULL);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+/* The callers are the two lines of the innermost function that both steps are under. */
+static json_t *barrier_json(const struct run_result *run, const struct missing_barrier *barrier)
+{
+    struct own_frames after = own_frames(run, barrier->after.step.thread, &barrier->after.stack);
+    struct own_frames before = own_frames(run, barrier->before.step.thread, &barrier->before.stack);
+    uint32_t after_depth = 0, before_depth = 0;
+    for (uint32_t i = after.count; i-- > 0;) {
+        for (uint32_t j = before.count; j-- > 0;) {
+            if (strcmp(after.at[i].function, before.at[j].function) == 0) {
+                after_depth = i;
+                before_depth = j;
+            }
+        }
+    }
+    json_t *object = json_object();
+    json_put(object, "order", json_text(order_names[barrier->order]));
+    json_put(object, "after", called_step_json(run, &barrier->after, after_depth));
+    json_put(object, "before", called_step_json(run, &barrier->before, before_depth));
+    return object;
+}
+
+static json_t *stack_json(const struct run_result *run, uint32_t thread,
+                          const struct backtrace *stack)
+{
+    struct own_frames own = own_frames(run, thread, stack);
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < own.count; i++)
+        json_array_append_new(list, json_text(symbols_describe(&own.at[i])));
+    return list;
+}
+
+static json_t *complaint_json(const struct run_result *run, const struct told_step *told)
+{
+    json_t *object = step_json(run, told);
+    if (object != NULL)
+        json_put(object, "stack", stack_json(run, told->step.thread, &told->stack));
+    return object;
 }
 
 void shrink_report_cause(json_t *report, const struct run_result *failure,
@@ -146,8 +220,16 @@ void shrink_report_cause(json_t *report, const struct run_result *failure,
     json_put(object, "delay",
              cause->kind == CAUSE_DELAY ? json_text(delay_cause_name(cause->delay)) : NULL);
     json_put(object, "hand_offs", hand_offs_json(failure, cause));
+    json_put(object, "origins", origins_json(failure, cause));
+    json_put(object, "complaint", complaint_json(failure, &cause->complaint));
+    json_t *barriers = json_array();
+    for (uint32_t i = 0; i < cause->barrier_count; i++)
+        json_array_append_new(barriers, barrier_json(failure, &cause->barriers[i]));
+    json_put(object, "missing_barriers", barriers);
     json_put(report, "cause", object);
-    json_put(report, "stack", stack_json(failure));
+    const struct evidence *evidence = &failure->evidence[0];
+    uint32_t thread = failure->evidence_count > 0 ? evidence->thread : NO_THREAD;
+    json_put(report, "stack", stack_json(failure, thread, &evidence->stack));
 }
 
 /* --- As text --- */
@@ -156,6 +238,8 @@ static void add_place(struct text *text, const json_t *step)
 {
     if (json_has(step, "place"))
         text_add(text, " in %s", json_get_text(step, "place"));
+    if (json_has(step, "caller"))
+        text_add(text, ", from %s", json_get_text(step, "caller"));
 }
 
 /* "write b = -1 in set (reorder.c:20)" */
@@ -288,6 +372,64 @@ static void add_hand_offs(struct text *text, const json_t *cause, const char *ti
     }
 }
 
+static void add_missing_barriers(struct text *text, const json_t *cause)
+{
+    static const char *const keys[] = {"after", "before"};
+    JSON_FOR_EACH (barrier, json_object_get(cause, "missing_barriers")) {
+        text_line(text, "  %s has no %s barrier",
+                  json_get_text(json_object_get(barrier, "after"), "thread"),
+                  json_get_text(barrier, "order"));
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+            text_add(text, "    %-6s ", keys[i]);
+            add_step(text, json_object_get(barrier, keys[i]));
+            text_end(text);
+        }
+    }
+}
+
+/* "b = -1, by main in set (reorder.c:20), from main (reorder.c:41)" */
+static void add_flow(struct text *text, const char *lead, const json_t *flow)
+{
+    const json_t *read = json_object_get(flow, "read"), *write = json_object_get(flow, "write");
+    text_add(text, "%s", lead);
+    text_styled(text, STYLE_STRONG, "%s", json_get_text(read, "variable"));
+    if (json_has(read, "value"))
+        text_add(text, " = %s", json_get_text(read, "value"));
+    text_add(text, ", by %s", json_get_text(write, "thread"));
+    add_place(text, write);
+    text_end(text);
+}
+
+static void add_origins(struct text *text, const json_t *cause)
+{
+    JSON_FOR_EACH (origin, json_object_get(cause, "origins")) {
+        if (origin_index == 0)
+            text_heading(text, "What %s %s, and who wrote it:",
+                         json_get_text(json_object_get(origin, "read"), "thread"),
+                         json_get_flag(origin, "polled") ? "polls" : "last read");
+        add_flow(text, "  ", origin);
+        if (json_has(origin, "basis"))
+            add_flow(text, "    after reading ", json_object_get(origin, "basis"));
+    }
+}
+
+static void add_stack(struct text *text, const json_t *owner)
+{
+    const json_t *stack = json_object_get(owner, "stack");
+    for (size_t i = 0; i < MIN(json_array_size(stack), FRAMES_SHOWN); i++)
+        text_line(text, "  in %s", json_string_value(json_array_get(stack, i)));
+}
+
+static void add_complaint(struct text *text, const json_t *cause)
+{
+    if (!json_has(cause, "complaint"))
+        return;
+    const json_t *complaint = json_object_get(cause, "complaint");
+    text_heading(text, "Before the failure, %s wrote to standard error, just after a step",
+                 json_get_text(complaint, "thread"));
+    add_stack(text, complaint);
+}
+
 static void add_cause(struct text *text, const json_t *cause)
 {
     static const struct {
@@ -318,15 +460,16 @@ static void add_cause(struct text *text, const json_t *cause)
                   kind == CAUSE_NONE || kind == CAUSE_DELAY
                       ? "The last that passed between threads:"
                       : "What passes between the threads in the meantime:");
+    add_missing_barriers(text, cause);
+    add_origins(text, cause);
+    add_complaint(text, cause);
 }
 
 void shrink_report_as_text(const json_t *report, struct text *text)
 {
     text_styled(text, STYLE_BAD, "%s", json_get_text(report, "verdict"));
     text_line(text, ": %s", json_get_text(report, "message"));
-    const json_t *stack = json_object_get(report, "stack");
-    for (size_t i = 0; i < MIN(json_array_size(stack), FRAMES_SHOWN); i++)
-        text_line(text, "  in %s", json_string_value(json_array_get(stack, i)));
+    add_stack(text, report);
     text_heading(text, "Shrunk to:");
     add_counts(text, report);
     text_command(text, "Replay:", json_get_text(report, "replay"));
