@@ -34,14 +34,19 @@ if(A5DES_TESTS)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 endif()
 
-foreach(part
-    model/engine model/guest model/search
-    tools/support tools/cc tools/input tools/workload tools/view tools/a5des
-    model/core model/port model/host scenarios tools/bench packaging)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(model/engine)
+add_subdirectory(model/guest)
+add_subdirectory(model/search)
+add_subdirectory(tools/support)
+add_subdirectory(tools/cc)
+add_subdirectory(tools/input)
+add_subdirectory(tools/workload)
+add_subdirectory(tools/view)
+add_subdirectory(tools/a5des)
+add_subdirectory(model/core)
+add_subdirectory(model/host)
+add_subdirectory(tools/bench)
+add_subdirectory(packaging)
 
 if(A5DES_TESTS)
   add_subdirectory(tests)

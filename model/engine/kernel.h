@@ -185,7 +185,7 @@ void engine_name_thread(uint32_t id, const char *group, const char *name);
 void engine_name_memory(const void *address, size_t size, const char *name, const char *type);
 void engine_milestone(const char *name);
 void engine_artifact(const char *name, const void *data, size_t size); /* appends */
-bool engine_is_observed(void);
+
 void engine_counter(const char *name, uint64_t value, uint64_t capacity);
 void engine_span_begin(const char *name, uint64_t id);
 void engine_span_end(void);

@@ -106,11 +106,6 @@ void engine_artifact(const char *name, const void *data, size_t size)
     machine.artifacts.items[index].size = artifact_buffers[index].size;
 }
 
-bool engine_is_observed(void)
-{
-    return machine.observer != NULL;
-}
-
 void engine_counter(const char *name, uint64_t value, uint64_t capacity)
 {
     if (machine.observer)
