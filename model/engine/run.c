@@ -154,12 +154,11 @@ const struct run_result *engine_run(const struct run_spec *spec)
     crash_guard();
     clear_last_run();
     machine.spec = spec;
-    machine.strategy = *spec->strategy;
     machine.observer = spec->observer;
     machine.races = spec->races;
     machine.pause_count = spec->pause_count;
     machine.memory = spec->memory == MEMORY_DEFAULT ? hosts_memory_model() : spec->memory;
-    machine.physical = machine.strategy.begin(machine.strategy.self, spec->seed);
+    machine.physical = spec->strategy->begin(spec->strategy->self, spec->seed);
     /* A strategy may choose its functions for each run. */
     machine.strategy = *spec->strategy;
     machine.plainly_timed = machine.physical && !machine.strategy.hold;

@@ -162,23 +162,11 @@ static json_t *report_crowds(const struct run_result *run, const bool *skipped)
     return list;
 }
 
-static bool is_in_failed_process(const struct run_result *run, uint32_t thread)
-{
-    return run->failed_thread != NO_THREAD &&
-           run->threads[thread].process == run->threads[run->failed_thread].process;
-}
-
-/* Those of the process that failed, if it has any. */
 static json_t *report_expired_waits(const struct run_result *run)
 {
-    bool only_own = false;
-    for (uint32_t i = 0; i < run->expired_wait_count; i++)
-        only_own = only_own || is_in_failed_process(run, run->expired_waits[i].thread);
     json_t *list = json_array();
     for (uint32_t i = 0; i < run->expired_wait_count; i++) {
         const struct expired_wait *expired = &run->expired_waits[i];
-        if (only_own && !is_in_failed_process(run, expired->thread))
-            continue;
         json_t *item = report_wait(run, expired->thread, &expired->stack, &expired->wait);
         json_put(item, "expired_ns", json_integer(expired->time_ns));
         json_put(item, "step", json_count(expired->step_index));
