@@ -1,4 +1,4 @@
-/* What the code that `a5des cc` links into every guest (tools/cc/support) and the loader agree on.
+/* What the code that `a5des cc` links into every guest (tools/cc/runtime) and the loader agree on.
  * Besides this, a guest's import NAME is bound to its own export __a5des_NAME if it has one. */
 #ifndef A5DES_GUEST_ABI_H
 #define A5DES_GUEST_ABI_H

@@ -1,4 +1,4 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Runtime.cmake)
+include(${PROJECT_SOURCE_DIR}/tools/cmake/Runtime.cmake)
 
 a5des_add_runtime_objects(a5des_sim sim)
 a5des_add_runtime_objects(a5des_threads threads)

@@ -8,12 +8,12 @@
 
 #include "core/launch.h"
 #include "host/failure.h"
-#include "host/machine.h"
 #include "host/memory.h"
 #include "host/oracle/oracle.h"
 #include "host/settings.h"
 #include "host/trace.h"
 #include "host/transfer.h"
+#include "port/machine.h"
 
 enum { CLUSTERS_PER_DIE = 18, NAME_SIZE = 32 };
 

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "host/machine.h"
 #include "host/workload.h"
+#include "port/machine.h"
 
 enum { LINE_SIZE = 512, GENERIC_STATUS = -1, WRONG_RESULT_STATUS = 1 };
 

@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "host/data.h"
-#include "host/machine.h"
 #include "host/oracle/oracle.h"
 #include "host/recorder.h"
 #include "host/settings.h"
 #include "host/transfer.h"
+#include "port/machine.h"
 
 enum { DEFAULT_DURATION_NS = 2000, DEFAULT_SPREAD_SHARE = 10, NUMBERED_NAME_SIZE = 20 };
 

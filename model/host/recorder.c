@@ -1,6 +1,6 @@
 #include "host/recorder.h"
 
-#include "host/machine.h"
+#include "port/machine.h"
 
 static bool recording;
 static int64_t submit_began_ns;

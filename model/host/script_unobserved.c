@@ -2,8 +2,8 @@
  * accesses needs to be a step. The compiler has checked the bytes. */
 #include "host/script.h"
 
-#include "host/machine.h"
 #include "host/workload.h"
+#include "port/machine.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 
 #include "host/kernels.h"
-#include "host/machine.h"
 #include "host/memory.h"
 #include "host/recorder.h"
+#include "port/machine.h"
 
 _Static_assert((int)ORACLE_RINGS == RT_RINGS && (int)ORACLE_SLOTS == RT_LANES &&
                    (int)ORACLE_CORES_MAX == RT_CORES_MAX && (int)ORACLE_USES_MAX == RT_TENSORS_MAX,

@@ -6,8 +6,8 @@
 
 #include "host/data.h"
 #include "host/failure.h"
-#include "host/machine.h"
 #include "host/options.h"
+#include "port/machine.h"
 
 struct transfer {
     struct transfer *next;

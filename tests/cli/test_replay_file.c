@@ -1,5 +1,5 @@
-#include "json.h"
-#include "replay_file.h"
+#include "session/replay_file.h"
+#include "support/json.h"
 
 #include <glib/gstdio.h>
 #include <setjmp.h>

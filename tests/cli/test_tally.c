@@ -1,6 +1,6 @@
 /* Why a sweep's report cannot depend on how its seeds were shared out. */
-#include "pieces.h"
-#include "search/search.h"
+#include "search/strategies/search.h"
+#include "sweep/pieces.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "guest/guest.h"
-#include "search/search.h"
+#include "search/strategies/search.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A platform that is read is the same machine when read from the text in a replay file. */
 #include "fuzz.h"
-#include "input/platform.h"
+#include "input/platform/platform.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

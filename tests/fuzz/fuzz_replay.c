@@ -1,6 +1,6 @@
 #include "fuzz.h"
-#include "json.h"
-#include "replay_file.h"
+#include "session/replay_file.h"
+#include "support/json.h"
 
 static void finish(struct replay *replay, const struct problem *problem)
 {

@@ -1,6 +1,6 @@
 /* A scenario that is read can be read again from the text that a replay file would keep. */
 #include "fuzz.h"
-#include "input/scenario.h"
+#include "input/scenario/scenario.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* Whatever is imported is a scenario that can be read. The input is a deps.json, then a swimlane
  * file and a name map if it has them, with form feeds between. */
 #include "fuzz.h"
-#include "input/scenario.h"
-#include "workload/import.h"
+#include "input/scenario/scenario.h"
+#include "workload/import/import.h"
 
 static struct trace_file take_file(const char *path, const char **rest, const char *end)
 {

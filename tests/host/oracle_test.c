@@ -10,8 +10,8 @@
 #include <cmocka.h>
 
 #include "host/failure.h"
-#include "host/machine.h"
 #include "host/oracle/oracle.h"
+#include "port/machine.h"
 
 enum { CLUSTERS = 2, WINDOW = 4, AIC = 1, AIV = 2, MIX = 7 };
 enum { FIRST_AIV = CLUSTERS, EXTERNAL = 0x10000, HEAP = 0x80000, BYTES = 1024 };

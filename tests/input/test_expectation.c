@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "input/expectation.h"
+#include "input/scenario/expectation.h"
 
 static struct scenario *with_row(const char *row)
 {

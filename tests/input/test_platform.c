@@ -1,6 +1,6 @@
 #include "checks.h"
 #include "engine/engine.h"
-#include "input/platform.h"
+#include "input/platform/platform.h"
 #include "support/paths.h"
 
 static struct problem problem;

@@ -1,7 +1,7 @@
 #include "checks.h"
-#include "input/expectation.h"
-#include "input/xml.h"
+#include "input/scenario/expectation.h"
 #include "support/paths.h"
+#include "support/xml/xml.h"
 
 static struct problem problem;
 

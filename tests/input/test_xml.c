@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "input/xml.h"
+#include "support/xml/xml.h"
 
 static struct problem problem;
 

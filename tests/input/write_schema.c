@@ -1,6 +1,6 @@
 /* Prints the XSD of scenarios from the reader's own table. After a change to that table or to the
  * host's options:  build/tests/input/write_schema > tools/input/schema/scenario.xsd  */
-#include "input/grammar.h"
+#include "input/scenario/grammar.h"
 
 #include <stdio.h>
 

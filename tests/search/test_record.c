@@ -1,4 +1,4 @@
-#include "search/record.h"
+#include "search/replay/record.h"
 #include "search/rng.h"
 
 #include <setjmp.h>

@@ -2,7 +2,7 @@ A fault is applied to a copy of the core. One that no longer fits stops the buil
 
   $ apply() {
   >   cmake -DPATCH="$PWD/$1" -DFILES=model/core/error.h -DFROM="$SOURCE" -DTO="$PWD/copy" \
-  >     -P "$SOURCE/cmake/ApplyFault.cmake"
+  >     -P "$SOURCE/tools/cmake/ApplyFault.cmake"
   > }
   $ sed 's/RT_OK = 0/RT_OK = 77/' "$SOURCE/model/core/error.h" > changed.h
   $ diff -u --label a/model/core/error.h --label b/model/core/error.h "$SOURCE/model/core/error.h" changed.h > good.patch

@@ -25,7 +25,7 @@ Shards merge into exactly the unsharded report.
 
 So do those of the shipped recipe for GNU parallel.
 
-  $ JOBS=2 SHARDS=3 "$SOURCE/examples/parallel/sweep.sh" out dice.xml --seeds 1..1000 > parallel.txt
+  $ JOBS=2 SHARDS=3 "$SOURCE/docs/examples/parallel/sweep.sh" out dice.xml --seeds 1..1000 > parallel.txt
   [1]
   $ cmp whole.txt parallel.txt && cmp whole.xml out/sweep.xml
 

@@ -63,7 +63,7 @@ A program and a platform are named as seen from the new file.
 
 Completion knows commands, options, their values, shipped names and parameters.
 
-  $ . "$BUILD"/packaging/a5des.bash
+  $ . "$BUILD"/tools/packaging/a5des.bash
   $ tab() { COMP_WORDS=(a5des "$@") COMP_CWORD=$#; _a5des; echo "${COMPREPLY[*]}"; }
   $ tab swe; tab run --strat; tab run --memory t; tab run handshake-l; tab run --platform mac
   sweep
@@ -77,5 +77,5 @@ Completion knows commands, options, their values, shipped names and parameters.
 
 The man page formats without a warning.
 
-  $ MANWIDTH=100 man --warnings -l "$BUILD"/packaging/a5des.1 | grep -c -e '^   a5des sweep ' -e '^ *--first-failure$'
+  $ MANWIDTH=100 man --warnings -l "$BUILD"/tools/packaging/a5des.1 | grep -c -e '^   a5des sweep ' -e '^ *--first-failure$'
   2

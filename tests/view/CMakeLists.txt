@@ -3,7 +3,7 @@ a5des_add_guest(guest_failures failures.so guests/failures.c)
 a5des_add_guest(guest_shared_vector shared-vector.so guests/shared-vector.cpp)
 a5des_add_guest(guest_never_notified never-notified.so guests/never-notified.cpp)
 
-a5des_unit_test(test_symbols SOURCES test_symbols.c LIBRARIES a5des_view)
+a5des_unit_test(test_symbols SOURCES test_symbols.c LIBRARIES a5des_symbols)
 target_compile_definitions(test_symbols PRIVATE
   SHAPES_GUEST="$<TARGET_FILE:guest_shapes>"
   SHAPES_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/guests/shapes.cpp")

@@ -1,7 +1,7 @@
-#include "view/symbols.h"
+#include "symbols/symbols.h"
 
-#include "guest/space.h"
-#include "view/image.h"
+#include "guest/loader/space.h"
+#include "symbols/image.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

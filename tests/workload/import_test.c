@@ -1,7 +1,7 @@
 /* Seeded orchestrations go through deps.json, the import and the compiler, and must come back. */
 #include "host/workload.h"
 #include "paper_runtime.h"
-#include "workload/import.h"
+#include "workload/import/import.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

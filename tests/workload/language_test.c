@@ -1,5 +1,5 @@
 #include "paper_runtime.h"
-#include "workload/expression.h"
+#include "workload/compile/expression.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
 #include "paper_runtime.h"
 
-#include "host/machine.h"
 #include "host/script.h"
 #include "host/workload.h"
-#include "input/xml.h"
+#include "port/machine.h"
+#include "support/xml/xml.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

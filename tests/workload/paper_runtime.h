@@ -3,7 +3,7 @@
 #define A5DES_TESTS_PAPER_RUNTIME_H
 
 #include "support/problem.h"
-#include "workload/submits.h"
+#include "workload/record/submits.h"
 
 struct rt_orchestrator {
     struct submits submits;

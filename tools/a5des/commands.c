@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "support/options/command.h"
 
 /* In the order of --help. */
 #define COMMANDS(X)                                                                                \

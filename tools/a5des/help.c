@@ -1,9 +1,9 @@
-#include "help.h"
+#include "a5des/help.h"
 
-#include "arguments.h"
-#include "input/scenario.h"
-#include "search/search.h"
-#include "versions.h"
+#include "input/scenario/scenario.h"
+#include "search/strategies/search.h"
+#include "support/options/arguments.h"
+#include "support/versions.h"
 
 #include <glib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef A5DES_HELP_H
 #define A5DES_HELP_H
 
-#include "commands.h"
+#include "support/options/command.h"
 
 #include <stdio.h>
 

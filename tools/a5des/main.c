@@ -1,7 +1,7 @@
-#include "arguments.h"
-#include "help.h"
-#include "own_crash.h"
+#include "a5des/help.h"
 #include "support/files.h"
+#include "support/options/arguments.h"
+#include "support/own_crash.h"
 
 #include <glib.h>
 #include <signal.h>

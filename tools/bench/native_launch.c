@@ -5,7 +5,7 @@
  * The folder gets `program` (the native runtime's name, or nothing), `sources`, `flags` and
  * `arguments`, one word a line, and the compiled `workload`. The status is 1, and nothing is
  * written, for a scenario with several processes. */
-#include "input/scenario.h"
+#include "input/scenario/scenario.h"
 #include "support/files.h"
 
 #include <stdio.h>

@@ -1,16 +1,16 @@
 # The code that is linked into every guest. It takes none of this build's own flags, so that a
 # guest is the same whichever way a5des was built.
-file(GLOB support CONFIGURE_DEPENDS support/*.c support/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp)
 add_library(a5des_guest_support STATIC ${support})
 target_link_libraries(a5des_guest_support PRIVATE a5des_options)
 target_compile_options(a5des_guest_support PRIVATE
   -O2 -g0 -fno-sanitize=all -fno-lto -fPIC -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE
   -fexceptions -fno-omit-frame-pointer -mcx16)
-set_source_files_properties(support/future.cpp PROPERTIES
+set_source_files_properties(runtime/future.cpp PROPERTIES
   COMPILE_OPTIONS "-fsanitize=thread;-fno-access-control")
 set_target_properties(a5des_guest_support PROPERTIES
   OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
-configure_file(support/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
+configure_file(runtime/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
 foreach(header a5des.h a5des-unobserved.h)
   configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/${header}
     ${PROJECT_BINARY_DIR}/include/a5des/${header} COPYONLY)
@@ -29,4 +29,4 @@ set_target_properties(a5des_guest_launcher PROPERTIES
 add_library(a5des_cc STATIC cc.c)
 target_link_libraries(a5des_cc PUBLIC a5des_cc_driver a5des_support)
 
-include(${PROJECT_SOURCE_DIR}/cmake/Guest.cmake)
+include(${PROJECT_SOURCE_DIR}/tools/cmake/Guest.cmake)

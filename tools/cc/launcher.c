@@ -1,4 +1,4 @@
-/* `a5des cc` alone, as a compiler launcher for the guests of our own build (cmake/Guest.cmake).
+/* `a5des cc` alone, as a compiler launcher for the guests of our own build (tools/cmake).
  * It depends on little, so that work on the rest of the command rebuilds no guest. */
 #include "cc/driver.h"
 

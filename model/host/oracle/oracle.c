@@ -1,7 +1,7 @@
 #include "host/data.h"
-#include "host/machine.h"
 #include "host/oracle/pool.h"
 #include "host/oracle/task.h"
+#include "port/machine.h"
 
 enum { SCOPE_DEPTH_MAX = 128, FIRST_SLOT_COUNT = 8 };
 

@@ -8,10 +8,10 @@
 #include <stddef.h>
 
 #include "host/data.h"
-#include "host/machine.h"
 #include "host/mix.h"
 #include "host/oracle/pool.h"
 #include "host/oracle/task.h"
+#include "port/machine.h"
 
 /* The writing subtask reads every input. The others sample them. */
 enum { SAMPLED_READS_MAX = 2, BUCKET_COUNT = 256 };

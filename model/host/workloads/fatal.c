@@ -1,7 +1,7 @@
 /* Graphs that go wrong, one for each fatal error and for each hole in upstream's watchdog. */
-#include "host/machine.h"
 #include "host/settings.h"
 #include "host/workloads/stock.h"
+#include "port/machine.h"
 
 enum { QUICK, CULPRIT };
 enum { QUICK_NS = 2000, SMALL_RING = 4 };

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "host/machine.h"
 #include "host/settings.h"
+#include "port/machine.h"
 
 /* No task's outputs take more, but for allocate_whole_heap. Up to that much of a heap is lost where
  * it wraps. */

@@ -1,11 +1,11 @@
-/* Between the sim port's two files. port.c is observed and holds every access that the core makes
- * through the port. machine.c is not, and holds the settings and the costs, so that consulting them
- * adds no steps. */
+/* Between the sim port and the host's machine/sim.c. port.c is observed and holds every access that
+ * the core makes through the port. sim.c is not, and holds the settings and the costs, so that
+ * consulting them adds no steps. */
 #ifndef A5DES_PORT_SIM_H
 #define A5DES_PORT_SIM_H
 
 #include "core/launch.h"
-#include "host/machine.h"
+#include "port/machine.h"
 
 struct port_window {
     _Atomic uint64_t dispatch;

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "core/launch.h"
-#include "host/machine.h"
+#include "port/machine.h"
 
 struct port_window {
     _Alignas(PORT_CACHE_LINE) _Atomic uint64_t dispatch;

@@ -2,7 +2,7 @@
 #ifndef A5DES_WORKLOAD_IMPORT_GRAPH_H
 #define A5DES_WORKLOAD_IMPORT_GRAPH_H
 
-#include "workload/import.h"
+#include "workload/import/import.h"
 #include "workload/import/traces.h"
 
 /* A task of the file, or an allocation that it leaves out. */

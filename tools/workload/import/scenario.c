@@ -1,5 +1,5 @@
 /* Writes the graph as a scenario that a person can read and edit. */
-#include "input/xml.h"
+#include "support/xml/xml.h"
 #include "workload/import/graph.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define A5DES_WORKLOAD_IMPORT_TRACES_H
 
 #include "workload/import/json_stream.h"
-#include "workload/submits.h"
+#include "workload/record/submits.h"
 
 /* --- deps.json --- */
 

@@ -1,0 +1,30 @@
+/* Memory that lasts for one run. */
+#ifndef A5DES_ENGINE_BASE_ARENA_H
+#define A5DES_ENGINE_BASE_ARENA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void arena_reset(void);
+void *arena_take(size_t size); /* not zeroed; engine_allocate is */
+void *arena_grow(const void *items, uint32_t *capacity, size_t item_size);
+
+/* Memory that outlives runs. Both end the run with `limit` when the system has none. */
+void *lasting_allocate(size_t size);
+void *lasting_resize(void *block, size_t size);
+
+#define VECTOR(type)                                                                               \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        uint32_t count, capacity;                                                                  \
+    }
+
+/* Gives the address of a new last item, which the caller sets. Earlier items may move. */
+#define VECTOR_PUSH(vector)                                                                        \
+    ((vector).count == (vector).capacity                                                           \
+         ? (void)((vector).items = arena_grow((vector).items, &(vector).capacity,                  \
+                                              sizeof(__typeof__(*(vector).items))))                \
+         : (void)0,                                                                                \
+     &(vector).items[(vector).count++])
+
+#endif

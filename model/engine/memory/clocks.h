@@ -1,0 +1,59 @@
+/* Happens-before, as vector clocks of step numbers. Cases share no memory, so a clock has a slot
+ * only for each thread of its case. Clocks are shared until they change, which makes a release
+ * cost nothing and most acquires one comparison. */
+#ifndef A5DES_ENGINE_MEMORY_CLOCKS_H
+#define A5DES_ENGINE_MEMORY_CLOCKS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The slot that holds the latest sequentially consistent fence; threads have the others. */
+enum { FENCE_SLOT = 0 };
+
+struct clock {
+    uint32_t references, width, size_class;
+    struct clock *next_free;
+    uint32_t at[];
+};
+
+/* What a release passes on: the clock, and one thread's own steps up to `epoch`. With `slot` 0 it
+ * is the clock alone, and with no clock it is nothing. */
+struct stamp {
+    struct clock *clock;
+    uint32_t slot, epoch;
+};
+
+struct thread_order {
+    struct clock *known;
+    struct clock *pending; /* seen by relaxed loads, for a later acquire fence */
+    struct stamp fenced;   /* the latest release fence */
+    struct stamp ended;
+    uint32_t slot, spawned_at;
+    uint32_t released_at, grew_after_release_at;
+    uint32_t drained_at; /* total store order: its stores up to here are visible to all */
+};
+
+struct thread;
+
+void order_reset(void);
+void order_begin_thread(struct thread *thread, struct thread *parent);
+void order_end_thread(struct thread *thread);
+void order_join(struct thread *thread, struct thread *ended);
+
+void order_release(struct thread *thread, struct stamp *stamp);      /* replaces it */
+void order_release_also(struct thread *thread, struct stamp *stamp); /* adds to it */
+void order_acquire(struct thread *thread, const struct stamp *stamp);
+void order_acquire_later(struct thread *thread, const struct stamp *stamp);
+void order_acquire_fence(struct thread *thread);
+void order_pass_full_fence(struct thread *thread);
+
+void stamp_copy(struct stamp *target, const struct stamp *source);
+void stamp_merge(struct stamp *target, const struct stamp *source);
+void stamp_clear(struct stamp *stamp);
+
+static inline uint32_t clock_at(const struct clock *clock, uint32_t slot)
+{
+    return slot < clock->width ? clock->at[slot] : 0;
+}
+
+#endif

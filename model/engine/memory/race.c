@@ -1,0 +1,70 @@
+#include "engine/memory/race.h"
+
+#include "engine/run/verdict.h"
+#include "engine/schedule/thread.h"
+
+/* ThreadSanitizer's, since only under it would a real runner see the race. */
+enum { STATUS_DATA_RACE = 66 };
+
+uintptr_t race_site_pc(uint32_t thread, uint32_t site)
+{
+    uintptr_t base = machine.process_infos.items[machine_thread(thread)->process->index].image_base;
+    return site ? base + (uint32_t)(site - (uint32_t)base) : 0;
+}
+
+static const char *earlier_role(const struct access *access)
+{
+    static const char *const roles[] = {"earlier read", "earlier write", "earlier atomic read",
+                                        "earlier atomic write"};
+    return roles[access->who & (ACCESS_WRITE | ACCESS_ATOMIC)];
+}
+
+void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word)
+{
+    struct thread *other = machine_thread(access_thread(earlier));
+    if (other->process->test_case != thread->process->test_case)
+        return;
+    uintptr_t pc = race_site_pc(other->step.thread, earlier->site);
+    if (machine.strategy.raced)
+        machine.strategy.raced(machine.strategy.self, &thread->step, pc);
+    if (!machine.races)
+        return;
+
+    uint32_t mask = access_mask(earlier);
+    engine_add_evidence(&(struct evidence){.role = earlier_role(earlier),
+                                           .thread = other->step.thread,
+                                           .step_index = earlier->epoch,
+                                           .address = word + (uintptr_t)__builtin_ctz(mask),
+                                           .size = (size_t)__builtin_popcount(mask),
+                                           .stack = {.count = pc != 0, .pc = {pc}}});
+    verdict_fail_step(VERDICT_DATA_RACE, STATUS_DATA_RACE,
+                      "nothing orders a %s by %s after an %s by %s",
+                      step_kind_name(thread->step.kind), thread_name(machine.current),
+                      earlier_role(earlier), thread_name(other));
+}
+
+/* Atomic reads seldom race, and the last write also says whom a poller waits for. */
+uint32_t race_least_useful(const struct cell *cell)
+{
+    static const uint64_t ranks[] = {
+        [ACCESS_ATOMIC] = 0, [0] = 1, [ACCESS_WRITE] = 2, [ACCESS_WRITE | ACCESS_ATOMIC] = 2};
+    uint64_t least = UINT64_MAX;
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        uint64_t use =
+            ranks[cell->who[place] & (ACCESS_WRITE | ACCESS_ATOMIC)] << 32 | cell->epoch[place];
+        uint64_t key = use * CELL_ACCESSES + place;
+        least = key < least ? key : least;
+    }
+    return least % CELL_ACCESSES;
+}
+
+struct source race_last_write(const struct cell *cell, uint32_t mask)
+{
+    struct source source = {.thread = NO_THREAD};
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        struct access old = cell_access(cell, place);
+        if ((old.who & ACCESS_WRITE) && (access_mask(&old) & mask) && old.epoch > source.epoch)
+            source = (struct source){access_thread(&old), old.epoch, old.site, false};
+    }
+    return source;
+}

@@ -1,0 +1,84 @@
+/* The race detector. A cell remembers the few accesses that no later one stands for, so a race
+ * can be missed on a word that many threads read, but none is ever made up. */
+#ifndef A5DES_ENGINE_MEMORY_RACE_H
+#define A5DES_ENGINE_MEMORY_RACE_H
+
+#include "engine/memory/shadow.h"
+#include "engine/run/observe.h"
+
+#include <emmintrin.h>
+
+void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word);
+uint32_t race_least_useful(const struct cell *cell);
+struct source race_last_write(const struct cell *cell, uint32_t mask);
+uintptr_t race_site_pc(uint32_t thread, uint32_t site);
+
+static inline bool happens_before(uint32_t other, uint32_t epoch, const struct thread *thread)
+{
+    return other == thread->step.thread ||
+           clock_at(thread->order.known, machine.clock_slots.items[other]) >= epoch;
+}
+
+/* A bit for each place whose `who` has `value` in the bits of `field`. */
+static inline uint32_t places_with(__m128i who, uint32_t field, uint32_t value)
+{
+    __m128i equal =
+        _mm_cmpeq_epi32(_mm_and_si128(who, _mm_set1_epi32((int)field)), _mm_set1_epi32((int)value));
+    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(equal));
+}
+
+/* Checks and remembers the running thread's access. For a write, gives whether another thread has
+ * used those bytes since this one last wrote them. */
+ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, uintptr_t word,
+                               uint32_t mask, uint32_t flags)
+{
+    enum { ALL_PLACES = (1 << CELL_ACCESSES) - 1 };
+    __m128i who = _mm_load_si128((const __m128i *)cell->who);
+    uint32_t self = thread->step.thread << ACCESS_THREAD_SHIFT;
+    uint32_t own = self | mask << ACCESS_MASK_SHIFT | flags;
+    /* Most reads repeat one that the cell remembers, with no write in between. */
+    uint32_t same = flags & ACCESS_WRITE ? 0 : places_with(who, UINT32_MAX, own);
+    if (same && cell->epoch[__builtin_ctz(same)] > cell->changed_at) {
+        cell->epoch[__builtin_ctz(same)] = machine_epoch();
+        cell->site[__builtin_ctz(same)] = (uint32_t)thread->step.pc;
+        return false;
+    }
+
+    uint32_t overlapping = ALL_PLACES & ~places_with(who, mask << ACCESS_MASK_SHIFT, 0);
+    uint32_t ordered = overlapping & places_with(who, UINT32_MAX << ACCESS_THREAD_SHIFT, self);
+    uint32_t foreign = overlapping & ~ordered;
+
+    uint32_t unchecked = foreign;
+    if (!(flags & ACCESS_WRITE))
+        unchecked &= places_with(who, ACCESS_WRITE | (flags & ACCESS_ATOMIC), ACCESS_WRITE);
+    for (; unchecked; unchecked &= unchecked - 1) {
+        uint32_t place = (uint32_t)__builtin_ctz(unchecked);
+        struct access old = cell_access(cell, place);
+        if (clock_at(thread->order.known, machine.clock_slots.items[access_thread(&old)]) >=
+            old.epoch)
+            ordered |= 1U << place;
+        else if (!(old.who & flags & ACCESS_ATOMIC))
+            race_found(thread, &old, word);
+    }
+
+    /* The new access stands for an old one if whatever would race with that races with this. */
+    uint32_t other_bytes = (~mask & UINT8_MAX) << ACCESS_MASK_SHIFT;
+    uint32_t covered =
+        ordered & places_with(who, other_bytes | (flags ^ ACCESS_WRITE), flags & ACCESS_ATOMIC);
+    uint32_t free_places = covered ? covered : places_with(who, UINT32_MAX, 0);
+    uint32_t place = free_places ? (uint32_t)__builtin_ctz(free_places) : race_least_useful(cell);
+
+    /* One whole store, since the next look at `who` would have to wait for a partial one. */
+    __m128i bits = _mm_set_epi32(8, 4, 2, 1);
+    __m128i here = _mm_cmpeq_epi32(bits, _mm_set1_epi32(1 << place));
+    __m128i kept = _mm_cmpeq_epi32(
+        _mm_and_si128(bits, _mm_set1_epi32((int)(covered | 1U << place))), _mm_setzero_si128());
+    __m128i new_who = _mm_set1_epi32((int)own);
+    _mm_store_si128((__m128i *)cell->who,
+                    _mm_or_si128(_mm_and_si128(who, kept), _mm_and_si128(new_who, here)));
+    cell->epoch[place] = machine_epoch();
+    cell->site[place] = (uint32_t)thread->step.pc;
+    return foreign;
+}
+
+#endif

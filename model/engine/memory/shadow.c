@@ -1,0 +1,215 @@
+#include "engine/memory/shadow.h"
+
+#include "engine/run/verdict.h"
+
+#include <string.h>
+
+enum { PAGE_BYTES = 1 << PAGE_SHIFT, BRANCH_BYTES = 1 << BRANCH_SHIFT };
+/* Of a larger freed block, the rest is marked only where it has been touched. */
+enum { MARKED_BYTES_MAX = 1 << 20 };
+
+struct shadow shadow;
+
+/* Stands for every page that was freed whole without having been touched. */
+static uint32_t freed_leaf[LEAF_WORDS];
+
+static struct branch **branch_link(uintptr_t address)
+{
+    return &shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
+}
+
+static size_t leaf_index(uintptr_t address)
+{
+    return (address >> PAGE_SHIFT) % BRANCH_LEAVES;
+}
+
+static uint32_t *leaf_of(uintptr_t address)
+{
+    const struct branch *branch = *branch_link(address);
+    return branch ? branch->leaves[leaf_index(address)] : NULL;
+}
+
+void shadow_reset(void)
+{
+    for (uint32_t i = 0; i < shadow.used_pages.count; i++) {
+        uintptr_t page = shadow.used_pages.items[i];
+        (*branch_link(page))->leaves[leaf_index(page)] = NULL;
+        (*branch_link(page))->in_use[leaf_index(page) / 64] = 0;
+    }
+    memset(&shadow.blocks, 0, sizeof shadow - offsetof(struct shadow, blocks));
+    if (!freed_leaf[0])
+        for (size_t i = 0; i < LEAF_WORDS; i++)
+            freed_leaf[i] = WORD_FREED;
+}
+
+static uint32_t *set_leaf(uintptr_t address, uint32_t *leaf)
+{
+    struct branch **link = branch_link(address);
+    if (!*link)
+        *link = lasting_allocate(sizeof **link);
+    uint64_t *word = &(*link)->in_use[leaf_index(address) / 64];
+    uint64_t bit = UINT64_C(1) << leaf_index(address) % 64;
+    if (!(*word & bit))
+        *VECTOR_PUSH(shadow.used_pages) = address;
+    *word |= bit;
+    return (*link)->leaves[leaf_index(address)] = leaf;
+}
+
+static uint32_t *writable_entry(uintptr_t address)
+{
+    uint32_t *leaf = leaf_of(address);
+    if (!leaf)
+        leaf = set_leaf(address, engine_allocate(sizeof freed_leaf));
+    else if (leaf == freed_leaf)
+        leaf = set_leaf(address, memcpy(arena_take(sizeof freed_leaf), leaf, sizeof freed_leaf));
+    return &leaf[address / WORD_BYTES % LEAF_WORDS];
+}
+
+uint32_t shadow_create(uintptr_t address)
+{
+    if (shadow_entry(address) & WORD_FREED)
+        verdict_use_after_free(address);
+    uint32_t number = ++shadow.cell_count;
+    if (number / CELLS_IN_BLOCK == shadow.blocks.count) {
+        char *block = arena_take(CELLS_IN_BLOCK * sizeof(struct cell) + LINE_BYTES);
+        block += LINE_BYTES - (uintptr_t)block % LINE_BYTES;
+        *VECTOR_PUSH(shadow.blocks) = (struct cell *)block;
+    }
+    *shadow_cell(number) = (struct cell){0};
+    *writable_entry(address) = number;
+    return number;
+}
+
+/* A walk over a range, a page at a time. */
+struct span {
+    uintptr_t begin, end; /* within one page */
+    uintptr_t limit;
+    uint32_t *leaf; /* or NULL */
+};
+
+static struct span span_before(uintptr_t address, size_t size)
+{
+    uintptr_t begin = address / WORD_BYTES * WORD_BYTES;
+    if (!is_guest_address(address) || !size)
+        return (struct span){0};
+    size_t room = ENGINE_GUEST_SPACE_END - address;
+    return (struct span){begin, begin, address + (size < room ? size : room), NULL};
+}
+
+/* The size of the aligned stretch around an address that is known to have no leaves, or a page. */
+static uintptr_t empty_stretch(uintptr_t address)
+{
+    const struct branch *branch = *branch_link(address);
+    if (!branch)
+        return BRANCH_BYTES;
+    return branch->in_use[leaf_index(address) / 64] ? PAGE_BYTES : 64 * PAGE_BYTES;
+}
+
+/* Goes to the next page, passing over those without a leaf from `sparse_from` on. */
+static bool span_next(struct span *span, uintptr_t sparse_from)
+{
+    while (span->end < span->limit) {
+        bool sparse = span->end >= sparse_from;
+        span->begin = span->end;
+        span->end = (span->begin | ((sparse ? empty_stretch(span->begin) : PAGE_BYTES) - 1)) + 1;
+        if (span->end > span->limit)
+            span->end = span->limit;
+        span->leaf = leaf_of(span->begin);
+        if (span->leaf || !sparse)
+            return true;
+    }
+    return false;
+}
+
+void shadow_visit(uintptr_t address, size_t size, void (*visit)(struct cell *cell, uintptr_t word))
+{
+    for (struct span span = span_before(address, size); span_next(&span, 0);) {
+        for (uintptr_t word = span.begin; span.leaf != freed_leaf && word < span.end;
+             word += WORD_BYTES) {
+            uint32_t number = span.leaf[word / WORD_BYTES % LEAF_WORDS] & ~WORD_FREED;
+            if (number)
+                visit(shadow_cell(number), word);
+        }
+    }
+}
+
+void shadow_mark_freed(uintptr_t address, size_t size)
+{
+    for (struct span span = span_before(address, size);
+         span_next(&span, address + MARKED_BYTES_MAX);) {
+        if (!span.leaf && span.end - span.begin == PAGE_BYTES) {
+            set_leaf(span.begin, freed_leaf);
+        } else if (span.leaf != freed_leaf) {
+            uint32_t *entry = writable_entry(span.begin);
+            for (uintptr_t word = span.begin; word < span.end; word += WORD_BYTES)
+                *entry++ |= WORD_FREED;
+        }
+    }
+}
+
+/* Objects stay, since threads that misuse the old memory may still be linked to them. */
+static void renew_cell(struct cell *cell)
+{
+    for (struct object *object = cell_first_object(cell); object; object = object->next) {
+        stamp_clear(&object->released);
+        stamp_clear(&object->released_by_readers);
+        object->owner = object->releaser = NO_THREAD;
+        object->readers = 0;
+    }
+    *cell = (struct cell){.objects = cell->objects, .changed_at = machine_epoch()};
+}
+
+void engine_memory_renew(void *address, size_t size)
+{
+    for (struct span span = span_before((uintptr_t)address, size); span_next(&span, 0);) {
+        if (span.leaf == freed_leaf && span.end - span.begin == PAGE_BYTES) {
+            set_leaf(span.begin, NULL);
+            continue;
+        }
+        uint32_t *entry = writable_entry(span.begin);
+        for (uintptr_t word = span.begin; word < span.end; word += WORD_BYTES, entry++) {
+            *entry &= ~WORD_FREED;
+            if (*entry)
+                renew_cell(shadow_cell(*entry));
+        }
+    }
+}
+
+static void change_between_steps(struct cell *cell, uintptr_t word)
+{
+    (void)word;
+    cell->newest_store = 0;
+    cell_changed(cell);
+    /* The latest step may have been a poll of this very cell. */
+    cell->changed_at = machine.changed_at = machine_epoch() + 1;
+}
+
+void engine_memory_changed(const void *address, size_t size)
+{
+    shadow_visit((uintptr_t)address, size, change_between_steps);
+}
+
+struct object *cell_object(struct cell *cell, uintptr_t address)
+{
+    struct object *object = cell_find_object(cell, address);
+    if (object)
+        return object;
+    object = arena_take(sizeof *object);
+    *object = (struct object){.address = address, .owner = NO_THREAD, .releaser = NO_THREAD};
+    struct object *first = cell_first_object(cell);
+    if (first) {
+        object->next = first->next;
+        first->next = object;
+    } else {
+        *VECTOR_PUSH(shadow.objects) = object;
+        cell->objects = shadow.objects.count;
+    }
+    return object;
+}
+
+void cell_wake_watchers(const struct cell *cell)
+{
+    const struct object *object = cell_first_object(cell);
+    while (object->watchers)
+        spin_wake(object->watchers->thread, object->watchers->address);
+}

@@ -1,0 +1,134 @@
+#include "engine/run/crash.h"
+
+#include "engine/run/verdict.h"
+#include "engine/schedule/stack.h"
+#include "engine/schedule/thread.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <ucontext.h>
+
+enum {
+    SIGNAL_STACK_BYTES = 512 << 10,
+    TICK_US = 5000,
+    STEPLESS_TICKS_MAX = 3 * 1000000 / TICK_US,
+    OVERFLOW_REACH_BYTES = 256 << 10
+};
+
+static const struct {
+    int number;
+    const char *name;
+} faults[] = {
+    {SIGSEGV, "a segmentation fault"},  {SIGBUS, "a bus error"}, {SIGFPE, "an arithmetic fault"},
+    {SIGILL, "an illegal instruction"}, {SIGTRAP, "a trap"},
+};
+enum { FAULT_COUNT = sizeof faults / sizeof *faults };
+
+static struct sigaction earlier_actions[FAULT_COUNT];
+static bool handlers_set, timer_set;
+
+static bool is_in_guest(const ucontext_t *context)
+{
+    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    return pc >= ENGINE_GUEST_SPACE_BEGIN && pc < ENGINE_GUEST_SPACE_END;
+}
+
+static struct evidence interrupted_at(const ucontext_t *context, const char *role)
+{
+    const struct thread *thread = machine.current;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    struct evidence evidence = {
+        .role = role, .thread = thread->step.thread, .step_index = machine.steps};
+    uintptr_t sp = (uintptr_t)registers[REG_RSP], frame = (uintptr_t)registers[REG_RBP];
+    if (is_in_guest(context))
+        gate_backtrace_from(thread, (uintptr_t)registers[REG_RIP] + 1, frame, &evidence.stack);
+    else if (sp >= thread->stack->begin && sp < thread->stack->end) /* it called a bad pointer */
+        gate_backtrace_from(thread, *(const uintptr_t *)sp, frame, &evidence.stack);
+    else
+        gate_backtrace(thread, &evidence.stack);
+    return evidence;
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    size_t index = 0;
+    while (faults[index].number != number)
+        index++;
+    struct thread *thread = machine.current;
+    if (!thread || !thread->stack || info->si_code <= 0) {
+        sigaction(number, &earlier_actions[index], NULL);
+        raise(number);
+        return;
+    }
+    struct evidence evidence = interrupted_at(context, "crashed");
+    if (number == SIGSEGV || number == SIGBUS)
+        evidence.address = (uintptr_t)info->si_addr;
+    bool overflowed = thread->stack->begin - evidence.address - 1 < OVERFLOW_REACH_BYTES;
+    if (overflowed)
+        thread->stack_low = thread->stack->begin;
+    verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s crashed with %s%s", thread_name(thread),
+                    faults[index].name, overflowed ? ": its stack has overflowed" : "");
+}
+
+/* What an optimiser makes of a wait on a plain flag. Nothing is gained by watching it longer. */
+static bool jumps_to_itself(const ucontext_t *context)
+{
+    const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+    return is_in_guest(context) && code[0] == 0xEB && code[1] == 0xFE;
+}
+
+static void on_cpu_tick(int number, siginfo_t *info, void *context)
+{
+    static uint64_t steps, digest;
+    static int stepless_ticks;
+    (void)number;
+    (void)info;
+    if (!machine.current || steps != machine.steps || digest != machine.digest) {
+        steps = machine.steps;
+        digest = machine.digest;
+        stepless_ticks = 0;
+        return;
+    }
+    /* Library code may hold a lock or the heap, so it is given much longer to come back. */
+    int limit = is_in_guest(context) ? STEPLESS_TICKS_MAX : 4 * STEPLESS_TICKS_MAX;
+    if (++stepless_ticks < limit && !jumps_to_itself(context))
+        return;
+    stepless_ticks = 0;
+    struct evidence evidence = interrupted_at(context, "loops");
+    verdict_fail_at(VERDICT_LIMIT, STATUS_TIMED_OUT, &evidence,
+                    "%s loops without touching shared memory; a wait on a plain "
+                    "variable compiles to such a loop, so make the variable atomic",
+                    thread_name(machine.current));
+}
+
+static void forget_timer(void)
+{
+    timer_set = false;
+}
+
+/* The handlers leave by switching contexts, so they must block no signal. */
+static void set_handlers(void)
+{
+    static _Alignas(16) char stack[SIGNAL_STACK_BYTES];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    for (size_t i = 0; i < FAULT_COUNT; i++)
+        sigaction(faults[i].number, &action, &earlier_actions[i]);
+    action.sa_sigaction = on_cpu_tick;
+    sigaction(SIGVTALRM, &action, NULL);
+    pthread_atfork(NULL, NULL, forget_timer);
+    handlers_set = true;
+}
+
+void crash_guard(void)
+{
+    if (timer_set)
+        return;
+    if (!handlers_set)
+        set_handlers();
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.tv_usec = TICK_US}, {.tv_usec = TICK_US}},
+              NULL);
+    timer_set = true;
+}

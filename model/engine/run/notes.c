@@ -1,0 +1,126 @@
+#include "engine/run/notes.h"
+
+#include "engine/run/observe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct buffer {
+    char *bytes;
+    size_t size, capacity;
+};
+
+/* Kept outside the arena, where growing would leave every smaller copy behind. */
+static struct buffer output;
+static struct buffer *artifact_buffers; /* in the order of machine.artifacts */
+static uint32_t artifact_buffer_count;
+
+void notes_reset(void)
+{
+    output.size = 0;
+    while (artifact_buffer_count)
+        free(artifact_buffers[--artifact_buffer_count].bytes);
+}
+
+static void append(struct buffer *buffer, const void *bytes, size_t size)
+{
+    if (size >= buffer->capacity - buffer->size) {
+        size_t capacity = 2 * (buffer->size + size) + 1;
+        buffer->bytes = lasting_resize(buffer->bytes, capacity);
+        buffer->capacity = capacity;
+    }
+    if (size)
+        memcpy(buffer->bytes + buffer->size, bytes, size);
+    buffer->size += size;
+    buffer->bytes[buffer->size] = '\0';
+}
+
+void notes_fill_result(struct run_result *result)
+{
+    if (output.bytes)
+        output.bytes[output.size] = '\0';
+    result->output = output.bytes ? output.bytes : "";
+    result->output_size = output.size;
+    result->memory_names = machine.memory_names.items;
+    result->memory_name_count = machine.memory_names.count;
+    result->milestones = machine.milestones.items;
+    result->milestone_count = machine.milestones.count;
+    result->artifacts = machine.artifacts.items;
+    result->artifact_count = machine.artifacts.count;
+}
+
+void engine_output(int descriptor, const char *text, size_t size)
+{
+    if (size > ENGINE_OUTPUT_BYTES_MAX - output.size)
+        engine_fail(VERDICT_LIMIT, 1, "more than %d MiB of output", ENGINE_OUTPUT_BYTES_MAX >> 20);
+    spin_progress(machine.current);
+    append(&output, text, size);
+    for (size_t i = 0; i < size; i++)
+        machine.digest = hash_mix(machine.digest, (uint8_t)text[i]);
+    observe_event((struct trace_event){
+        .kind = TRACE_OUTPUT, .text = text, .value = size, .other = (uint32_t)descriptor});
+}
+
+void engine_name_thread(uint32_t id, const char *group, const char *name)
+{
+    struct thread *thread = machine_thread(id);
+    if (group)
+        thread->group = engine_copy_text(group);
+    if (name)
+        thread->name = engine_copy_text(name);
+}
+
+void engine_name_memory(const void *address, size_t size, const char *name, const char *type)
+{
+    struct memory_name named = {(uintptr_t)address, size, engine_copy_text(name),
+                                engine_copy_text(type)};
+    *VECTOR_PUSH(machine.memory_names) = named;
+}
+
+void engine_milestone(const char *name)
+{
+    struct milestone milestone = {engine_copy_text(name), engine_process(), machine.now};
+    *VECTOR_PUSH(machine.milestones) = milestone;
+}
+
+static uint32_t artifact_index(const char *name)
+{
+    uint32_t count = machine.artifacts.count, process = engine_process();
+    for (uint32_t i = count; i-- > 0;) {
+        const struct artifact *artifact = &machine.artifacts.items[i];
+        if (artifact->process == process && !strcmp(artifact->name, name))
+            return i;
+    }
+    artifact_buffers = lasting_resize(artifact_buffers, (count + 1) * sizeof *artifact_buffers);
+    artifact_buffers[artifact_buffer_count++] = (struct buffer){0};
+    struct artifact artifact = {.name = engine_copy_text(name), .process = process};
+    *VECTOR_PUSH(machine.artifacts) = artifact;
+    return count;
+}
+
+void engine_artifact(const char *name, const void *data, size_t size)
+{
+    uint32_t index = artifact_index(name);
+    append(&artifact_buffers[index], data, size);
+    machine.artifacts.items[index].data = artifact_buffers[index].bytes;
+    machine.artifacts.items[index].size = artifact_buffers[index].size;
+}
+
+void engine_counter(const char *name, uint64_t value, uint64_t capacity)
+{
+    if (machine.observer)
+        observe_event((struct trace_event){
+            .kind = TRACE_COUNTER, .text = name, .value = value, .capacity = capacity});
+}
+
+void engine_span_begin(const char *name, uint64_t id)
+{
+    if (machine.observer)
+        observe_event((struct trace_event){.kind = TRACE_SPAN_BEGIN, .text = name, .value = id});
+}
+
+void engine_span_end(void)
+{
+    if (machine.observer)
+        observe_event((struct trace_event){.kind = TRACE_SPAN_END});
+}

@@ -1,0 +1,225 @@
+#include "engine/run/runner.h"
+
+#include "engine/cpus/host.h"
+#include "engine/run/verdict.h"
+#include "engine/schedule/choice.h"
+#include "engine/schedule/dispatch.h"
+#include "engine/schedule/pause.h"
+#include "engine/schedule/thread.h"
+#include "engine/wait/liveness.h"
+
+static struct process_info *info_of(const struct process *process)
+{
+    return &machine.process_infos.items[process->index];
+}
+
+static struct host *host_of(struct process *process)
+{
+    uint32_t index = host_find(process->spec->host);
+    return host_get(index == NO_HOST ? 0 : index, process);
+}
+
+static void process_main(void *argument)
+{
+    const struct process *process = argument;
+    machine.spec->guests->main(process->spec->program);
+}
+
+static void start_process(struct alarm *alarm)
+{
+    struct process *process = CONTAINER_OF(alarm, struct process, start_alarm);
+    info_of(process)->started_ns = machine.now;
+    process->test_case->hopeful--;
+    thread_ring(&thread_create(process, host_of(process), NULL, process_main, process)->alarm);
+}
+
+static void kill_process(struct process *process)
+{
+    if (process->ended)
+        return;
+    info_of(process)->killed = true;
+    runner_end_process(process, -9);
+}
+
+static void kill_on_time(struct alarm *alarm)
+{
+    struct process *process = CONTAINER_OF(alarm, struct process, kill_alarm);
+    process->test_case->hopeful--;
+    kill_process(process);
+    if (!process->test_case->hopeful)
+        liveness_check(process->test_case);
+}
+
+static void plan(struct process *process, struct alarm *alarm, int64_t delay_ns)
+{
+    agenda_set(alarm, time_min(TIME_NEVER - 1, time_add(machine.now, delay_ns)));
+    process->test_case->hopeful++;
+}
+
+static void call_off(struct process *process, struct alarm *alarm)
+{
+    process->test_case->hopeful -= alarm->place != 0;
+    agenda_cancel(alarm);
+}
+
+static void create_process(struct test_case *test_case, const struct process_spec *spec, bool alone)
+{
+    if (machine.processes.count == ENGINE_PROCESSES_MAX)
+        verdict_end(VERDICT_LIMIT, 1, "more than %d processes in one run", ENGINE_PROCESSES_MAX);
+    struct process *process = engine_allocate(sizeof *process);
+    process->index = machine.processes.count;
+    process->spec = spec;
+    process->test_case = test_case;
+    process->start_alarm.ring = start_process;
+    process->kill_alarm.ring = kill_on_time;
+    *VECTOR_PUSH(machine.process_infos) = (struct process_info){.name = spec->name,
+                                                                .case_index = test_case->index,
+                                                                .started_ns = TIME_NEVER,
+                                                                .ended_ns = TIME_NEVER};
+    *VECTOR_PUSH(machine.processes) = process;
+    test_case->live_processes++;
+
+    int64_t spread_ns = host_of(process)->property[HOST_PROCESS_START_SPREAD];
+    int64_t lag_ns = machine.physical && !alone ? choose_between(0, spread_ns) : 0;
+    plan(process, &process->start_alarm, time_add(spec->start_after_ns, lag_ns));
+    if (spec->killed) {
+        uint64_t span_ns = (uint64_t)time_max(0, spec->kill_latest_ns - spec->kill_earliest_ns);
+        plan(process, &process->kill_alarm,
+             spec->kill_earliest_ns + (int64_t)choose(CHOICE_GUEST, span_ns + 1));
+    }
+}
+
+static _Noreturn void time_out(const char *message)
+{
+    for (uint32_t i = 0; i < machine.cases_started; i++)
+        machine.case_infos[i].hung = machine.cases[i].live_processes > 0;
+    verdict_end(VERDICT_TIMEOUT, STATUS_TIMED_OUT, "%s", message);
+}
+
+static void case_timed_out(struct alarm *alarm)
+{
+    (void)alarm;
+    time_out("a case has reached its time limit");
+}
+
+static void run_timed_out(struct alarm *alarm)
+{
+    (void)alarm;
+    time_out("the whole run has reached its time limit");
+}
+
+static void start_case(void)
+{
+    const struct run_spec *run = machine.spec;
+    uint32_t index = machine.cases_started++;
+    const struct case_spec *spec = &run->cases[index];
+    struct test_case *test_case = &machine.cases[index];
+    assert(spec->process_count > 0);
+    test_case->index = index;
+    test_case->first_process = machine.processes.count;
+    test_case->pauses = pauses_create();
+    machine.case_infos[index].started_ns = machine.now;
+    machine.cases_running++;
+    for (uint32_t i = 0; i < spec->process_count; i++)
+        create_process(test_case, &spec->processes[i],
+                       run->case_count == 1 && spec->process_count == 1);
+    test_case->time_limit.ring = case_timed_out;
+    if (run->case_timeout_ns)
+        agenda_set(&test_case->time_limit, time_add(machine.now, run->case_timeout_ns));
+}
+
+static void start_waiting_cases(void)
+{
+    const struct run_spec *run = machine.spec;
+    while (machine.cases_started < run->case_count &&
+           (!run->max_parallel || machine.cases_running < run->max_parallel))
+        start_case();
+    if (!machine.cases_running)
+        verdict_pass();
+}
+
+void runner_start(void)
+{
+    const struct run_spec *run = machine.spec;
+    machine.cases = engine_allocate(run->case_count * sizeof *machine.cases);
+    machine.case_infos = arena_take(run->case_count * sizeof *machine.case_infos);
+    for (uint32_t i = 0; i < run->case_count; i++)
+        machine.case_infos[i] =
+            (struct case_info){run->cases[i].name, TIME_NEVER, TIME_NEVER, false};
+    machine.time_limit.ring = run_timed_out;
+    if (run->timeout_ns)
+        agenda_set(&machine.time_limit, run->timeout_ns);
+    start_waiting_cases();
+}
+
+void runner_end_process(struct process *process, int status)
+{
+    struct process_info *info = info_of(process);
+    info->status = status;
+    info->ended_ns = machine.now;
+    if (status && !info->killed)
+        engine_fail(VERDICT_EXIT_STATUS, status, "%s exited with status %d", info->name, status);
+
+    process->ended = true;
+    call_off(process, &process->start_alarm);
+    call_off(process, &process->kill_alarm);
+    for (struct thread *thread = process->threads; thread; thread = thread->next_in_process)
+        if (thread->state != THREAD_ENDED)
+            thread_end(thread);
+    if (machine.spec->guests->process_ended)
+        machine.spec->guests->process_ended(process->index);
+
+    struct test_case *test_case = process->test_case;
+    if (--test_case->live_processes)
+        return;
+    agenda_cancel(&test_case->time_limit);
+    machine.case_infos[test_case->index].ended_ns = machine.now;
+    machine.cases_running--;
+    start_waiting_cases();
+}
+
+void engine_process_exit(int status)
+{
+    struct thread *thread = machine.current;
+    engine_step(STEP_EXIT, NULL);
+    if (!status)
+        thread_exit(thread, HOST_PROCESS_END_COST);
+    runner_end_process(thread->process, status);
+    dispatch(thread);
+    __builtin_unreachable();
+}
+
+void engine_process_kill(uint32_t process)
+{
+    struct thread *thread = machine.current;
+    assert(process < machine.processes.count);
+    engine_step(STEP_CALL, NULL);
+    kill_process(machine.processes.items[process]);
+    if (thread->state == THREAD_ENDED)
+        dispatch(thread);
+}
+
+uint32_t engine_process(void)
+{
+    return machine.current->process->index;
+}
+
+uint32_t engine_case(void)
+{
+    return machine.current->process->test_case->index;
+}
+
+uint32_t engine_parent_process(void)
+{
+    const struct process *process = machine.current->process;
+    int32_t parent = process->spec->parent;
+    return parent < 0 ? NO_PROCESS : process->test_case->first_process + (uint32_t)parent;
+}
+
+void engine_set_image(const char *path, uintptr_t base, size_t size)
+{
+    struct process_info *info = info_of(machine.current->process);
+    info->image_path = path;
+    info->image_base = base;
+    info->image_size = size;
+}

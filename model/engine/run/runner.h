@@ -1,0 +1,11 @@
+/* The modelled test runner: it starts cases and their processes, and keeps the time limits. */
+#ifndef A5DES_ENGINE_RUN_RUNNER_H
+#define A5DES_ENGINE_RUN_RUNNER_H
+
+#include "engine/schedule/machine.h"
+
+void runner_start(void);
+/* Ends the run too, if the status is not 0 or this was the last process. */
+void runner_end_process(struct process *process, int status);
+
+#endif

@@ -1,0 +1,64 @@
+#include "engine/schedule/choice.h"
+
+uint64_t choose(enum choice_kind kind, uint64_t bound)
+{
+    if (bound < 2)
+        return 0;
+    struct choice choice = {kind, bound, machine.current ? &machine.current->step : NULL};
+    uint64_t answer = machine.strategy.draw(machine.strategy.self, &choice);
+    assert(answer < bound);
+    return answer;
+}
+
+int64_t choose_between(int64_t least_ns, int64_t most_ns)
+{
+    if (most_ns <= least_ns)
+        return least_ns;
+    return least_ns + (int64_t)choose(CHOICE_TIMING, (uint64_t)(most_ns - least_ns) + 1);
+}
+
+int64_t choose_around(int64_t typical_ns, const struct host *host)
+{
+    int64_t spread_ns = time_scale(typical_ns, host->property[HOST_JITTER]);
+    return choose_between(typical_ns - spread_ns, typical_ns + spread_ns);
+}
+
+enum { FRACTION_BITS = 30 };
+#define ONE (UINT64_C(1) << FRACTION_BITS)
+#define LOG_OF_2 UINT64_C(744261118)
+
+/* -log2(x) in fixed point for x in (0, 1], by repeated squaring: no order may depend on a double.
+ */
+static uint64_t negative_log2(uint64_t x)
+{
+    uint64_t result = 0;
+    for (; x < ONE; x *= 2)
+        result += ONE;
+    for (uint64_t bit = ONE / 2; bit; bit /= 2) {
+        x = x * x >> FRACTION_BITS;
+        if (x >= 2 * ONE) {
+            x /= 2;
+            result -= bit;
+        }
+    }
+    return result;
+}
+
+int64_t choose_exponential(int64_t mean_ns)
+{
+    engine_word log = (engine_word)negative_log2(choose(CHOICE_TIMING, ONE) + 1) * LOG_OF_2;
+    engine_word result = (log >> FRACTION_BITS) * (uint64_t)mean_ns >> FRACTION_BITS;
+    return result < TIME_NEVER ? (int64_t)result : TIME_NEVER;
+}
+
+void noise_begin(void)
+{
+    machine.noise = choose(CHOICE_TIMING, UINT32_MAX);
+}
+
+int64_t noise_below(int64_t bound_ns)
+{
+    /* Knuth's MMIX generator, of which the high half is good. */
+    machine.noise = machine.noise * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (int64_t)((engine_word)(machine.noise >> 32) * (uint64_t)bound_ns >> 32);
+}

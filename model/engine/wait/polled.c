@@ -1,0 +1,155 @@
+#include "engine/wait/polled.h"
+
+#include "engine/memory/shadow.h"
+#include "engine/run/observe.h"
+#include "engine/schedule/stepping.h"
+#include "engine/schedule/thread.h"
+
+#include <string.h>
+
+/* A loop that touches more words than this is at work, not waiting. */
+enum { POLLED_WORDS_MAX = 2048 };
+
+void polled_clear(struct spin *spin)
+{
+    spin->polled.count = 0;
+    memset(spin->filter, 0, sizeof spin->filter);
+    spin->spoilt = spin->grew = spin->polls_atomics = false;
+    spin->deadline_ns = TIME_NEVER;
+    spin->checked_at = machine_epoch();
+}
+
+/* A second entry for a cell does no harm, so the search may give up. It does for a private write,
+ * whose hint nobody else has changed, and it leaves out the older part of a long set. */
+static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t address, bool written)
+{
+    enum { SEARCHED_MAX = 256 };
+    struct polled *items = spin->polled.items;
+    if (cell->poll_hint < spin->polled.count && items[cell->poll_hint].cell == cell)
+        return &items[cell->poll_hint];
+    if (written)
+        return NULL;
+
+    uint64_t bit = hash_mix(0, address / WORD_BYTES) % (POLLED_FILTER_WORDS * UINT64_C(64));
+    uint64_t *word = &spin->filter[bit / 64], flag = UINT64_C(1) << bit % 64;
+    if (!(*word & flag)) {
+        *word |= flag;
+        return NULL;
+    }
+    uint32_t first = spin->polled.count > SEARCHED_MAX ? spin->polled.count - SEARCHED_MAX : 0;
+    for (uint32_t i = spin->polled.count; i-- > first;) {
+        if (items[i].cell == cell) {
+            cell->poll_hint = i;
+            return &items[i];
+        }
+    }
+    return NULL;
+}
+
+void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address, bool written)
+{
+    struct spin *spin = &thread->spin;
+    struct polled *polled = find(spin, cell, address, written);
+    if (polled) {
+        if (written) {
+            spin->spoilt |= cell->changed_at > polled->epoch;
+            polled->epoch = machine_epoch();
+            polled->written = true;
+        }
+        return;
+    }
+    if (spin->polled.count == POLLED_WORDS_MAX) {
+        spin_progress(thread);
+        return;
+    }
+    cell->poll_hint = spin->polled.count;
+    polled = VECTOR_PUSH(spin->polled);
+    polled->cell = cell;
+    polled->address = address;
+    polled->epoch = machine_epoch();
+    polled->written = written;
+    polled->synchronising = thread->step.kind != STEP_READ && thread->step.kind != STEP_WRITE;
+    spin->polls_atomics |= polled->synchronising;
+    spin->grew = true;
+    if (spin->running_ahead)
+        spin_stop_running_ahead(spin);
+}
+
+bool polled_are_current(struct spin *spin)
+{
+    if (spin->spoilt || machine.now + spin->debt_ns >= spin->deadline_ns)
+        return false;
+    if (machine.changed_at <= spin->checked_at)
+        return true;
+    for (uint32_t i = 0; i < spin->polled.count; i++)
+        if (spin->polled.items[i].cell->changed_at > spin->polled.items[i].epoch)
+            return false;
+    spin->checked_at = machine_epoch();
+    return true;
+}
+
+uint64_t polled_hash_private_state(const struct spin *spin, uint64_t hash)
+{
+    for (uint32_t i = 0; i < spin->polled.count; i++) {
+        const struct polled *polled = &spin->polled.items[i];
+        if (polled->written)
+            hash = hash_mix(hash, *(const uint64_t *)(polled->address / WORD_BYTES * WORD_BYTES));
+    }
+    return hash;
+}
+
+void polled_watch(struct thread *thread)
+{
+    struct spin *spin = &thread->spin;
+    for (uint32_t i = 0; i < spin->polled.count; i++) {
+        struct polled *polled = &spin->polled.items[i];
+        struct object *object = cell_first_object(polled->cell);
+        if (!object)
+            object = cell_object(polled->cell, polled->address);
+        polled->thread = thread;
+        polled->next = object->watchers;
+        polled->back = &object->watchers;
+        if (polled->next)
+            polled->next->back = &polled->next;
+        object->watchers = polled;
+    }
+    spin->watching = true;
+}
+
+void spin_stop_watching(struct thread *thread)
+{
+    struct spin *spin = &thread->spin;
+    if (!spin->watching)
+        return;
+    spin->watching = false;
+    for (uint32_t i = 0; i < spin->polled.count; i++) {
+        const struct polled *polled = &spin->polled.items[i];
+        *polled->back = polled->next;
+        if (polled->next)
+            polled->next->back = polled->back;
+    }
+}
+
+void spin_wake(struct thread *thread, uintptr_t address)
+{
+    thread->spin.spoilt = true;
+    if (!thread->spin.watching)
+        return;
+    if (thread->spin.manner != SPIN_SLEEPING) {
+        step_wake(thread, address);
+        return;
+    }
+    /* It looks again only at the end of the sleep that it is in. */
+    if (machine.observer)
+        observe_wake(thread, address);
+    spin_stop_watching(thread);
+    int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin.period_ns, machine.now);
+    agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
+    thread_set_hopeful(thread, true);
+}
+
+const polled_set *spin_polled(const struct thread *thread)
+{
+    const struct spin *spin = &thread->spin;
+    return spin->has_earlier && !spin->parked ? &spin->earlier : &spin->polled;
+}

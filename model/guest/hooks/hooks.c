@@ -1,0 +1,77 @@
+/* The compiler's hooks for plain and volatile accesses. Each runs just before its access. */
+#include "guest/libc/calls.h"
+
+#define ACCESS_HOOK(kind, size)                                                                    \
+    static void kind##size(void *address)                                                          \
+    {                                                                                              \
+        engine_##kind(address, size);                                                              \
+    }
+#define ACCESS_HOOKS(size)                                                                         \
+    ACCESS_HOOK(read, size)                                                                        \
+    ACCESS_HOOK(write, size)                                                                       \
+    ACCESS_HOOK(volatile_read, size)                                                               \
+    ACCESS_HOOK(volatile_write, size)
+
+ACCESS_HOOKS(1)
+ACCESS_HOOKS(2)
+ACCESS_HOOKS(4)
+ACCESS_HOOKS(8)
+ACCESS_HOOKS(16)
+
+static void read_range(const void *address, size_t size)
+{
+    if (size)
+        engine_read(address, size);
+}
+
+static void write_range(void *address, size_t size)
+{
+    if (size)
+        engine_write(address, size);
+}
+
+/* A destructor first stores its own class's table. Where that changes nothing, it is no race with
+ * the virtual calls of a thread that the destructor goes on to join. */
+static void update_virtual_table(void **address, const void *table)
+{
+    if (*address == table)
+        engine_read(address, sizeof *address);
+    else
+        engine_write(address, sizeof *address);
+}
+
+static void happens_before(const char *file, int line, const void *object)
+{
+    (void)file, (void)line;
+    engine_release(object);
+}
+
+static void happens_after(const char *file, int line, const void *object)
+{
+    (void)file, (void)line;
+    engine_acquire(object);
+}
+
+#define ACCESS_IMPORT(name) IMPORT_AS("__tsan_" #name " __tsan_unaligned_" #name, name, GATE_VOID)
+#define ACCESS_IMPORTS(size)                                                                       \
+    ACCESS_IMPORT(read##size), ACCESS_IMPORT(write##size), ACCESS_IMPORT(volatile_read##size),     \
+        ACCESS_IMPORT(volatile_write##size)
+#define IGNORED_HOOK(name) IMPORT_AS(#name, import_succeed, GATE_VOID),
+
+const struct import hook_imports[] = {
+    ACCESS_IMPORTS(1),
+    ACCESS_IMPORTS(2),
+    ACCESS_IMPORTS(4),
+    ACCESS_IMPORTS(8),
+    ACCESS_IMPORTS(16),
+    IMPORT_AS("__tsan_read_range", read_range, GATE_VOID),
+    IMPORT_AS("__tsan_write_range", write_range, GATE_VOID),
+    IMPORT_AS("__tsan_vptr_read", read8, GATE_VOID),
+    IMPORT_AS("__tsan_vptr_update", update_virtual_table, GATE_VOID),
+    IMPORT_AS("__tsan_acquire", engine_acquire, GATE_VOID),
+    IMPORT_AS("__tsan_release", engine_release, GATE_VOID),
+    IMPORT_AS("AnnotateHappensBefore", happens_before, GATE_VOID),
+    IMPORT_AS("AnnotateHappensAfter", happens_after, GATE_VOID),
+#include "guest/hooks/ignored_hooks.h"
+    {0},
+};

@@ -1,0 +1,76 @@
+/* What the files of this folder share. Functions that mirror POSIX give 0 or an error number. */
+#ifndef A5DES_GUEST_LIBC_CALLS_H
+#define A5DES_GUEST_LIBC_CALLS_H
+
+#include "guest/loader/imports.h"
+#include "guest/os/process.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define SECOND_NS INT64_C(1000000000)
+/* CLOCK_REALTIME at the start of every run: 2025-01-01 00:00:00 UTC. */
+#define REALTIME_START_S INT64_C(1735689600)
+
+/* Deadlines are engine times. TRY_ONLY does not wait at all. */
+enum { TRY_ONLY = 0 };
+/* Both give false for a clock or a time that is not valid. */
+bool deadline_at(clockid_t clock, const struct timespec *time, int64_t *deadline_ns);
+bool deadline_after(const struct timespec *duration, int64_t *deadline_ns);
+int sim_clock_gettime(clockid_t clock, struct timespec *time);
+int sim_nanosleep(const struct timespec *duration, struct timespec *left);
+
+int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
+                        uintptr_t argument);
+int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns);
+int sim_pthread_detach(pthread_t handle);
+pthread_t sim_pthread_self(void);
+int sim_pthread_setname_np(pthread_t handle, const char *name);
+/* Runs the destructors of thread-locals and keys, and gives their memory back. */
+void thread_locals_destroy(struct thread *thread);
+int sim_pthread_key_create(pthread_key_t *key, uintptr_t destructor);
+int sim_pthread_key_delete(pthread_key_t key);
+void *sim_pthread_getspecific(pthread_key_t key);
+int sim_pthread_setspecific(pthread_key_t key, const void *value);
+
+/* Our layout of a pthread_attr_t. */
+struct thread_attributes {
+    size_t stack_size;
+    void *stack;
+    uint64_t *affinity; /* CPU_WORDS of them, or NULL */
+    int detach_state;
+};
+enum { CPU_WORDS = ENGINE_CPUS_MAX / 64 };
+int sim_sched_yield(void);
+
+int mutex_lock(pthread_mutex_t *mutex, int64_t deadline_ns);
+int mutex_unlock(pthread_mutex_t *mutex);
+int sim_pthread_mutex_destroy(pthread_mutex_t *mutex);
+/* Frees the robust mutexes that a dead thread holds; with NULL, those of the whole process. */
+void robust_mutexes_abandon(struct process *process, const struct thread *thread);
+int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline_ns);
+int sim_pthread_cond_signal(pthread_cond_t *condition);
+int sim_pthread_cond_broadcast(pthread_cond_t *condition);
+struct semaphore;
+int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value);
+long futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout,
+           uint32_t last);
+
+void *sim_malloc(size_t size);
+void mappings_begin_run(void);
+/* Gives false if the descriptor is not that of a shared memory object. */
+bool mapping_close(int descriptor);
+
+/* The string's length, after a step for reading it. */
+size_t observe_string(const char *string);
+char *sim_strerror(int number);
+void locale_fill_constants(void);
+/* "UTC", where the guest can read it. */
+const char *time_zone_name(void);
+__attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, ...);
+
+ssize_t sim_getrandom(void *buffer, size_t size);
+pid_t sim_getpid(void);
+pid_t sim_gettid(void);
+
+#endif

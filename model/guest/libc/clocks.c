@@ -1,0 +1,248 @@
+/* Clocks, sleeps and the calendar. All time is virtual, and the time zone is UTC. */
+#include "guest/libc/calls.h"
+
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#define MICROSECOND_NS INT64_C(1000)
+#define MILLISECOND_NS INT64_C(1000000)
+/* A wait of more than a century is a wait for ever, and sums of shorter ones cannot overflow. */
+#define FOREVER_S (INT64_C(100) * 365 * 24 * 3600)
+
+/* The clock's reading at the start of a run; false for a clock that does not follow time. */
+static bool clock_start(clockid_t clock, int64_t *start_s)
+{
+    switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_TAI:
+        *start_s = REALTIME_START_S;
+        return true;
+    case CLOCK_MONOTONIC:
+    case CLOCK_MONOTONIC_RAW:
+    case CLOCK_MONOTONIC_COARSE:
+    case CLOCK_BOOTTIME:
+        *start_s = 0;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool is_valid(const struct timespec *time)
+{
+    return time->tv_nsec >= 0 && time->tv_nsec < SECOND_NS;
+}
+
+bool deadline_at(clockid_t clock, const struct timespec *time, int64_t *deadline_ns)
+{
+    int64_t start_s = 0;
+    if (!is_valid(time) || !clock_start(clock, &start_s))
+        return false;
+    if (time->tv_sec > start_s + FOREVER_S)
+        *deadline_ns = TIME_NEVER;
+    else if (time->tv_sec < start_s)
+        *deadline_ns = TRY_ONLY + 1;
+    else
+        *deadline_ns = MAX((time->tv_sec - start_s) * SECOND_NS + time->tv_nsec, TRY_ONLY + 1);
+    return true;
+}
+
+bool deadline_after(const struct timespec *duration, int64_t *deadline_ns)
+{
+    if (!is_valid(duration) || duration->tv_sec < 0)
+        return false;
+    if (duration->tv_sec > FOREVER_S)
+        *deadline_ns = TIME_NEVER;
+    else
+        *deadline_ns =
+            MAX(engine_now() + duration->tv_sec * SECOND_NS + duration->tv_nsec, TRY_ONLY + 1);
+    return true;
+}
+
+int sim_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    int64_t start_s = 0;
+    int64_t now_ns = 0;
+    if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+        now_ns = engine_cpu_time(clock == CLOCK_PROCESS_CPUTIME_ID);
+    else if (clock_start(clock, &start_s))
+        now_ns = engine_clock();
+    else
+        return fail_with(EINVAL);
+    *time = (struct timespec){start_s + now_ns / SECOND_NS, now_ns % SECOND_NS};
+    return 0;
+}
+
+static int sim_clock_getres(clockid_t clock, struct timespec *resolution)
+{
+    (void)clock;
+    if (resolution)
+        *resolution = (struct timespec){0, 1};
+    return 0;
+}
+
+static struct timeval timeval_of(int64_t start_s, int64_t time_ns)
+{
+    return (struct timeval){start_s + time_ns / SECOND_NS, time_ns % SECOND_NS / MICROSECOND_NS};
+}
+
+static int sim_gettimeofday(struct timeval *time, struct timezone *zone)
+{
+    struct timeval now = timeval_of(REALTIME_START_S, engine_clock());
+    if (time)
+        *time = now;
+    if (zone)
+        *zone = (struct timezone){0};
+    return 0;
+}
+
+static time_t sim_time(time_t *result)
+{
+    time_t now = REALTIME_START_S + engine_clock() / SECOND_NS;
+    if (result)
+        *result = now;
+    return now;
+}
+
+static int sim_timespec_get(struct timespec *time, int base)
+{
+    return base == TIME_UTC && sim_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
+static clock_t sim_clock(void)
+{
+    return engine_cpu_time(true) / (SECOND_NS / CLOCKS_PER_SEC);
+}
+
+static int sim_getrusage(int who, struct rusage *usage)
+{
+    int64_t used_ns = who == RUSAGE_CHILDREN ? 0 : engine_cpu_time(who == RUSAGE_SELF);
+    *usage = (struct rusage){.ru_utime = timeval_of(0, used_ns)};
+    return 0;
+}
+
+static int sim_pause(void)
+{
+    engine_wait(&this_process()->globals->paused, "endless sleep", NO_THREAD, TIME_NEVER);
+    return 0;
+}
+
+static int sleep_until(int64_t deadline_ns)
+{
+    if (deadline_ns == TIME_NEVER)
+        return sim_pause();
+    engine_sleep(MAX(deadline_ns - engine_now(), 0));
+    return 0;
+}
+
+static int sim_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time)
+{
+    int64_t deadline_ns = 0;
+    bool valid = flags & TIMER_ABSTIME ? deadline_at(clock, time, &deadline_ns)
+                                       : deadline_after(time, &deadline_ns);
+    return valid ? sleep_until(deadline_ns) : EINVAL;
+}
+
+/* No signal ever cuts a sleep short, so nothing is left of it. */
+int sim_nanosleep(const struct timespec *duration, struct timespec *left)
+{
+    (void)left;
+    return sim_clock_nanosleep(CLOCK_MONOTONIC, 0, duration) ? fail_with(EINVAL) : 0;
+}
+
+static int sim_usleep(unsigned microseconds)
+{
+    engine_sleep(microseconds * MICROSECOND_NS);
+    return 0;
+}
+
+static int sim_sleep(unsigned seconds)
+{
+    return sim_nanosleep(&(struct timespec){.tv_sec = seconds}, NULL);
+}
+
+static int sim_poll(const void *descriptors, unsigned long count, int milliseconds)
+{
+    (void)descriptors;
+    if (count)
+        stop_unsupported("poll on a file descriptor");
+    return sleep_until(milliseconds < 0 ? TIME_NEVER
+                                        : engine_now() + milliseconds * MILLISECOND_NS);
+}
+
+static int sim_select(int count, const void *reads, const void *writes, const void *errors,
+                      struct timeval *timeout)
+{
+    if (count > 0 && (reads || writes || errors))
+        stop_unsupported("select on a file descriptor");
+    if (!timeout)
+        return sim_pause();
+    struct timespec duration = {timeout->tv_sec + timeout->tv_usec / 1000000,
+                                timeout->tv_usec % 1000000 * MICROSECOND_NS};
+    *timeout = (struct timeval){0};
+    return sim_nanosleep(&duration, NULL);
+}
+
+static struct tm *sim_gmtime_r(const time_t *time, struct tm *parts)
+{
+    if (!gmtime_r(time, parts)) {
+        fail_with(EOVERFLOW);
+        return NULL;
+    }
+    parts->tm_zone = time_zone_name();
+    return parts;
+}
+
+static struct tm *sim_gmtime(const time_t *time)
+{
+    return sim_gmtime_r(time, &libc_locals()->time_parts);
+}
+
+static time_t sim_timegm(struct tm *parts)
+{
+    time_t time = timegm(parts);
+    parts->tm_zone = time_zone_name();
+    return time;
+}
+
+static char *sim_asctime(const struct tm *parts)
+{
+    return asctime_r(parts, libc_locals()->text);
+}
+
+static char *sim_ctime_r(const time_t *time, char *text)
+{
+    struct tm parts;
+    return gmtime_r(time, &parts) ? asctime_r(&parts, text) : NULL;
+}
+
+static char *sim_ctime(const time_t *time)
+{
+    return sim_ctime_r(time, libc_locals()->text);
+}
+
+const struct import clock_imports[] = {
+    IMPORT(clock_gettime),
+    IMPORT(clock_getres),
+    IMPORT(gettimeofday),
+    IMPORT(time),
+    IMPORT(timespec_get),
+    IMPORT(clock),
+    IMPORT(getrusage),
+    IMPORT(pause),
+    IMPORT(clock_nanosleep),
+    IMPORT(nanosleep),
+    IMPORT(usleep),
+    IMPORT(sleep),
+    IMPORT(poll),
+    IMPORT(select),
+    IMPORT_AS("gmtime_r localtime_r", sim_gmtime_r, GATE_VALUE),
+    IMPORT_AS("gmtime localtime", sim_gmtime, GATE_VALUE),
+    IMPORT_AS("timegm mktime", sim_timegm, GATE_VALUE),
+    IMPORT(asctime),
+    IMPORT(ctime),
+    IMPORT(ctime_r),
+    IMPORT_SUCCEEDING("tzset"),
+    {0},
+};

@@ -1,0 +1,79 @@
+/* The ways in which a process ends itself. */
+#include "guest/libc/calls.h"
+
+static int add_handler(struct handler **list, uintptr_t function, uintptr_t argument)
+{
+    /* glibc's lock on the list orders a registration before the handler's run. */
+    engine_release(&this_process()->globals->exit_handlers);
+    handler_push(list, function, argument);
+    return 0;
+}
+
+static int add_exit_handler(uintptr_t function, uintptr_t argument)
+{
+    return add_handler(&this_process()->exit_handlers, function, argument);
+}
+
+static int add_quick_exit_handler(uintptr_t function)
+{
+    return add_handler(&this_process()->quick_exit_handlers, function, 0);
+}
+
+/* Runs the handlers that the guest's destructor functions registered. */
+static void finalize(void)
+{
+    handlers_run(&this_process()->exit_handlers);
+}
+
+static void exit_at_once(int status)
+{
+    engine_process_exit(status & 0xff);
+}
+
+static void sim_quick_exit(int status)
+{
+    engine_acquire(&this_process()->globals->exit_handlers);
+    handlers_run(&this_process()->quick_exit_handlers);
+    exit_at_once(status);
+}
+
+static void sim_abort(void)
+{
+    engine_fail(VERDICT_CRASH, -SIGABRT, "abort was called");
+}
+
+static void assertion_failed(const char *condition, const char *file, unsigned line,
+                             const char *function)
+{
+    print_to_stderr("%s: %s:%u: %s: Assertion `%s' failed.\n",
+                    this_process()->globals->program_name, file, line, function ? function : "",
+                    condition);
+    engine_fail(VERDICT_ASSERTION, -SIGABRT, "assertion failed: %s", condition);
+}
+
+static void stack_smashed(void)
+{
+    engine_fail(VERDICT_CRASH, -SIGABRT, "stack smashing detected");
+}
+
+static void pure_virtual_called(void)
+{
+    engine_fail(VERDICT_CRASH, -SIGABRT, "a pure virtual method was called");
+}
+
+const struct import exit_imports[] = {
+    IMPORT_AS("atexit __cxa_atexit", add_exit_handler, GATE_VALUE),
+    IMPORT_AS("at_quick_exit __cxa_at_quick_exit", add_quick_exit_handler, GATE_VALUE),
+    IMPORT_AS("__cxa_finalize", finalize, GATE_VOID),
+    IMPORT_AS("exit", process_exit, GATE_VOID),
+    IMPORT_AS("_exit _Exit", exit_at_once, GATE_VOID),
+    IMPORT_VOID(quick_exit),
+    /* abort itself is in tools/cc/runtime/abort.c. */
+    IMPORT_AS("__a5des_abort_here", sim_abort, GATE_VOID),
+    IMPORT_AS("__assert_fail", assertion_failed, GATE_VOID),
+    IMPORT_AS("__stack_chk_fail", stack_smashed, GATE_VOID),
+    IMPORT_AS("__cxa_pure_virtual", pure_virtual_called, GATE_VOID),
+    /* Its handlers run only in a fork, which stops the run. */
+    IMPORT_SUCCEEDING("pthread_atfork __register_atfork"),
+    {0},
+};

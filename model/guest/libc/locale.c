@@ -1,0 +1,201 @@
+/* The "C" locale, which is the only one, with its tables copied to where guests may see them. */
+#include "guest/libc/calls.h"
+
+#include <ctype.h>
+#include <langinfo.h>
+#include <limits.h>
+#include <locale.h>
+#include <sys/mman.h>
+#include <wchar.h>
+#include <wctype.h>
+
+/* Tables are indexed from -128 to 255. */
+enum { TABLE_LEAD = 128, TABLE_SIZE = 384 };
+
+struct constants {
+    struct __locale_struct locale;
+    unsigned short classes[TABLE_SIZE];
+    int32_t lower[TABLE_SIZE], upper[TABLE_SIZE];
+    struct lconv conventions;
+    char name[2], point[2], empty[1], zone[4];
+};
+_Static_assert(sizeof(struct constants) <= CONSTANTS_BYTES, "must fit");
+
+static struct constants *const constants = (struct constants *)SPACE_CONSTANTS;
+
+static locale_t host_c_locale(void)
+{
+    static locale_t locale;
+    if (!locale)
+        locale = newlocale(LC_ALL_MASK, "C", NULL);
+    return locale;
+}
+
+void locale_fill_constants(void)
+{
+    locale_t real = host_c_locale();
+    char *empty = constants->empty;
+    *constants =
+        (struct constants){.locale = {.__ctype_b = constants->classes + TABLE_LEAD,
+                                      .__ctype_tolower = constants->lower + TABLE_LEAD,
+                                      .__ctype_toupper = constants->upper + TABLE_LEAD},
+                           .conventions = {constants->point, empty, empty, empty, empty, empty,
+                                           empty, empty, empty, .negative_sign = empty},
+                           .name = "C",
+                           .point = ".",
+                           .zone = "UTC"};
+    size_t numbers = offsetof(struct lconv, int_frac_digits);
+    memset((char *)&constants->conventions + numbers, CHAR_MAX, sizeof(struct lconv) - numbers);
+    memcpy(constants->classes, real->__ctype_b - TABLE_LEAD, sizeof constants->classes);
+    memcpy(constants->lower, real->__ctype_tolower - TABLE_LEAD, sizeof constants->lower);
+    memcpy(constants->upper, real->__ctype_toupper - TABLE_LEAD, sizeof constants->upper);
+    (void)mprotect(constants, CONSTANTS_BYTES, PROT_READ);
+}
+
+const char *time_zone_name(void)
+{
+    return constants->zone;
+}
+
+static const void *class_table(void)
+{
+    return &constants->locale.__ctype_b;
+}
+
+static const void *lower_table(void)
+{
+    return &constants->locale.__ctype_tolower;
+}
+
+static const void *upper_table(void)
+{
+    return &constants->locale.__ctype_toupper;
+}
+
+static bool names_c_locale(const char *name)
+{
+    return !*name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;
+}
+
+static const char *sim_setlocale(int category, const char *name)
+{
+    (void)category;
+    return !name || names_c_locale(name) ? constants->name : NULL;
+}
+
+static locale_t the_locale(void)
+{
+    return &constants->locale;
+}
+
+static locale_t sim_newlocale(int categories, const char *name)
+{
+    (void)categories;
+    if (names_c_locale(name))
+        return the_locale();
+    fail_with(ENOENT);
+    return NULL;
+}
+
+static const struct lconv *sim_localeconv(void)
+{
+    return &constants->conventions;
+}
+
+static char *sim_nl_langinfo(nl_item item)
+{
+    char *text = libc_locals()->text;
+    g_strlcpy(text, nl_langinfo_l(item, host_c_locale()), sizeof libc_locals()->text);
+    return text;
+}
+
+static size_t sim_strftime(char *text, size_t size, const char *format, const struct tm *parts)
+{
+    return strftime_l(text, size, format, parts, host_c_locale());
+}
+
+static size_t sim_strxfrm(char *target, const char *source, size_t size)
+{
+    return strxfrm_l(target, source, size, host_c_locale());
+}
+
+static wint_t sim_btowc(int byte)
+{
+    return byte >= 0 && byte < 128 ? (wint_t)byte : WEOF;
+}
+
+static int sim_wctob(wint_t character)
+{
+    return character < 128 ? (int)character : EOF;
+}
+
+static size_t bytes_in_character(void)
+{
+    return 1;
+}
+
+/* glibc's wctype_t is an address. Ours is the class's bit in the table. */
+static wctype_t sim_wctype(const char *name)
+{
+    static const struct {
+        const char *name;
+        unsigned short bit;
+    } classes[] = {{"upper", _ISupper}, {"lower", _ISlower},   {"alpha", _ISalpha},
+                   {"digit", _ISdigit}, {"xdigit", _ISxdigit}, {"space", _ISspace},
+                   {"print", _ISprint}, {"graph", _ISgraph},   {"blank", _ISblank},
+                   {"cntrl", _IScntrl}, {"punct", _ISpunct},   {"alnum", _ISalnum}};
+    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
+        if (strcmp(classes[i].name, name) == 0)
+            return classes[i].bit;
+    return 0;
+}
+
+static int sim_iswctype(wint_t character, wctype_t class)
+{
+    return character < 128 && (constants->classes[TABLE_LEAD + character] & class);
+}
+
+static wint_t sim_towlower(wint_t character)
+{
+    return character < 128 ? (wint_t)constants->lower[TABLE_LEAD + character] : character;
+}
+
+static wint_t sim_towupper(wint_t character)
+{
+    return character < 128 ? (wint_t)constants->upper[TABLE_LEAD + character] : character;
+}
+
+static const char *sim_gettext(const char *message)
+{
+    return message;
+}
+
+static const char *sim_dgettext(const char *domain, const char *message)
+{
+    (void)domain;
+    return message;
+}
+
+const struct import locale_imports[] = {
+    IMPORT_AS("__ctype_b_loc", class_table, GATE_VALUE),
+    IMPORT_AS("__ctype_tolower_loc", lower_table, GATE_VALUE),
+    IMPORT_AS("__ctype_toupper_loc", upper_table, GATE_VALUE),
+    IMPORT_AS("__ctype_get_mb_cur_max", bytes_in_character, GATE_VALUE),
+    IMPORT(setlocale),
+    IMPORT_AS("newlocale __newlocale", sim_newlocale, GATE_VALUE),
+    IMPORT_AS("duplocale __duplocale uselocale __uselocale", the_locale, GATE_VALUE),
+    IMPORT_SUCCEEDING("freelocale __freelocale"),
+    IMPORT(localeconv),
+    IMPORT_AS("nl_langinfo nl_langinfo_l __nl_langinfo_l", sim_nl_langinfo, GATE_VALUE),
+    IMPORT_AS("strftime strftime_l __strftime_l", sim_strftime, GATE_VALUE),
+    IMPORT_AS("strxfrm __strxfrm_l", sim_strxfrm, GATE_VALUE),
+    IMPORT(btowc),
+    IMPORT(wctob),
+    IMPORT_AS("wctype __wctype_l", sim_wctype, GATE_VALUE),
+    IMPORT_AS("iswctype __iswctype_l", sim_iswctype, GATE_VALUE),
+    IMPORT_AS("towlower __towlower_l", sim_towlower, GATE_VALUE),
+    IMPORT_AS("towupper __towupper_l", sim_towupper, GATE_VALUE),
+    IMPORT(gettext),
+    IMPORT(dgettext),
+    {0},
+};

@@ -1,0 +1,140 @@
+/* Thread-local storage, errno, and POSIX keys. */
+#include "guest/libc/calls.h"
+
+#include <limits.h>
+
+/* A key's number is never used again, so a deleted key's values need no clearing. */
+struct key {
+    struct key *next;
+    pthread_key_t number;
+    uintptr_t destructor;
+};
+
+struct key_value {
+    struct key_value *next;
+    pthread_key_t number;
+    const void *value;
+};
+
+struct thread_local_index {
+    uintptr_t module, offset;
+};
+
+static void *thread_local_address(const struct thread_local_index *index)
+{
+    struct thread *thread = this_thread();
+    if (!thread->thread_locals) {
+        const Elf64_Phdr *image = &thread->process->guest->thread_locals;
+        thread->thread_locals = heap_allocate(image->p_memsz, MAX(image->p_align, HEAP_ALIGNMENT),
+                                              BLOCK_INTERNAL, true);
+        memcpy(thread->thread_locals, (char *)thread->process->base + image->p_vaddr,
+               image->p_filesz);
+    }
+    return thread->thread_locals + index->offset;
+}
+
+static int *errno_address(void)
+{
+    return &libc_locals()->error_number;
+}
+
+static int add_destructor(uintptr_t function, uintptr_t object)
+{
+    handler_push(&this_thread()->destructors, function, object);
+    return 0;
+}
+
+/* Gives the link that leads to the key, or the list's last link. */
+static struct key **find_key(pthread_key_t number)
+{
+    struct key **link = &this_process()->keys;
+    while (*link && (*link)->number != number)
+        link = &(*link)->next;
+    return link;
+}
+
+static struct key_value **find_value(pthread_key_t number)
+{
+    struct key_value **link = &this_thread()->key_values;
+    while (*link && (*link)->number != number)
+        link = &(*link)->next;
+    return link;
+}
+
+int sim_pthread_key_create(pthread_key_t *key, uintptr_t destructor)
+{
+    struct process *process = this_process();
+    struct key *created = engine_allocate(sizeof *created);
+    *created = (struct key){process->keys, process->keys_created++, destructor};
+    process->keys = created;
+    *key = created->number;
+    return 0;
+}
+
+int sim_pthread_key_delete(pthread_key_t key)
+{
+    struct key **link = find_key(key);
+    if (!*link)
+        return EINVAL;
+    *link = (*link)->next;
+    return 0;
+}
+
+void *sim_pthread_getspecific(pthread_key_t key)
+{
+    const struct key_value *found = *find_value(key);
+    return found ? (void *)found->value : NULL;
+}
+
+int sim_pthread_setspecific(pthread_key_t key, const void *value)
+{
+    if (!*find_key(key))
+        return EINVAL;
+    struct key_value **link = find_value(key);
+    if (!*link)
+        *link = engine_allocate(sizeof **link);
+    (*link)->number = key;
+    (*link)->value = value;
+    return 0;
+}
+
+/* Gives whether any destructor ran, since that may have set a value again. */
+static bool destroy_key_values(const struct thread *thread)
+{
+    bool ran = false;
+    for (struct key_value *held = thread->key_values; held; held = held->next) {
+        const struct key *key = *find_key(held->number);
+        const void *value = held->value;
+        if (value && key && key->destructor) {
+            held->value = NULL;
+            engine_call_guest(key->destructor, (uintptr_t)value, 0, 0);
+            ran = true;
+        }
+    }
+    return ran;
+}
+
+void thread_locals_destroy(struct thread *thread)
+{
+    handlers_run(&thread->destructors);
+    for (int round = 0; round < PTHREAD_DESTRUCTOR_ITERATIONS && destroy_key_values(thread);)
+        round++;
+    /* The last thread still needs its own for the exit handlers. */
+    if (thread->process->live_threads == 1)
+        return;
+    const void *blocks[] = {thread->thread_locals, thread->libc_locals, thread->exit_exception};
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
+        if (blocks[i])
+            heap_recycle((uintptr_t)blocks[i]);
+}
+
+const struct import thread_local_imports[] = {
+    IMPORT_AS("__tls_get_addr", thread_local_address, GATE_VALUE),
+    IMPORT_AS("__errno_location", errno_address, GATE_VALUE),
+    IMPORT_AS("__cxa_thread_atexit_impl", add_destructor, GATE_VALUE),
+    IMPORT_AS("pthread_key_create __pthread_key_create", sim_pthread_key_create, GATE_VALUE),
+    IMPORT(pthread_key_delete),
+    IMPORT(pthread_getspecific),
+    IMPORT(pthread_setspecific),
+    {0},
+};

@@ -1,0 +1,236 @@
+/* Condition variables, semaphores, barriers and futexes. Their state lies in the guest's object,
+ * so they work between processes too. */
+#include "guest/libc/calls.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <semaphore.h>
+
+#define ALL_WAITERS UINT32_MAX
+
+/* Our layouts of the guest's objects. All zero is a valid condition variable. */
+struct condition {
+    clockid_t clock;
+};
+
+struct semaphore {
+    uint32_t value;
+};
+
+struct barrier {
+    /* Rounds order by these in turn, so that a thread that wakes late gains nothing of the next. */
+    uint64_t round_objects[2];
+    uint32_t count, arrived, round;
+};
+
+_Static_assert(CLOCK_REALTIME == 0, "the clock of a zeroed condition variable");
+_Static_assert(sizeof(struct barrier) <= sizeof(pthread_barrier_t), "must fit");
+
+static int sim_pthread_cond_init(struct condition *condition, const pthread_condattr_t *attributes)
+{
+    condition->clock = CLOCK_REALTIME;
+    return attributes ? pthread_condattr_getclock(attributes, &condition->clock) : 0;
+}
+
+int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline_ns)
+{
+    int error = mutex_unlock(mutex);
+    if (error)
+        return error;
+    bool woken = engine_wait(condition, "condition variable", NO_THREAD, deadline_ns);
+    error = mutex_lock(mutex, TIME_NEVER);
+    return error || woken ? error : ETIMEDOUT;
+}
+
+static int sim_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+    return condition_wait(condition, mutex, TIME_NEVER);
+}
+
+static int sim_pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                      clockid_t clock, const struct timespec *time)
+{
+    int64_t deadline_ns = 0;
+    if (!deadline_at(clock, time, &deadline_ns))
+        return EINVAL;
+    return condition_wait(condition, mutex, deadline_ns);
+}
+
+static int sim_pthread_cond_timedwait(void *condition, pthread_mutex_t *mutex,
+                                      const struct timespec *time)
+{
+    return sim_pthread_cond_clockwait(condition, mutex, ((struct condition *)condition)->clock,
+                                      time);
+}
+
+int sim_pthread_cond_signal(pthread_cond_t *condition)
+{
+    engine_step(STEP_SIGNAL, condition);
+    engine_wake(condition, 1);
+    return 0;
+}
+
+int sim_pthread_cond_broadcast(pthread_cond_t *condition)
+{
+    engine_step(STEP_SIGNAL, condition);
+    engine_wake(condition, ALL_WAITERS);
+    return 0;
+}
+
+int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value)
+{
+    (void)shared;
+    if (value > INT_MAX)
+        return fail_with(EINVAL);
+    semaphore->value = value;
+    return 0;
+}
+
+static int semaphore_take(struct semaphore *semaphore, int64_t deadline_ns)
+{
+    engine_step(STEP_WAIT, semaphore);
+    while (semaphore->value == 0) {
+        if (deadline_ns == TRY_ONLY)
+            return fail_with(EAGAIN);
+        if (!engine_wait(semaphore, "semaphore", NO_THREAD, deadline_ns))
+            return fail_with(ETIMEDOUT);
+    }
+    semaphore->value--;
+    engine_progress();
+    engine_acquire(semaphore);
+    /* For those who poll sem_getvalue. */
+    engine_wake(semaphore, 0);
+    return 0;
+}
+
+static int sim_sem_wait(struct semaphore *semaphore)
+{
+    return semaphore_take(semaphore, TIME_NEVER);
+}
+
+static int sim_sem_trywait(struct semaphore *semaphore)
+{
+    return semaphore_take(semaphore, TRY_ONLY);
+}
+
+static int sim_sem_clockwait(struct semaphore *semaphore, clockid_t clock,
+                             const struct timespec *time)
+{
+    int64_t deadline_ns = 0;
+    if (!deadline_at(clock, time, &deadline_ns))
+        return fail_with(EINVAL);
+    return semaphore_take(semaphore, deadline_ns);
+}
+
+static int sim_sem_timedwait(struct semaphore *semaphore, const struct timespec *time)
+{
+    return sim_sem_clockwait(semaphore, CLOCK_REALTIME, time);
+}
+
+static int sim_sem_post(struct semaphore *semaphore)
+{
+    engine_step(STEP_SIGNAL, semaphore);
+    if (semaphore->value == INT_MAX)
+        return fail_with(EOVERFLOW);
+    semaphore->value++;
+    engine_release(semaphore);
+    engine_wake(semaphore, 1);
+    return 0;
+}
+
+static int sim_sem_getvalue(const struct semaphore *semaphore, int *value)
+{
+    engine_step(STEP_WAIT, semaphore);
+    engine_acquire(semaphore);
+    *value = (int)semaphore->value;
+    return 0;
+}
+
+static int sim_pthread_barrier_init(struct barrier *barrier, const void *attributes, unsigned count)
+{
+    (void)attributes;
+    if (count == 0)
+        return EINVAL;
+    *barrier = (struct barrier){.count = count};
+    return 0;
+}
+
+static int sim_pthread_barrier_wait(struct barrier *barrier)
+{
+    engine_step(STEP_SIGNAL, barrier);
+    const uint64_t *round = &barrier->round_objects[barrier->round % 2];
+    engine_release(round);
+    bool last = ++barrier->arrived >= barrier->count;
+    if (last) {
+        barrier->arrived = 0;
+        barrier->round++;
+        engine_wake(barrier, ALL_WAITERS);
+    } else {
+        engine_wait(barrier, "barrier", NO_THREAD, TIME_NEVER);
+    }
+    engine_acquire(round);
+    return last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
+}
+
+static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns)
+{
+    engine_step(STEP_WAIT, word);
+    if (*word != value)
+        return fail_with(EAGAIN);
+    return engine_wait(word, "futex", NO_THREAD, deadline_ns) ? 0 : fail_with(ETIMEDOUT);
+}
+
+static long futex_wake(const uint32_t *word, uint32_t count)
+{
+    /* The kernel does not touch the word, so a waiter may rightly have freed it by now. */
+    engine_step(STEP_SIGNAL, NULL);
+    return engine_wake(word, count);
+}
+
+/* Callers must bear spurious wake-ups, so we may wake all where the kernel would choose or move. */
+long futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout,
+           uint32_t last)
+{
+    int64_t deadline_ns = TIME_NEVER;
+    clockid_t clock = operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    switch (operation & FUTEX_CMD_MASK) {
+    case FUTEX_WAIT:
+        if (timeout && !deadline_after(timeout, &deadline_ns))
+            return fail_with(EINVAL);
+        return futex_wait(word, value, deadline_ns);
+    case FUTEX_WAIT_BITSET:
+        if (timeout && !deadline_at(clock, timeout, &deadline_ns))
+            return fail_with(EINVAL);
+        return futex_wait(word, value, deadline_ns);
+    case FUTEX_WAKE:
+        return futex_wake(word, value);
+    case FUTEX_WAKE_BITSET:
+        return futex_wake(word, last == FUTEX_BITSET_MATCH_ANY ? value : ALL_WAITERS);
+    case FUTEX_CMP_REQUEUE:
+        return *word == last ? futex_wake(word, ALL_WAITERS) : fail_with(EAGAIN);
+    case FUTEX_REQUEUE:
+        return futex_wake(word, ALL_WAITERS);
+    default:
+        stop_unsupported("futex, other than to wait, wake or requeue");
+    }
+}
+
+const struct import wait_imports[] = {
+    IMPORT(pthread_cond_init),
+    IMPORT(pthread_cond_wait),
+    IMPORT(pthread_cond_timedwait),
+    IMPORT(pthread_cond_clockwait),
+    IMPORT(pthread_cond_signal),
+    IMPORT(pthread_cond_broadcast),
+    IMPORT(sem_init),
+    IMPORT(sem_wait),
+    IMPORT(sem_trywait),
+    IMPORT(sem_timedwait),
+    IMPORT(sem_clockwait),
+    IMPORT(sem_post),
+    IMPORT(sem_getvalue),
+    IMPORT(pthread_barrier_init),
+    IMPORT(pthread_barrier_wait),
+    IMPORT_SUCCEEDING("pthread_cond_destroy sem_destroy pthread_barrier_destroy"),
+    {0},
+};

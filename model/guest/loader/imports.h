@@ -1,0 +1,52 @@
+/* What a guest's imports are bound to. Each file of calls/ lists the functions that it supplies;
+ * any other import stops the run when it is called. */
+#ifndef A5DES_GUEST_LOADER_IMPORTS_H
+#define A5DES_GUEST_LOADER_IMPORTS_H
+
+#include "engine/kernel.h"
+
+struct import {
+    const char *names;        /* separated by spaces; NULL ends a list */
+    engine_function function; /* NULL for the C library's own function of each name */
+    enum gate_kind kind;
+};
+
+/* What a call returns in place of a bool, or of a type narrower than int. The calling convention
+ * leaves the rest of such a result's register to the compiler that built the engine. A guest may
+ * keep all of it, and the search for spins compares whole registers. */
+typedef uint64_t guest_word;
+
+#define IMPORT_AS(names, function, kind)                                                           \
+    {                                                                                              \
+        (names), (engine_function)(function), (kind)                                               \
+    }
+/* The function sim_NAME stands for NAME. */
+#define IMPORT(name) IMPORT_AS(#name, sim_##name, GATE_VALUE)
+#define IMPORT_VOID(name) IMPORT_AS(#name, sim_##name, GATE_VOID)
+#define IMPORT_VARIADIC(name) IMPORT_AS(#name, sim_##name, GATE_VARIADIC)
+/* For calls that have nothing to do in the model, and report success. */
+#define IMPORT_SUCCEEDING(names) IMPORT_AS(names, import_succeed, GATE_VALUE)
+
+long import_succeed(void);
+
+extern const struct import hook_imports[], atomic_imports[], a5des_imports[], thread_imports[],
+    thread_local_imports[], scheduling_imports[], lock_imports[], wait_imports[], c11_imports[],
+    clock_imports[], random_imports[], malloc_imports[], mapping_imports[], string_imports[],
+    stdio_imports[], locale_imports[], exit_imports[], environment_imports[], signal_imports[],
+    system_imports[], language_imports[], pure_imports[];
+
+enum { UNSUPPORTED_IMPORTS_MAX = ENGINE_GATES_MAX / 2 };
+
+/* The address of a gate, or 0 if we have no such function. */
+uintptr_t import_function(const char *name);
+/* Whether ours is used even if the guest has a function of that name, as it does for the hooks. */
+bool import_replaces_definition(const char *name);
+/* The gate for the nth name in guest.unsupported. */
+uintptr_t import_unsupported(uint32_t index);
+/* Gives the variable's place within struct libc_globals. */
+bool import_variable(const char *name, size_t *offset);
+
+/* Ends the run, for a call or a use of one that the model lacks. */
+_Noreturn void stop_unsupported(const char *call);
+
+#endif

@@ -1,0 +1,42 @@
+/* The guest layer's part of the address space. Every address follows from the run alone, and
+ * mappings outlast runs, so that a small guest needs no system call from one seed to the next. */
+#ifndef A5DES_GUEST_LOADER_SPACE_H
+#define A5DES_GUEST_LOADER_SPACE_H
+
+#include "engine/kernel.h"
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define GIB ((size_t)1 << 30)
+#define PAGE_BYTES (4 * KIB)
+
+/* Read-only tables that all processes share. */
+#define SPACE_CONSTANTS ENGINE_GUEST_SPACE_BEGIN
+#define CONSTANTS_BYTES (16 * KIB)
+/* A word for each case, of which only the address matters. */
+#define SPACE_CASE_OBJECTS (SPACE_CONSTANTS + CONSTANTS_BYTES)
+/* A word for each process, set when it ends. */
+#define SPACE_ENDED_FLAGS (SPACE_CASE_OBJECTS + ENGINE_PROCESSES_MAX * sizeof(uint64_t))
+/* An image lies in the slot of its process's number, or if too big in the next large slot. */
+#define SPACE_IMAGES (SPACE_CONSTANTS + GIB)
+#define IMAGE_SLOT_BYTES (128 * MIB)
+#define SPACE_LARGE_IMAGES (SPACE_IMAGES + ENGINE_PROCESSES_MAX * IMAGE_SLOT_BYTES)
+#define LARGE_IMAGE_SLOT_BYTES (2 * GIB)
+enum { LARGE_IMAGES_MAX = 256 };
+#define SPACE_HEAP (SPACE_LARGE_IMAGES + LARGE_IMAGES_MAX * LARGE_IMAGE_SLOT_BYTES)
+
+static inline size_t round_up(size_t size, size_t power_of_two)
+{
+    return (size + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* Maps zeroed pages, which take memory only once they are touched. Ends the run if it cannot. */
+void pages_map(uintptr_t begin, size_t size);
+_Noreturn void pages_exhausted(size_t size);
+
+/* Zeroes any range, at a cost that follows the pages in use and not its size. */
+void pages_zero(uintptr_t begin, size_t size);
+/* Zeroes whole pages, and gives their memory back. */
+void pages_release(uintptr_t begin, size_t size);
+
+#endif

@@ -1,0 +1,192 @@
+/* The life of a process, from loading to exit. */
+#include "guest/os/process.h"
+
+#include "guest/abi.h"
+#include "guest/libc/calls.h"
+#include "guest/loader/image.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Handles look like addresses, since programs keep flags in their low bits. */
+enum { HANDLE_STEP = 256 };
+
+static struct process *processes[ENGINE_PROCESSES_MAX];
+static uint32_t processes_end; /* beyond all that have started or ended */
+static GPtrArray *threads;
+static uint64_t *const ended_flags = (uint64_t *)SPACE_ENDED_FLAGS;
+static bool space_is_ready;
+
+static void begin_run(void)
+{
+    if (!threads)
+        threads = g_ptr_array_new();
+    g_ptr_array_set_size(threads, 0);
+    memset(processes, 0, processes_end * sizeof(struct process *));
+    if (space_is_ready)
+        memset(ended_flags, 0, processes_end * sizeof *ended_flags);
+    processes_end = 0;
+    image_begin_run();
+    heap_begin_run();
+    mappings_begin_run();
+}
+
+static void prepare_space(void)
+{
+    if (!space_is_ready) {
+        pages_map(SPACE_CONSTANTS,
+                  SPACE_ENDED_FLAGS - SPACE_CONSTANTS + ENGINE_PROCESSES_MAX * sizeof *ended_flags);
+        locale_fill_constants();
+        space_is_ready = true;
+    }
+}
+
+struct process *process_find(uint32_t number)
+{
+    return number < processes_end ? processes[number] : NULL;
+}
+
+bool process_has_ended(uint32_t number)
+{
+    return engine_load(&ended_flags[number], sizeof *ended_flags, ORDER_SEQ_CST) != 0;
+}
+
+static void process_ended(uint32_t number)
+{
+    prepare_space();
+    processes_end = MAX(processes_end, number + 1);
+    ended_flags[number] = 1;
+    engine_memory_changed(&ended_flags[number], sizeof *ended_flags);
+    if (processes[number])
+        robust_mutexes_abandon(processes[number], NULL);
+}
+
+struct thread *thread_add(struct process *process)
+{
+    struct thread *thread = engine_allocate(sizeof *thread);
+    g_ptr_array_add(threads, thread);
+    thread->handle = (pthread_t)threads->len * HANDLE_STEP;
+    thread->process = process;
+    thread->number = NO_THREAD;
+    process->live_threads++;
+    return thread;
+}
+
+struct thread *thread_find(pthread_t handle)
+{
+    pthread_t index = handle / HANDLE_STEP - 1;
+    if (handle % HANDLE_STEP != 0 || index >= threads->len)
+        return NULL;
+    struct thread *thread = threads->pdata[index];
+    return thread->process == this_process() && thread->number != NO_THREAD ? thread : NULL;
+}
+
+void thread_adopt(struct thread *thread)
+{
+    thread->number = engine_thread();
+    *engine_thread_data() = thread;
+}
+
+struct libc_locals *libc_locals(void)
+{
+    struct thread *thread = this_thread();
+    if (!thread->libc_locals)
+        thread->libc_locals =
+            heap_allocate(sizeof *thread->libc_locals, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+    return thread->libc_locals;
+}
+
+int fail_with(int error_number)
+{
+    libc_locals()->error_number = error_number;
+    return -1;
+}
+
+void handler_push(struct handler **list, uintptr_t function, uintptr_t argument)
+{
+    struct handler *handler = engine_allocate(sizeof *handler);
+    *handler = (struct handler){*list, function, argument};
+    *list = handler;
+}
+
+void handlers_run(struct handler **list)
+{
+    while (*list) {
+        const struct handler *handler = *list;
+        *list = handler->next;
+        engine_call_guest(handler->function, handler->argument, 0, 0);
+    }
+}
+
+void process_exit(int status)
+{
+    struct process *process = this_process();
+    handlers_run(&this_thread()->destructors);
+    engine_acquire(&process->globals->exit_handlers);
+    handlers_run(&process->exit_handlers);
+    const struct function_list *destructors = &process->guest->destructors;
+    const uintptr_t *functions = (const uintptr_t *)(process->base + destructors->offset);
+    while (process->destructors_run < destructors->count)
+        engine_call_guest(functions[destructors->count - ++process->destructors_run], 0, 0, 0);
+    engine_process_exit(status & 0xff);
+}
+
+/* Copies the list and its strings into one block of the guest's. */
+static char **copy_strings(const char *const *strings, int *count)
+{
+    size_t size = sizeof(char *);
+    for (*count = 0; strings && strings[*count]; ++*count)
+        size += sizeof(char *) + strlen(strings[*count]) + 1;
+    char **copy = heap_allocate(size, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+    char *text = (char *)(copy + *count + 1);
+    for (int i = 0; i < *count; i++) {
+        copy[i] = text;
+        text = stpcpy(text, strings[i]) + 1;
+    }
+    return copy;
+}
+
+static struct process *start_process(const struct guest_program *program)
+{
+    prepare_space();
+    struct process *process = engine_allocate(sizeof *process);
+    process->program = program;
+    process->guest = program->guest;
+    process->number = engine_process();
+    process->case_number = engine_case();
+    process->base = image_load(process->guest, process->number);
+    process->globals = (struct libc_globals *)(process->base + process->guest->globals);
+    processes[process->number] = process;
+    processes_end = MAX(processes_end, process->number + 1);
+    engine_set_image(process->guest->path, process->base, process->guest->size);
+    thread_adopt(thread_add(process));
+    process->main_thread = this_thread()->handle;
+    return process;
+}
+
+static void run_main(const void *program)
+{
+    struct process *process = start_process(program);
+    const struct guest *guest = process->guest;
+    const struct guest_descriptor *descriptor =
+        (const struct guest_descriptor *)(process->base + guest->descriptor_offset);
+    process->library_code = (uintptr_t)descriptor->library_code;
+
+    int count = 0;
+    struct libc_globals *globals = process->globals;
+    *globals = (struct libc_globals){.option_index = 1, .option_reports = 1, .option_letter = '?'};
+    globals->environment = copy_strings(process->program->environment, &count);
+    char **arguments = copy_strings(process->program->arguments, &count);
+    globals->program_name = arguments[0];
+    for (int i = 0; i < STANDARD_STREAMS; i++)
+        globals->streams[i] = (FILE *)globals->stream_bodies[i];
+
+    const uintptr_t *constructors = (const uintptr_t *)(process->base + guest->constructors.offset);
+    for (size_t i = 0; i < guest->constructors.count; i++)
+        engine_call_guest(constructors[i], (uintptr_t)count, (uintptr_t)arguments,
+                          (uintptr_t)globals->environment);
+    process_exit((int)engine_call_guest((uintptr_t)descriptor->main, (uintptr_t)count,
+                                        (uintptr_t)arguments, (uintptr_t)globals->environment));
+}
+
+const struct guest_layer guest_layer = {begin_run, run_main, process_ended, heap_explain};

@@ -1,0 +1,134 @@
+/* What the C library would keep for a process and for a thread. These records last for one run. */
+#ifndef A5DES_GUEST_OS_PROCESS_H
+#define A5DES_GUEST_OS_PROCESS_H
+
+#include "guest/loader/elf.h"
+#include "guest/os/heap.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { STANDARD_STREAMS = 3 };
+
+/* The C library's variables, in the page after the guest's bss. */
+struct libc_globals {
+    FILE *streams[STANDARD_STREAMS];
+    char **environment;
+    char *program_name, *option_argument;
+    int option_index, option_reports, option_letter;
+    char single_threaded; /* never, so that libstdc++ always uses atomics */
+    /* Objects to order by or to wait on. */
+    uint64_t exit_handlers, ended_threads, paused;
+    pthread_mutex_t stream_locks[STANDARD_STREAMS];
+    /* Zeroed, so that putc_unlocked finds no buffer and calls us. */
+    _Alignas(8) char stream_bodies[STANDARD_STREAMS][sizeof(FILE)];
+};
+
+/* What the C library keeps for a thread where the guest can address it. */
+struct libc_locals {
+    int error_number;
+    char *token_rest;
+    struct tm time_parts;
+    char text[64];
+};
+
+/* A guest function that is to be called later. */
+struct handler {
+    struct handler *next;
+    uintptr_t function, argument;
+};
+
+struct process {
+    const struct guest_program *program;
+    const struct guest *guest;
+    uint32_t number, case_number;
+    uintptr_t base;
+    uintptr_t library_code; /* see guest_descriptor */
+    struct libc_globals *globals;
+    struct arena arena;
+    pthread_t main_thread;
+    uint32_t live_threads;
+
+    struct handler *exit_handlers, *quick_exit_handlers;
+    size_t destructors_run;
+    void **inputs; /* the copies made so far */
+    struct key *keys;
+    uint32_t keys_created;
+    struct robust_hold *robust_holds;
+    struct sigaction *signal_actions; /* NULL while all are the default */
+    struct generators *generators;
+    struct option_scan *option_scan;
+    struct open_object *open_objects;
+};
+
+struct thread {
+    struct process *process;
+    pthread_t handle;
+    uint32_t number; /* the engine's */
+    uintptr_t function, argument, result;
+    bool detached, joined;
+    char name[16];
+    const char *placement; /* the host of the threads that it creates */
+
+    struct libc_locals *libc_locals; /* these two are made when first used */
+    char *thread_locals;
+    struct handler *destructors;
+    struct key_value *key_values;
+    struct cleanup *cleanups;
+    void *exit_exception;
+};
+
+static inline struct thread *this_thread(void)
+{
+    return *engine_thread_data();
+}
+
+static inline struct process *this_process(void)
+{
+    return this_thread()->process;
+}
+
+/* NULL for one that has not started. */
+struct process *process_find(uint32_t number);
+/* An object to order by and to poll, for what the processes of a case share in the kernel. */
+static inline const void *case_object(uint32_t case_number)
+{
+    return (const uint64_t *)SPACE_CASE_OBJECTS + case_number % ENGINE_PROCESSES_MAX;
+}
+
+/* A step, which a loop can poll. */
+bool process_has_ended(uint32_t number);
+/* Runs the exit handlers, while other threads go on. */
+_Noreturn void process_exit(int status);
+void handler_push(struct handler **list, uintptr_t function, uintptr_t argument);
+/* Newest first, including those that are added meanwhile. */
+void handlers_run(struct handler **list);
+
+struct thread *thread_add(struct process *process);
+/* NULL for a handle that is not of this process. */
+struct thread *thread_find(pthread_t handle);
+/* Makes the record that of the running thread. */
+void thread_adopt(struct thread *thread);
+
+struct libc_locals *libc_locals(void);
+/* Sets the guest's errno, and gives -1. */
+int fail_with(int error_number);
+
+/* Whether the call came from the C++ library, which is not compiled with hooks. */
+static inline bool called_by_library(void)
+{
+    return engine_caller() >= this_process()->library_code;
+}
+
+/* A step for a read that a library function makes, unless it is of constants. */
+static inline void observe_read(const void *address, size_t size)
+{
+    const struct process *process = this_process();
+    if (size && (uintptr_t)address - process->base >= process->guest->data_begin)
+        engine_read(address, size);
+}
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef A5DES_SEARCH_PORTFOLIO_H
-#define A5DES_SEARCH_PORTFOLIO_H
-
-#include "search/member.h"
-
-/* The member for a block's seed, counting from 0. */
-const struct member *portfolio_member(uint64_t place);
-
-#endif

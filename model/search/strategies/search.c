@@ -1,0 +1,290 @@
+#include "search/strategies/search.h"
+
+#include "search/strategies/bias.h"
+#include "search/strategies/portfolio.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { BLOCK_SIZE = 100 };
+enum { THOROUGH_AFTER_RUNS = 8, THOROUGH_ODDS = 8 };
+
+const char *const search_names[] = {
+    "timed", "starve", "random", "pct", "pos", "surw", "delay", "steer", "portfolio", NULL,
+};
+
+/* In the order of the names. `portfolio` is the others in turn. */
+static const struct member *const members[] = {
+    &member_timed, &member_starve, &member_random, &member_pct,
+    &member_pos,   &member_surw,   &member_delay,  &member_steer,
+};
+enum { PORTFOLIO = G_N_ELEMENTS(members), NO_STRATEGY };
+
+struct search {
+    uint32_t index; /* into search_names */
+    struct strategy strategy;
+    const struct member *member; /* of the prepared run */
+    struct bias bias;
+    struct run run;
+    bool interleaves_all;
+
+    struct profile *profile;
+    uint64_t block;    /* the first seed of the block that the profile is of */
+    uint64_t learnt;   /* how many of its seeds the profile has got past */
+    bool lesson_taken; /* whether a run has begun whose lesson is still to be drawn */
+};
+
+/* --- Names and blocks --- */
+
+static uint32_t index_of(const char *name)
+{
+    uint32_t index = 0;
+    while (index < NO_STRATEGY && strcmp(search_names[index], name) != 0)
+        index++;
+    return index;
+}
+
+static uint64_t block_size(uint32_t index)
+{
+    assert(index != NO_STRATEGY);
+    return index == PORTFOLIO || members[index]->pick != NULL ? BLOCK_SIZE : 1;
+}
+
+static uint64_t place_in_block(uint32_t index, uint64_t seed)
+{
+    return seed == 0 ? 0 : (seed - 1) % block_size(index);
+}
+
+static const struct member *member_at(uint32_t index, uint64_t place)
+{
+    return index == PORTFOLIO ? portfolio_member(place) : members[index];
+}
+
+const char *search_summary(const char *name)
+{
+    uint32_t index = index_of(name);
+    if (index == PORTFOLIO)
+        return "deals the seeds to all of the others; use this one to find bugs";
+    return index == NO_STRATEGY ? NULL : members[index]->summary;
+}
+
+uint64_t search_block_size(const char *name)
+{
+    return block_size(index_of(name));
+}
+
+uint64_t search_block_first(const char *name, uint64_t seed)
+{
+    return seed - place_in_block(index_of(name), seed);
+}
+
+uint64_t search_block_last(const char *name, uint64_t seed)
+{
+    uint64_t first = search_block_first(name, seed);
+    return seed == 0 ? 0 : first + MIN(search_block_size(name) - 1, UINT64_MAX - first);
+}
+
+const char *search_member(const char *name, uint64_t seed)
+{
+    uint32_t index = index_of(name);
+    const struct member *member = member_at(index, place_in_block(index, seed));
+    for (index = 0; members[index] != member;)
+        index++;
+    return search_names[index];
+}
+
+/* --- The strategy that the engine sees --- */
+
+void runner_advance(struct run *run, struct runner *runner, const struct step *step)
+{
+    struct site *previous = &run->profile->sites[runner->site];
+    if (step->kind == STEP_RESUME && previous->kind == STEP_UNLOCK && run->profile->learning)
+        previous->begins_wait = true;
+    runner->next_ordinal = step->ordinal + 1;
+    runner->site = profile_site(run->profile, step);
+    runner->matters = run->thorough || site_matters(&run->profile->sites[runner->site]);
+    runner->leaves = step->kind == STEP_EXIT && runner->is_main && !run->thorough;
+    runner->weighed = runner->held = false;
+    runner->step_priority = 0;
+}
+
+static bool on_begin(void *self, uint64_t seed)
+{
+    struct search *search = self;
+    const struct member *member = search->member;
+    struct run *run = &search->run;
+    bool physical = member->pick == NULL;
+    (member->steady ? bias_steady : bias_varied)(&search->bias, seed);
+    run->rng = rng_seeded(~seed);
+    run->picks = 0;
+    run->plain = (struct plain){0};
+    run->profile = physical ? NULL : search->profile;
+    run->thorough = !physical && search->profile->runs >= THOROUGH_AFTER_RUNS &&
+                    rng_one_in(&run->rng, THOROUGH_ODDS);
+    memset(run->state, 0, member->state_size);
+    if (member->begin != NULL)
+        member->begin(run);
+    if (!physical)
+        profile_begin_run(search->profile);
+    if (!physical && search->profile->learning) {
+        search->learnt = place_in_block(search->index, seed) + 1;
+        search->lesson_taken = true;
+    }
+    return physical;
+}
+
+static uint64_t on_draw(void *self, const struct choice *choice)
+{
+    return bias_draw(&((struct search *)self)->bias, choice);
+}
+
+static void note_contested(struct run *run, const struct step *step)
+{
+    uint32_t site = runner_at(run, step)->site;
+    run->profile->sites[site].contested = true;
+}
+
+static uint32_t on_pick(void *self, const struct step *const *enabled, uint32_t count,
+                        uint32_t running)
+{
+    struct search *search = self;
+    struct run *run = &search->run;
+    run->picks++;
+    uint32_t picked = search->member->pick(run, enabled, count, running);
+    plain_picked(&run->plain, enabled[picked]);
+    if (run->profile->learning) {
+        note_contested(run, enabled[picked]);
+        if (running < count)
+            note_contested(run, enabled[running]);
+    }
+    return picked;
+}
+
+static int64_t on_hold(void *self, const struct step *step, int64_t now_ns)
+{
+    struct search *search = self;
+    return search->member->hold(&search->run, step, now_ns);
+}
+
+static bool on_interleaves(void *self, const struct step *step)
+{
+    const struct search *search = self;
+    return search->interleaves_all || profile_is_racy(search->profile, step);
+}
+
+static void on_taken(void *self, const struct step *step)
+{
+    struct search *search = self;
+    profile_taken(search->profile, step, runner_at(&search->run, step)->site);
+}
+
+static void on_spawned(void *self, uint32_t parent, uint32_t child)
+{
+    struct search *search = self;
+    struct run *run = &search->run;
+    if (child >= run->runner_room) {
+        run->runner_room = 2 * (child + 1);
+        run->runners = g_renew(struct runner, run->runners, run->runner_room);
+    }
+    run->runners[child] = (struct runner){.is_main = parent == NO_THREAD};
+    profile_spawned(search->profile, parent, child);
+    if (search->member->spawned != NULL)
+        search->member->spawned(run, parent, child);
+}
+
+static void on_raced(void *self, const struct step *step, uintptr_t earlier_pc)
+{
+    profile_raced(((struct search *)self)->profile, step, earlier_pc);
+}
+
+static const struct strategy *strategy_for(struct search *search, const struct member *member,
+                                           const struct run_spec *spec)
+{
+    struct strategy *strategy = &search->strategy;
+    search->member = member;
+    *strategy = (struct strategy){
+        .self = search,
+        .begin = on_begin,
+        .draw = on_draw,
+        .pick = on_pick,
+        .hold = member->hold != NULL ? on_hold : NULL,
+    };
+    if (member->pick == NULL)
+        return strategy;
+    /* Where a race ends the run, none can have gone unnoticed, so no plain access need switch. */
+    search->interleaves_all = !spec->races && search->profile->runs == 0;
+    if (search->interleaves_all || search->profile->has_races)
+        strategy->interleaves = on_interleaves;
+    strategy->taken = on_taken;
+    strategy->spawned = on_spawned;
+    strategy->raced = on_raced;
+    return strategy;
+}
+
+/* --- Learning --- */
+
+static void draw_lesson(struct search *search)
+{
+    if (search->lesson_taken)
+        profile_end_run(search->profile);
+    search->lesson_taken = false;
+}
+
+/* Brings the profile to what it is when the block's seeds are run in order up to this one. */
+static void catch_up(struct search *search, const struct run_spec *spec, uint64_t place)
+{
+    struct profile *profile = search->profile;
+    draw_lesson(search);
+    if (search->block != spec->seed - place || place < search->learnt) {
+        profile_forget(profile);
+        search->block = spec->seed - place;
+        search->learnt = 0;
+    }
+    for (uint64_t next = search->learnt; next < place && profile->learning; next++) {
+        const struct member *member = member_at(search->index, next);
+        if (member->pick == NULL)
+            continue;
+        struct run_spec earlier = *spec;
+        earlier.seed = search->block + next;
+        earlier.strategy = strategy_for(search, member, spec);
+        earlier.observer = NULL;
+        earlier.break_at_step = 0;
+        engine_run(&earlier);
+        draw_lesson(search);
+    }
+}
+
+const struct strategy *search_prepare(struct search *search, const struct run_spec *spec)
+{
+    uint64_t place = place_in_block(search->index, spec->seed);
+    const struct member *member = member_at(search->index, place);
+    if (member->pick != NULL)
+        catch_up(search, spec, place);
+    return strategy_for(search, member, spec);
+}
+
+struct search *search_new(const char *name)
+{
+    uint32_t index = index_of(name);
+    if (index == NO_STRATEGY)
+        return NULL;
+    size_t state_size = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        state_size = MAX(state_size, members[i]->state_size);
+    struct search *search = g_new0(struct search, 1);
+    search->index = index;
+    search->run.state = g_malloc(state_size);
+    search->run.mixed = index == PORTFOLIO;
+    search->profile = block_size(index) > 1 ? profile_new() : NULL;
+    return search;
+}
+
+void search_free(struct search *search)
+{
+    if (search == NULL)
+        return;
+    profile_free(search->profile);
+    g_free(search->run.runners);
+    g_free(search->run.state);
+    g_free(search);
+}

@@ -1,0 +1,72 @@
+/* The physical machine, with threads kept off their CPUs for long. Half of the runs follow the
+ * chaos mode of rr: some threads may not run for one fifth of every period. The others stop
+ * whichever threads come to a few places in the code, which reaches windows a few steps wide. */
+#include "search/strategies/policy.h"
+
+#define SHORTEST_NS INT64_C(1000000)
+enum { DOUBLINGS = 12 };
+enum { PERIOD_IN_WINDOWS = 5, VICTIMS_IN_TEN = 1, MAIN_VICTIMS_IN_TEN = 3 };
+enum { SITE_ODDS_DOUBLINGS = 7, STOPS_MAX = 4 };
+
+/* `portfolio` must pass correct code whose time limits are a second or more, so all the holds of
+ * one of its runs add up to no more than this. */
+#define MIXED_TOTAL_NS INT64_C(512000000)
+enum { MIXED_DOUBLINGS = 10 };
+
+struct starve {
+    uint64_t salt;
+    int64_t length_ns, left_ns;
+    int64_t first_window_ns;
+    uint32_t site_odds; /* 0 for windows */
+    uint32_t stops;
+};
+
+static void begin(struct run *run)
+{
+    struct starve *starve = run->state;
+    struct rng *rng = &run->rng;
+    starve->salt = rng_next(rng);
+    starve->length_ns = SHORTEST_NS << rng_index(rng, run->mixed ? MIXED_DOUBLINGS : DOUBLINGS);
+    starve->left_ns = run->mixed ? MIXED_TOTAL_NS : TIME_NEVER;
+    if (rng_one_in(rng, 2))
+        starve->site_odds = 4U << rng_index(rng, SITE_ODDS_DOUBLINGS);
+    else if (!rng_one_in(rng, 4))
+        starve->first_window_ns =
+            (int64_t)rng_below(rng, (uint64_t)starve->length_ns * (PERIOD_IN_WINDOWS - 1));
+}
+
+static int64_t hold_in_window(const struct starve *starve, uint32_t thread, int64_t now_ns)
+{
+    uint64_t victims = thread == 0 ? MAIN_VICTIMS_IN_TEN : VICTIMS_IN_TEN;
+    if (now_ns < starve->first_window_ns || rng_combine(starve->salt, thread) % 10 >= victims)
+        return 0;
+    int64_t phase_ns = (now_ns - starve->first_window_ns) % (PERIOD_IN_WINDOWS * starve->length_ns);
+    return MAX(starve->length_ns - phase_ns, 0);
+}
+
+static int64_t hold_at_site(struct run *run, const struct step *step)
+{
+    struct starve *starve = run->state;
+    if (starve->stops == STOPS_MAX ||
+        rng_combine(starve->salt, step->pc) % starve->site_odds != 0 || rng_one_in(&run->rng, 2))
+        return 0;
+    starve->stops++;
+    return starve->length_ns;
+}
+
+static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
+{
+    struct starve *starve = run->state;
+    int64_t duration_ns = starve->site_odds != 0 ? hold_at_site(run, step)
+                                                 : hold_in_window(starve, step->thread, now_ns);
+    duration_ns = MIN(duration_ns, starve->left_ns);
+    starve->left_ns -= duration_ns;
+    return duration_ns;
+}
+
+const struct member member_starve = {
+    .summary = "like timed, but keeps some threads off their CPUs for 1 ms to 2 s",
+    .state_size = sizeof(struct starve),
+    .begin = begin,
+    .hold = hold,
+};

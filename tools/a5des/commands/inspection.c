@@ -1,0 +1,237 @@
+#include "a5des/commands/inspection.h"
+
+#include "report/report.h"
+#include "session/callers.h"
+#include "support/options/arguments.h"
+#include "support/xml/xml.h"
+#include "workload/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In the order of enum output_amount. */
+static const char *const amount_words[] = {"brief", "all", "none", NULL};
+
+const struct option_info inspection_options[] = {
+    {"guest-output", "AMOUNT", "How much of the guests' output to print; by default brief.",
+     .keywords = amount_words},
+    {"save", "FILE", .help = "Write a replay file."},
+    {"timeline", "FILE", .help = "Draw the run as .svg, .png or .dot, or as .json for Perfetto."},
+    {"graph", "FILE",
+     .help = "Draw the task graph, or for a hang who waits for whom, as .svg, .png or .dot."},
+    {"log", NULL, .help = "Print each step, with its variable and source line."},
+    {"from", "WHEN", .help = "Start the timeline and the log at a time such as 2ms, or at step:N."},
+    {"to", "WHEN", .help = "End them there."},
+    {"threads", "PATTERNS", .help = "Show only these threads: shell patterns, between commas."},
+    {"summary", NULL, .help = "Print where the threads' time went, and how full the rings got."},
+    {"compare", "OTHER",
+     .help = "Show where this run parts from another: a seed, a replay file, the same seed with "
+             "NAME=VALUE, or `pass` for the next seed that passes. A timeline then shows both."},
+    {"deps", "FILE",
+     .help = "Write the task graph that the core derives, as upstream's deps.json."},
+    {"swimlane", "FILE", .help = "Write the tasks' times in upstream's swimlane format."},
+    {"gdb", NULL, .help = "Stop in gdb, in the guest's source, at the failing step."},
+    {"break-at", "STEP", .help = "Stop at this step instead."},
+    {"gdb-arg", "ARG", "Pass a word on to gdb.", .repeats = true},
+    {0},
+};
+
+static bool parse_window(const struct arguments *arguments, struct view_window *window,
+                         struct problem *problem)
+{
+    return view_window_parse(window, option_text(arguments, "from"), option_text(arguments, "to"),
+                             option_text(arguments, "threads"), problem);
+}
+
+static bool check_combinations(const struct arguments *arguments, struct problem *problem)
+{
+    for (const char *const *name = NAMES("from", "to", "threads"); *name; name++)
+        if (!option_needs(arguments, *name, NAMES("timeline", "log"), problem))
+            return false;
+    for (const char *const *name = NAMES("break-at", "gdb-arg"); *name; name++)
+        if (!view_is_debugged() && !option_needs(arguments, *name, NAMES("gdb"), problem))
+            return false;
+    const char *const *reports =
+        NAMES("json", "save", "timeline", "graph", "log", "summary", "compare", "deps", "swimlane");
+    for (const char *const *name = reports; *name; name++)
+        if (!option_excludes(arguments, "gdb", *name, "ask for that in a command of its own",
+                             problem))
+            return false;
+    return option_excludes(arguments, "guest-output", "json", "JSON holds all of the output",
+                           problem);
+}
+
+bool inspection_check(const struct arguments *arguments, struct problem *problem)
+{
+    const char *timeline = option_text(arguments, "timeline");
+    const char *graph = option_text(arguments, "graph");
+    struct view_window window;
+    uint64_t step = 0;
+    if (!check_combinations(arguments, problem) || !parse_window(arguments, &window, problem) ||
+        !option_count(arguments, "break-at", 1, INT64_MAX, &step, problem) ||
+        (timeline && !view_check_path("--timeline", timeline, true, problem)) ||
+        (graph && !view_check_path("--graph", graph, false, problem)))
+        return false;
+    for (const char *const *name = NAMES("save", "timeline", "graph", "deps", "swimlane"); *name;
+         name++)
+        if (!option_check_output(arguments, *name, problem))
+            return false;
+    return true;
+}
+
+static int start_gdb(const struct arguments *arguments)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *word = arguments->words; *word; word++)
+        if (word >= arguments->guest_arguments || strcmp(*word, "--gdb") != 0)
+            g_strv_builder_add(builder, *word);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) gdb_words = option_texts(arguments, "gdb-arg");
+    struct problem problem;
+    view_start_gdb((const char *const *)words, (const char *const *)gdb_words, &problem);
+    return command_refuse(&problem);
+}
+
+static const struct run_result *run_under_gdb(const struct arguments *arguments,
+                                              struct subject *subject)
+{
+    uint64_t step = 0;
+    struct problem checked_already;
+    option_count(arguments, "break-at", 1, INT64_MAX, &step, &checked_already);
+    simulation_break_at(subject->simulation, step);
+    struct view_run run = subject_view(subject);
+    return view_debug_run(&run, step);
+}
+
+static const struct run_result *first_run(const struct arguments *arguments,
+                                          struct subject *subject, json_t **divergence)
+{
+    if (view_is_debugged())
+        return run_under_gdb(arguments, subject);
+    if (subject->saved)
+        return replay_play(subject->saved, subject->simulation, divergence);
+    /* Choices take memory, so they are kept only for what will make the run again. */
+    for (const char *const *name = NAMES("save", "timeline", "graph", "log", "summary", "compare");
+         *name; name++)
+        if (option_given(arguments, *name))
+            return subject_run(subject, NULL);
+    return simulation_run_seed(subject->simulation, subject->seed, NULL);
+}
+
+static bool draw_and_compare(const struct arguments *arguments, struct subject *subject,
+                             const struct view_window *window, json_t *report,
+                             struct problem *problem)
+{
+    const char *timeline = option_text(arguments, "timeline");
+    const char *which = option_text(arguments, "compare");
+    struct view_run run = subject_view(subject);
+    if (!which)
+        return !timeline || view_timeline(&run, window, timeline, problem);
+
+    struct subject other;
+    bool done = subject_for_comparison(&other, subject, which, problem);
+    if (done) {
+        struct view_run other_run = subject_view(&other);
+        json_put(report, "comparison", view_comparison(&run, &other_run));
+        done = !timeline || view_compare_timeline(&run, &other_run, window, timeline, problem);
+    }
+    subject_clear(&other);
+    return done;
+}
+
+static bool log_steps(const struct view_run *run, const struct view_window *window, json_t *report,
+                      struct problem *problem)
+{
+    if (!report)
+        return view_log(run, window, stdout, problem);
+    char *log = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&log, &size);
+    if (!stream)
+        return problem_set(problem, NOWHERE, "out of memory");
+    bool done = view_log(run, window, stream, problem);
+    done = fclose(stream) == 0 ? done : problem_set(problem, NOWHERE, "out of memory");
+    json_put(report, "log", json_bytes(log, size));
+    free(log);
+    return done;
+}
+
+/* Files come before anything is printed, so that a closed pipe loses none of them. */
+static bool export_run(const struct arguments *arguments, struct subject *subject,
+                       const struct run_result *result, json_t *report, struct problem *problem)
+{
+    const char *deps = option_text(arguments, "deps");
+    const char *swimlane = option_text(arguments, "swimlane");
+    const char *save = option_text(arguments, "save");
+    const char *graph = option_text(arguments, "graph");
+    struct view_run run = subject_view(subject);
+    struct view_window window;
+    if ((deps && !workload_write_deps(result, deps, problem)) ||
+        (swimlane && !workload_write_swimlane(result, swimlane, problem)) ||
+        (save && !subject_save(subject, save, problem)) ||
+        (graph && !view_graph(&run, graph, problem)) ||
+        !parse_window(arguments, &window, problem) ||
+        !draw_and_compare(arguments, subject, &window, report, problem))
+        return false;
+    if (option_given(arguments, "summary"))
+        json_put(report, "summary", view_summary(&run));
+    return !option_given(arguments, "log") ||
+           log_steps(&run, &window, option_given(arguments, "json") ? report : NULL, problem);
+}
+
+static void print_report(const struct arguments *arguments, const json_t *report)
+{
+    if (option_given(arguments, "json")) {
+        json_print(report, stdout);
+        return;
+    }
+    enum output_amount amount = OUTPUT_BRIEF;
+    for (enum output_amount each = OUTPUT_BRIEF; each <= OUTPUT_NONE; each++)
+        if (g_strcmp0(option_text(arguments, "guest-output"), amount_words[each]) == 0)
+            amount = each;
+
+    struct text text = text_new(stdout);
+    if (option_given(arguments, "log"))
+        text_end(&text);
+    report_as_text(report, amount, &text);
+    text_print(&text, stdout);
+    if (json_has(report, "summary")) {
+        putchar('\n');
+        view_print_summary(json_object_get(report, "summary"), stdout);
+    }
+    if (json_has(report, "comparison")) {
+        putchar('\n');
+        view_print_comparison(json_object_get(report, "comparison"), stdout);
+    }
+}
+
+int inspection_run(const struct arguments *arguments, struct subject *subject)
+{
+    if (option_given(arguments, "gdb"))
+        return start_gdb(arguments);
+    if (option_given(arguments, "deps") || option_given(arguments, "swimlane") ||
+        option_given(arguments, "graph"))
+        simulation_keep_records(subject->simulation);
+
+    json_t *divergence = NULL;
+    const struct run_result *result = first_run(arguments, subject, &divergence);
+    struct view_run run = subject_view(subject);
+    struct run_result room;
+    if (!view_is_debugged())
+        result = callers_of_race(result, &run, &room);
+    int status = result->verdict == VERDICT_PASS ? STATUS_OK : STATUS_FAILURE;
+    json_auto_t *report = report_run(subject->simulation, subject->seed, result, subject->command);
+    if (subject->saved) {
+        json_put(report, "changes", replay_changes(subject->saved, subject->simulation));
+        json_put(report, "divergence", divergence);
+    }
+
+    struct problem problem;
+    bool exported = export_run(arguments, subject, result, report, &problem);
+    print_report(arguments, report);
+    if (!exported) {
+        fflush(stdout);
+        return command_refuse(&problem);
+    }
+    return divergence ? STATUS_DIVERGED : status;
+}

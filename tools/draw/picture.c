@@ -1,0 +1,125 @@
+#include "draw/picture.h"
+
+#include "explain/view.h"
+#include "support/files.h"
+#include "support/lettering.h"
+
+#include <gvc.h>
+#include <string.h>
+
+const struct state_style state_styles[THREAD_STATE_COUNT] = {
+    [THREAD_RUNNING] = {"running", COLOUR_BLUE, COLOUR_PAPER},
+    [THREAD_SPINNING] = {"spinning", COLOUR_YELLOW, COLOUR_INK},
+    [THREAD_STARVED] = {"waiting for a CPU", COLOUR_PURPLE, COLOUR_INK},
+    [THREAD_ASLEEP] = {"asleep", COLOUR_SKY, COLOUR_INK},
+    [THREAD_BLOCKED] = {"blocked", COLOUR_GREY, COLOUR_INK},
+    [THREAD_ENDED] = {"ended", COLOUR_PAPER, COLOUR_MUTED},
+};
+
+const char *view_path_format(const char *path)
+{
+    static const char *const formats[] = {"dot", "svg", "png", "json"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(dot + 1, formats[i]) == 0)
+            return formats[i];
+    return "";
+}
+
+bool view_check_path(const char *option, const char *path, bool json_allowed,
+                     struct problem *problem)
+{
+    const char *format = view_path_format(path);
+    if (format[0] != '\0' && (json_allowed || strcmp(format, "json") != 0))
+        return true;
+    problem_set(problem, NOWHERE, "%s cannot write the format of \"%s\"", option, path);
+    return problem_remedy(problem, json_allowed
+                                       ? "end the name with .svg, .png, .dot, or .json for Perfetto"
+                                       : "end the name with .svg, .png or .dot");
+}
+
+void picture_default(Agraph_t *graph, int kind, const char *name, const char *value)
+{
+    agattr(graph, kind, (char *)name, (char *)value);
+}
+
+Agraph_t *picture_new(const char *name, const char *layout)
+{
+    Agraph_t *graph = agopen((char *)name, Agdirected, NULL);
+    picture_default(graph, AGRAPH, "layout", layout);
+    picture_default(graph, AGRAPH, "fontname", FONT_PLAIN);
+    picture_default(graph, AGNODE, "fontname", FONT_PLAIN);
+    picture_default(graph, AGEDGE, "fontname", FONT_PLAIN);
+    picture_default(graph, AGNODE, "shape", "box");
+    /* An empty default is not written to the file, so it has to be Graphviz's own. */
+    picture_default(graph, AGNODE, "label", "\\N");
+    return graph;
+}
+
+void picture_set(void *object, const char *name, const char *value, ...)
+{
+    va_list arguments;
+    va_start(arguments, value);
+    g_autofree char *text = g_strdup_vprintf(value, arguments);
+    va_end(arguments);
+    agsafeset(object, (char *)name, text, (char *)"");
+}
+
+void picture_append_line(GString *label, const char *text, char alignment)
+{
+    g_autofree char *visible = lettering_visible(text);
+    /* Graphviz reads both backslash escapes and character entities in a label. */
+    for (const char *at = visible; *at; at++) {
+        if (*at == '\\')
+            g_string_append(label, "\\\\");
+        else if (*at == '&')
+            g_string_append(label, "&amp;");
+        else
+            g_string_append_c(label, *at);
+    }
+    g_string_append_printf(label, "\\%c", alignment);
+}
+
+static bool render(Agraph_t *graph, const char *format, FILE *stream)
+{
+    /* One context for good: Graphviz cannot unload its font plug-in and load it again. */
+    static GVC_t *context;
+    if (!context)
+        context = gvContext();
+    if (gvLayout(context, graph, agget(graph, (char *)"layout")) != 0)
+        return false;
+    /* Rendering to memory, since Graphviz exits when a write fails. */
+    char *data = NULL;
+    unsigned size = 0;
+    bool rendered = gvRenderData(context, graph, format, &data, &size) == 0;
+    if (rendered)
+        fwrite(data, 1, size, stream);
+    gvFreeRenderData(data);
+    gvFreeLayout(context, graph);
+    return rendered;
+}
+
+static bool write_graph(Agraph_t *graph, const char *path, struct problem *problem)
+{
+    if (!view_check_path("a picture", path, false, problem))
+        return false;
+    struct output *output = output_open(path, problem);
+    if (!output)
+        return false;
+    const char *format = view_path_format(path);
+    if (strcmp(format, "dot") == 0) {
+        agwrite(graph, output_stream(output));
+    } else if (!render(graph, format, output_stream(output))) {
+        output_discard(output);
+        problem_set(problem, IN_FILE(path), "Graphviz could not render the picture");
+        return problem_remedy(problem, "install the graphviz package, or write a .dot file");
+    }
+    return output_commit(output, problem);
+}
+
+bool picture_write(Agraph_t *graph, const char *path, struct problem *problem)
+{
+    bool written = write_graph(graph, path, problem);
+    agclose(graph);
+    return written;
+}

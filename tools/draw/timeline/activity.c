@@ -1,0 +1,400 @@
+#include "draw/timeline/activity.h"
+
+#include "explain/facts.h"
+#include "symbols/symbols.h"
+
+#include <math.h>
+
+#define SPELL_WIDTH_MIN 28.0
+#define SPAN_WIDTH_MIN 1.5
+#define PREEMPTED_SHARE_MIN 0.1
+#define CROWD_WIDTH 30.0
+
+enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2, CROWD_ARROWS = 4 };
+
+/* Where a recent step was drawn. */
+struct place_of_step {
+    uint64_t index;
+    float x;
+    uint32_t lane;
+};
+
+struct thread_progress {
+    enum thread_state state;
+    struct spell since_step;
+};
+
+struct gathering {
+    struct activity *activity;
+    struct story *story;
+    const struct axis *axis;
+    const struct lanes *lanes;
+    struct run_result *facts;
+    struct instant now;
+    uint32_t stretch;
+    double x;
+    int64_t time_ns; /* held within the window */
+    struct thread_progress *threads;
+    uint64_t *queues;
+    GArray *sights;
+    struct place_of_step *places;
+    uint32_t process, next_moment;
+};
+
+static uint32_t column_at(const struct activity *activity, double x)
+{
+    return MIN((uint32_t)(x / COLUMN_WIDTH), activity->column_count - 1);
+}
+
+static void fill_to(const struct activity *activity, struct lane_activity *lane, double x)
+{
+    for (uint32_t column = column_at(activity, lane->x); lane->x < x; column++) {
+        double end = column + 1 < activity->column_count ? fmin(x, (column + 1) * COLUMN_WIDTH) : x;
+        for (int state = 0; state < THREAD_ENDED; state++)
+            lane->share[column][state] +=
+                (float)(lane->in_state[state] * (end - lane->x) / COLUMN_WIDTH);
+        lane->x = end;
+    }
+}
+
+/* While a spell is open, its length and steps hold the time and the step at which it began. */
+static struct spell closed(const struct gathering *gathering, struct spell spell)
+{
+    spell.to_x = gathering->x;
+    spell.length_ns = gathering->time_ns - spell.length_ns;
+    spell.steps = gathering->now.step - spell.steps;
+    return spell;
+}
+
+/* The thread has taken no step since the wait began, so its backtrace is still that of the time. */
+static void name_wait(const struct run_result *facts, struct spell *spell)
+{
+    const struct step *step = &spell->step;
+    struct source_frame frame = symbols_at(facts, step->thread, step->pc);
+    if (frame.library)
+        frame = symbols_at_stack(facts, step->thread, &facts->threads[step->thread].stack);
+    spell->function = frame.library ? NULL : frame.function;
+    if (step->address && step->kind != STEP_JOIN)
+        spell->name = symbols_variable(facts, step->address, step->size);
+}
+
+static void end_spell(const struct gathering *gathering, struct lane_activity *lane)
+{
+    struct spell spell = closed(gathering, lane->spell);
+    if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN) {
+        if (spell.state == THREAD_SPINNING || spell.state == THREAD_BLOCKED)
+            name_wait(gathering->facts, &spell);
+        g_array_append_val(lane->spells, spell);
+    }
+    if (spell.state == THREAD_STARVED)
+        lane->longest_starved_ns = MAX(lane->longest_starved_ns, spell.length_ns);
+}
+
+static void note_state(struct gathering *gathering, uint32_t index, const struct trace_event *event)
+{
+    struct lane_activity *lane = &gathering->activity->lanes[index];
+    enum thread_state *state = &gathering->threads[event->step.thread].state;
+    if (*state == event->state)
+        return;
+    fill_to(gathering->activity, lane, gathering->x);
+    uint8_t *changes = &lane->changes[column_at(gathering->activity, gathering->x)];
+    *changes = (uint8_t)MIN(*changes + 1, UINT8_MAX);
+    lane->in_state[*state]--;
+    lane->in_state[event->state]++;
+    *state = event->state;
+    if (lanes_at(gathering->lanes, index)->size > 1)
+        return;
+    end_spell(gathering, lane);
+    lane->spell = (struct spell){.from_x = gathering->x,
+                                 .length_ns = gathering->time_ns,
+                                 .steps = gathering->now.step,
+                                 .state = event->state,
+                                 .step = event->step};
+}
+
+static struct spell spell_from_here(const struct gathering *gathering, enum thread_state state)
+{
+    return (struct spell){.from_x = gathering->x,
+                          .length_ns = gathering->time_ns,
+                          .steps = gathering->now.step,
+                          .state = state};
+}
+
+/* Goes back over the computation that has just ended, which was told as running throughout. */
+static void note_preemption(struct gathering *gathering, uint32_t thread, int64_t preempted_ns)
+{
+    struct activity *activity = gathering->activity;
+    uint32_t index = gathering->lanes->of_thread[thread];
+    struct spell open = gathering->threads[thread].since_step;
+    struct spell work = closed(gathering, open);
+    double share = fmin((double)preempted_ns / (double)MAX(work.length_ns, 1), 1);
+    if (index == NO_LANE || share < PREEMPTED_SHARE_MIN || !gathering->facts->physical)
+        return;
+    struct lane_activity *lane = &activity->lanes[index];
+    bool alone = lanes_at(gathering->lanes, index)->size == 1;
+    fill_to(activity, lane, gathering->x);
+    for (uint32_t column = column_at(activity, work.from_x);
+         column <= column_at(activity, work.to_x); column++) {
+        double covered =
+            fmin(work.to_x / COLUMN_WIDTH, column + 1) - fmax(work.from_x / COLUMN_WIDTH, column);
+        float moved = (float)(share * fmax(covered, 0));
+        lane->preempted[column] += moved;
+        lane->share[column][THREAD_RUNNING] -= alone ? 0 : moved;
+        lane->share[column][THREAD_STARVED] += alone ? 0 : moved;
+    }
+    if (!alone || lane->spell.state != THREAD_RUNNING)
+        return;
+    work.preempted_ns = MIN(preempted_ns, work.length_ns);
+    lane->longest_starved_ns = MAX(lane->longest_starved_ns, work.preempted_ns);
+    if (work.to_x - work.from_x < SPELL_WIDTH_MIN)
+        return;
+    struct spell earlier = lane->spell;
+    earlier.to_x = open.from_x;
+    earlier.length_ns = open.length_ns - earlier.length_ns;
+    earlier.steps = open.steps - earlier.steps;
+    if (earlier.to_x - earlier.from_x >= SPELL_WIDTH_MIN)
+        g_array_append_val(lane->spells, earlier);
+    g_array_append_val(lane->spells, work);
+    lane->spell = spell_from_here(gathering, THREAD_RUNNING);
+}
+
+static void end_span(const struct gathering *gathering, struct lane_activity *lane)
+{
+    if (lane->span_depth == 0 || --lane->span_depth >= SPAN_ROWS)
+        return;
+    struct spell span = closed(gathering, lane->open_spans[lane->span_depth]);
+    if (span.to_x - span.from_x >= SPAN_WIDTH_MIN)
+        g_array_append_val(lane->spans, span);
+}
+
+static void begin_span(const struct gathering *gathering, struct lane_activity *lane,
+                       const char *name)
+{
+    if (lane->span_depth < SPAN_ROWS)
+        lane->open_spans[lane->span_depth] = (struct spell){.from_x = gathering->x,
+                                                            .length_ns = gathering->time_ns,
+                                                            .steps = gathering->now.step,
+                                                            .name = g_intern_string(name),
+                                                            .depth = lane->span_depth};
+    lane->span_depth++;
+}
+
+static void add_arrow(struct activity *activity, struct arrow arrow)
+{
+    uint32_t near = 0;
+    for (uint32_t i = activity->arrow_count; i-- > 0; near++) {
+        const struct arrow *other = &activity->arrows[i];
+        if (arrow.to_x - other->to_x >= CROWD_WIDTH)
+            break;
+        if (other->from_lane == arrow.from_lane && other->to_lane == arrow.to_lane &&
+            arrow.to_x - other->to_x < COLUMN_WIDTH)
+            return;
+    }
+    if (near >= CROWD_ARROWS) {
+        activity->too_many_arrows = true;
+        for (uint32_t i = 1; i <= near; i++)
+            activity->arrows[activity->arrow_count - i].crowded = true;
+    } else if (activity->arrow_count < ARROWS_MAX) {
+        arrow.crowded = near > 0 && activity->arrows[activity->arrow_count - 1].crowded;
+        activity->arrows[activity->arrow_count++] = arrow;
+    }
+}
+
+static bool is_in_window(const struct gathering *gathering)
+{
+    const struct survey *survey = gathering->story->survey;
+    return survey->begin.order < gathering->now.order && gathering->now.order < survey->end.order;
+}
+
+static void note_step(struct gathering *gathering, uint32_t lane, const struct trace_event *event,
+                      uint64_t news)
+{
+    struct activity *activity = gathering->activity;
+    uint64_t index = event->index;
+
+    if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
+        return;
+    activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
+    const struct place_of_step *from = &gathering->places[news % PLACES];
+    bool is_folded = gathering->axis->anchors[gathering->stretch].folded;
+    if (news && from->index == news && !is_folded)
+        add_arrow(activity,
+                  (struct arrow){from->x, gathering->x, from->lane, lane, news, index, false});
+    gathering->places[index % PLACES] = (struct place_of_step){index, (float)gathering->x, lane};
+}
+
+static void gauge_set(const struct gathering *gathering, struct gauge *gauge, uint64_t value)
+{
+    const struct survey *survey = gathering->story->survey;
+    uint32_t column = column_at(gathering->activity, gathering->x);
+    if (gathering->now.order > survey->end.order)
+        return;
+    while (gauge->column < column)
+        gauge->highest[++gauge->column] = gauge->value;
+    gauge->value = value;
+    bool before = gathering->now.order <= survey->begin.order;
+    gauge->highest[column] = before ? value : MAX(gauge->highest[column], value);
+    gauge->peak = before ? value : MAX(gauge->peak, value);
+}
+
+static void note_queue(struct gathering *gathering, const struct trace_event *event)
+{
+    const struct run_result *facts = gathering->facts;
+    if (event->cpu >= facts->cpu_count || facts->cpus[event->cpu].process != NO_PROCESS)
+        return;
+    struct gauge *queue = &gathering->activity->queue;
+    gauge_set(gathering, queue, queue->value + event->value - gathering->queues[event->cpu]);
+    gathering->queues[event->cpu] = event->value;
+}
+
+static void note_counter(struct gathering *gathering, const struct trace_event *event)
+{
+    GPtrArray *counters = gathering->activity->counters;
+    if (gathering->facts->threads[event->step.thread].process != gathering->process)
+        return;
+    struct gauge *gauge = NULL;
+    for (guint i = 0; !gauge && i < counters->len; i++)
+        if (g_str_equal(((struct gauge *)counters->pdata[i])->name, event->text))
+            gauge = counters->pdata[i];
+    if (!gauge && event->capacity && counters->len < COUNTERS_MAX) {
+        gauge = g_new0(struct gauge, 1);
+        gauge->name = g_intern_string(event->text);
+        g_ptr_array_add(counters, gauge);
+    }
+    if (gauge) {
+        gauge->capacity = MAX(gauge->capacity, event->capacity);
+        gauge_set(gathering, gauge, event->value);
+    }
+}
+
+static void complete_moments(struct gathering *gathering, const struct trace_event *event)
+{
+    struct story *story = gathering->story;
+    while (gathering->next_moment < story->count &&
+           story->moments[gathering->next_moment].at.order <= gathering->now.order) {
+        struct moment *moment = &story->moments[gathering->next_moment++];
+        if (moment->kind == MOMENT_STEP)
+            story_revisit(moment, gathering->facts, &event->stack);
+    }
+}
+
+static void advance(struct gathering *gathering)
+{
+    const struct survey *survey = gathering->story->survey;
+    gathering->x =
+        fmax(gathering->x, axis_x_from(gathering->axis, gathering->now, &gathering->stretch));
+    gathering->time_ns = CLAMP(gathering->now.time_ns, survey->begin.time_ns, survey->end.time_ns);
+}
+
+static void observe(void *self, const struct trace_event *event)
+{
+    struct gathering *gathering = self;
+    instant_advance(&gathering->now, event);
+    if (gathering->now.order >= gathering->story->survey->end.order)
+        return;
+    advance(gathering);
+    facts_follow(gathering->facts, event);
+    complete_moments(gathering, event);
+    struct glimpse glimpse = sights_follow(gathering->sights, event);
+    if (event->kind == TRACE_RUN_QUEUE)
+        note_queue(gathering, event);
+    if (event->step.thread >= gathering->facts->thread_count)
+        return;
+    if (event->kind == TRACE_COUNTER)
+        note_counter(gathering, event);
+    if (glimpse.preempted_ns)
+        note_preemption(gathering, event->step.thread, glimpse.preempted_ns);
+    if (event->kind == TRACE_STEP)
+        gathering->threads[event->step.thread].since_step =
+            spell_from_here(gathering, THREAD_RUNNING);
+    uint32_t lane = gathering->lanes->of_thread[event->step.thread];
+    if (lane == NO_LANE)
+        return;
+    bool alone = lanes_at(gathering->lanes, lane)->size == 1;
+    if (event->kind == TRACE_STEP)
+        note_step(gathering, lane, event, glimpse.news);
+    else if (event->kind == TRACE_STATE)
+        note_state(gathering, lane, event);
+    else if (event->kind == TRACE_SPAN_BEGIN && alone)
+        begin_span(gathering, &gathering->activity->lanes[lane], event->text);
+    else if (event->kind == TRACE_SPAN_END && alone)
+        end_span(gathering, &gathering->activity->lanes[lane]);
+}
+
+static void finish(struct gathering *gathering)
+{
+    struct activity *activity = gathering->activity;
+    gathering->now = gathering->story->survey->end;
+    advance(gathering);
+    for (uint32_t i = 0; i < gathering->facts->thread_count; i++)
+        note_preemption(gathering, i,
+                        sights_preempted_so_far(gathering->sights, i, gathering->time_ns));
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        struct lane_activity *lane = &activity->lanes[i];
+        fill_to(activity, lane, gathering->x);
+        end_spell(gathering, lane);
+        while (lane->span_depth > 0)
+            end_span(gathering, lane);
+    }
+    gauge_set(gathering, &activity->queue, activity->queue.value);
+    for (guint i = 0; i < activity->counters->len; i++) {
+        struct gauge *gauge = activity->counters->pdata[i];
+        gauge_set(gathering, gauge, gauge->value);
+    }
+}
+
+static struct activity *activity_new(const struct axis *axis, const struct lanes *lanes)
+{
+    struct activity *activity = g_new0(struct activity, 1);
+    activity->lane_count = lanes->list->len;
+    activity->lanes = g_new0(struct lane_activity, activity->lane_count);
+    activity->column_count = MIN((uint32_t)(axis->width / COLUMN_WIDTH), COLUMNS_MAX);
+    activity->counters = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        struct lane_activity *lane = &activity->lanes[i];
+        lane->spells = g_array_new(FALSE, FALSE, sizeof(struct spell));
+        lane->spans = g_array_new(FALSE, FALSE, sizeof(struct spell));
+        lane->spell.state = THREAD_ENDED;
+        lane->in_state[THREAD_ENDED] = lanes_at(lanes, i)->size;
+    }
+    return activity;
+}
+
+struct activity *activity_gather(const struct view_run *run, struct story *story,
+                                 const struct axis *axis, const struct lanes *lanes)
+{
+    g_autoptr(facts_copy) facts = facts_for_following(story->survey->facts);
+    g_autofree struct thread_progress *threads =
+        g_new0(struct thread_progress, facts->thread_count + 1);
+    for (uint32_t i = 0; i < facts->thread_count; i++)
+        threads[i].state = THREAD_ENDED;
+    g_autofree uint64_t *queues = g_new0(uint64_t, facts->cpu_count + 1);
+    g_autofree struct place_of_step *places = g_new0(struct place_of_step, PLACES);
+    g_autoptr(GArray) sights = sights_new();
+    struct gathering gathering = {
+        .activity = activity_new(axis, lanes),
+        .story = story,
+        .axis = axis,
+        .lanes = lanes,
+        .facts = facts,
+        .threads = threads,
+        .queues = queues,
+        .sights = sights,
+        .places = places,
+        .process = story->culprit != NO_THREAD ? facts->threads[story->culprit].process : 0,
+    };
+    run->repeat(run->self, &(struct observer){&gathering, observe});
+    finish(&gathering);
+    return gathering.activity;
+}
+
+void activity_free(struct activity *activity)
+{
+    for (uint32_t i = 0; i < activity->lane_count; i++) {
+        g_array_unref(activity->lanes[i].spells);
+        g_array_unref(activity->lanes[i].spans);
+    }
+    g_ptr_array_unref(activity->counters);
+    g_free(activity->lanes);
+    g_free(activity);
+}

@@ -1,0 +1,42 @@
+/* When two failures are the same failure. Sweeps group by this, and shrinking keeps it. */
+#ifndef A5DES_EXPLAIN_CAUSE_H
+#define A5DES_EXPLAIN_CAUSE_H
+
+#include "engine/result.h"
+
+#include <glib.h>
+
+/* A hash of the verdict, the source lines concerned and the message without its numbers. It is
+ * cheap, and the same for every thread, process and parameter value. Never 0. */
+uint64_t cause_key(const struct run_result *failure);
+
+/* A stack and the thread whose it is. */
+struct site {
+    uint32_t thread;
+    const struct backtrace *stack;
+};
+
+/* The places that a failure is about, as an array of struct site. */
+GArray *cause_sites(const struct run_result *failure);
+
+/* The threads, as uint32_t, of which each waits for the next and the last for the first. It starts
+ * with the lowest, and is empty if there is no such cycle. */
+GArray *cause_cycle(const struct run_result *failure);
+
+/* A test that only exits with a status has mostly just said why: the output from its last line
+ * that is not blank. "" for any other verdict. */
+const char *cause_last_words(const struct run_result *failure);
+
+/* The thread whose loop a livelock is about, or NO_THREAD. */
+uint32_t cause_looping_thread(const struct run_result *failure);
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    /* The finaliser of SplitMix64. */
+    uint64_t mixed = (hash ^ (hash >> 29)) * UINT64_C(0x9e3779b97f4a7c15) + value;
+    mixed = (mixed ^ (mixed >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    mixed = (mixed ^ (mixed >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return mixed ^ (mixed >> 31);
+}
+
+#endif

@@ -1,0 +1,237 @@
+/* --summary: where a run's time went, and how full its counters got. */
+#include "explain/facts.h"
+#include "report/json.h"
+#include "support/lettering.h"
+#include "support/values.h"
+
+#include <string.h>
+
+static const char *const time_keys[THREAD_ENDED] = {
+    [THREAD_RUNNING] = "running_ns", [THREAD_SPINNING] = "spinning_ns",
+    [THREAD_STARVED] = "starved_ns", [THREAD_ASLEEP] = "asleep_ns",
+    [THREAD_BLOCKED] = "blocked_ns",
+};
+
+struct counter {
+    uint64_t high_water, capacity;
+};
+
+struct spans {
+    uint32_t depth;
+    int64_t since_ns, total_ns;
+};
+
+struct tally {
+    GHashTable *counters; /* by name, over all processes */
+    GArray *spans;        /* for each thread */
+};
+
+static struct spans *spans_of(struct tally *tally, uint32_t thread)
+{
+    if (thread >= tally->spans->len)
+        g_array_set_size(tally->spans, thread + 1);
+    return &g_array_index(tally->spans, struct spans, thread);
+}
+
+static void observe(void *self, const struct trace_event *event)
+{
+    struct tally *tally = self;
+    if (event->kind == TRACE_COUNTER) {
+        struct counter *counter = g_hash_table_lookup(tally->counters, event->text);
+        if (!counter) {
+            counter = g_new0(struct counter, 1);
+            g_hash_table_insert(tally->counters, g_strdup(event->text), counter);
+        }
+        counter->high_water = MAX(counter->high_water, event->value);
+        counter->capacity = MAX(counter->capacity, event->capacity);
+    } else if (event->kind == TRACE_SPAN_BEGIN) {
+        struct spans *spans = spans_of(tally, event->step.thread);
+        if (spans->depth++ == 0)
+            spans->since_ns = event->time_ns;
+    } else if (event->kind == TRACE_SPAN_END) {
+        struct spans *spans = spans_of(tally, event->step.thread);
+        if (spans->depth > 0 && --spans->depth == 0)
+            spans->total_ns += event->time_ns - spans->since_ns;
+    }
+}
+
+static void add_to(json_t *object, const char *key, int64_t amount)
+{
+    int64_t sum = 0;
+    if (__builtin_add_overflow(json_number(object, key), amount, &sum))
+        sum = INT64_MAX;
+    json_object_set_new(object, key, json_integer(sum));
+}
+
+/* The entry of that name, added at the end if it is new. */
+static json_t *entry(json_t *list, GHashTable *index, const char *name)
+{
+    json_t *found = g_hash_table_lookup(index, name);
+    if (!found) {
+        found = json_pack("{so}", "name", json_text(name));
+        json_array_append_new(list, found);
+        g_hash_table_insert(index, (void *)name, found);
+    }
+    return found;
+}
+
+static int64_t time_in_spans(const struct run_result *facts, struct tally *tally, uint32_t thread)
+{
+    const struct spans *spans = spans_of(tally, thread);
+    return spans->total_ns + (spans->depth ? facts->virtual_ns - spans->since_ns : 0);
+}
+
+static json_t *list_groups(const struct run_result *facts, struct tally *tally)
+{
+    json_t *groups = json_array();
+    g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        json_t *group = entry(groups, index, facts_group(facts, i));
+        add_to(group, "threads", 1);
+        add_to(group, "steps", (int64_t)facts->threads[i].steps);
+        for (int state = 0; state < THREAD_ENDED; state++)
+            add_to(group, time_keys[state], facts->threads[i].time_in_ns[state]);
+        add_to(group, "in_spans_ns", time_in_spans(facts, tally, i));
+    }
+    return groups;
+}
+
+static json_t *list_hosts(const struct run_result *facts, struct tally *tally)
+{
+    const struct platform *platform = engine_platform();
+    json_t *hosts = json_array();
+    g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < facts->cpu_count; i++) {
+        json_t *host = entry(hosts, index, platform->hosts[facts->cpus[i].host].name);
+        add_to(host, "cores", 1);
+        add_to(host, "busy_ns", facts->cpus[i].busy_ns);
+        add_to(host, "running_ns", 0);
+        add_to(host, "in_spans_ns", 0);
+    }
+    for (uint32_t i = 0; i < facts->thread_count; i++) {
+        json_t *host = g_hash_table_lookup(index, platform->hosts[facts->threads[i].host].name);
+        if (host) {
+            add_to(host, "running_ns", facts->threads[i].time_in_ns[THREAD_RUNNING]);
+            add_to(host, "in_spans_ns", time_in_spans(facts, tally, i));
+        }
+    }
+    return hosts;
+}
+
+/* A ring that masks its index needs a power of two; one that was given such a size may be one. */
+static uint64_t smallest_size(const struct counter *counter)
+{
+    if ((counter->capacity & (counter->capacity - 1)) != 0)
+        return counter->high_water;
+    uint64_t size = 1;
+    while (size < counter->high_water && size < counter->capacity)
+        size *= 2;
+    return size;
+}
+
+static json_t *list_counters(const struct tally *tally)
+{
+    json_t *counters = json_array();
+    GList *names = g_list_sort(g_hash_table_get_keys(tally->counters), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        const struct counter *counter = g_hash_table_lookup(tally->counters, name->data);
+        bool bounded = counter->capacity != 0;
+        json_array_append_new(
+            counters,
+            json_pack("{so sI so so}", "name", json_text(name->data), "high_water",
+                      (json_int_t)counter->high_water, "capacity",
+                      bounded ? json_integer((json_int_t)counter->capacity) : json_null(),
+                      "smallest_size",
+                      bounded ? json_integer((json_int_t)smallest_size(counter)) : json_null()));
+    }
+    g_list_free(names);
+    return counters;
+}
+
+json_t *view_summary(const struct view_run *run)
+{
+    g_autoptr(GHashTable) counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) spans = g_array_new(FALSE, TRUE, sizeof(struct spans));
+    struct tally tally = {counters, spans};
+    g_autoptr(facts_copy) facts = facts_gather(run, &(struct observer){&tally, observe});
+    return json_pack("{sI sb so so so}", "virtual_ns", (json_int_t)facts->virtual_ns, "physical",
+                     facts->physical, "groups", list_groups(facts, &tally), "hosts",
+                     list_hosts(facts, &tally), "counters", list_counters(&tally));
+}
+
+enum { NAME_WIDTH = 24 };
+
+static void print_name(const json_t *object, FILE *out)
+{
+    g_autofree char *name = json_visible(object, "name");
+    fprintf(out, "%s%*s", name, (int)MAX(0, NAME_WIDTH - g_utf8_strlen(name, -1)), "");
+}
+
+static void print_cell(const char *text, int width, FILE *out)
+{
+    fprintf(out, " %*s", width, text);
+}
+
+static void print_groups(const json_t *groups, FILE *out)
+{
+    fprintf(out, "%-*s %8s %10s %10s %10s %10s %10s %10s\n", NAME_WIDTH, "time summed over threads",
+            "threads", "running", "spinning", "starved", "asleep", "blocked", "in spans");
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *group = json_array_get(groups, i);
+        print_name(group, out);
+        print_cell(format_count((uint64_t)json_number(group, "threads")).text, 8, out);
+        for (int state = 0; state <= THREAD_ENDED; state++) {
+            int64_t time_ns =
+                json_number(group, state < THREAD_ENDED ? time_keys[state] : "in_spans_ns");
+            print_cell(time_ns ? format_duration(time_ns).text : "-", 10, out);
+        }
+        fputc('\n', out);
+    }
+}
+
+static void print_hosts(const json_t *hosts, int64_t virtual_ns, FILE *out)
+{
+    static const char *const keys[] = {"busy_ns", "running_ns", "in_spans_ns"};
+    fprintf(out, "\n%-*s %8s %10s %10s %10s\n", NAME_WIDTH, "use of each host's cores", "cores",
+            "busy", "running", "in spans");
+    for (size_t i = 0; i < json_array_size(hosts); i++) {
+        const json_t *host = json_array_get(hosts, i);
+        double whole = (double)json_number(host, "cores") * (double)MAX(virtual_ns, 1);
+        print_name(host, out);
+        print_cell(format_count((uint64_t)json_number(host, "cores")).text, 8, out);
+        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+            print_cell(lettering_share((double)json_number(host, keys[key]) / whole).text, 10, out);
+        fputc('\n', out);
+    }
+}
+
+static void print_counters(const json_t *counters, FILE *out)
+{
+    static const char *const keys[] = {"high_water", "capacity", "smallest_size"};
+    fprintf(out, "\n%-*s %14s %14s %14s\n", NAME_WIDTH, "counter", "high water", "capacity",
+            "would do");
+    for (size_t i = 0; i < json_array_size(counters); i++) {
+        const json_t *counter = json_array_get(counters, i);
+        print_name(counter, out);
+        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+            print_cell(json_is_null(json_object_get(counter, keys[key]))
+                           ? "-"
+                           : format_count((uint64_t)json_number(counter, keys[key])).text,
+                       14, out);
+        int64_t capacity = json_number(counter, "capacity");
+        fputs(capacity && json_number(counter, "high_water") >= capacity ? "  (was full)\n" : "\n",
+              out);
+    }
+}
+
+void view_print_summary(const json_t *summary, FILE *out)
+{
+    print_groups(json_object_get(summary, "groups"), out);
+    if (json_is_true(json_object_get(summary, "physical")))
+        print_hosts(json_object_get(summary, "hosts"), json_number(summary, "virtual_ns"), out);
+    else
+        fputs("This strategy models no CPUs: use --strategy timed for times that mean something.\n",
+              out);
+    if (json_array_size(json_object_get(summary, "counters")) > 0)
+        print_counters(json_object_get(summary, "counters"), out);
+}

@@ -1,0 +1,153 @@
+#include "session/replay.h"
+
+#include "explain/cause.h"
+#include "report/report.h"
+#include "support/paths.h"
+#include "symbols/symbols.h"
+
+#include <string.h>
+
+struct replay *replay_capture(struct simulation *simulation, uint64_t seed, struct record *choices)
+{
+    const struct scenario *scenario = simulation_scenario(simulation);
+    struct recipe *recipe = recipe_copy(simulation_recipe(simulation));
+    bool is_program = !recipe->scenario_text && target_is_program(recipe->target);
+    g_free(recipe->scenario_text);
+    recipe->scenario_text = is_program ? NULL : g_strdup(scenario->text);
+    g_free(recipe->platform_text);
+    recipe->platform_text = g_strdup(simulation_platform(simulation)->text);
+
+    struct replay *replay = g_new(struct replay, 1);
+    *replay = (struct replay){
+        .recipe = recipe,
+        .absolute_target =
+            g_canonicalize_filename(is_program ? recipe->target : scenario->path, NULL),
+        .seed = seed,
+        .choices = record_new(),
+        .model_version = ENGINE_MODEL_VERSION,
+        .guests = simulation_guests(simulation),
+    };
+    struct observer observer = checkpoints_record(&replay->checkpoints);
+    const struct run_result *result = simulation_run_strategy(
+        simulation, seed, record_from(replay->choices, record_play(choices)), &observer);
+    replay->verdict = g_strdup(verdict_name(result->verdict));
+    replay->message = g_strdup(result->message);
+    replay->status = result->status;
+    replay->digest = result->digest;
+    replay->steps = result->steps;
+    replay->cause = result->verdict == VERDICT_PASS ? 0 : cause_key(result);
+    replay->virtual_ns = result->virtual_ns;
+    return replay;
+}
+
+static bool guests_exist(const struct scenario *scenario, struct problem *problem)
+{
+    for (uint32_t i = 0; i < scenario->guest_count; i++) {
+        const struct scenario_guest *guest = &scenario->guests[i];
+        const char *path = guest->sources[0] ? guest->sources[0] : guest->library;
+        if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
+            return problem_set(problem, IN_FILE(path), "no such guest");
+    }
+    return true;
+}
+
+static bool try_target(struct replay *replay, const char *target, struct problem *problem)
+{
+    struct recipe recipe = *replay->recipe;
+    recipe.target = (char *)target;
+    struct scenario *scenario = simulation_read_scenario(&recipe, problem);
+    if (!scenario)
+        return false;
+    bool found = guests_exist(scenario, problem);
+    scenario_free(scenario);
+    if (found) {
+        char *copy = g_strdup(target);
+        g_free(replay->recipe->target);
+        replay->recipe->target = copy;
+    }
+    return found;
+}
+
+bool replay_locate(struct replay *replay, const char *target, struct problem *problem)
+{
+    if (target)
+        return try_target(replay, target, problem);
+
+    /* A file saved in CI is often opened in another checkout, or against another installation. */
+    struct problem ignored;
+    const char *typed = replay->recipe->target;
+    g_autofree char *shipped = replay->recipe->scenario_text
+                                   ? find_file(SHIPPED_SCENARIO, typed, NOWHERE, &ignored)
+                                   : NULL;
+    const char *places[] = {replay->relative_target, replay->absolute_target, shipped, typed,
+                            replay->adjacent_target};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (places[i] && try_target(replay, places[i],
+                                    places[i] == replay->absolute_target ? problem : &ignored))
+            return true;
+    problem_within(problem, NOWHERE, "cannot repeat the saved %s", replay->verdict);
+    return problem_remedy(problem, "say with --target where \"%s\" now is", typed);
+}
+
+json_t *replay_changes(const struct replay *replay, const struct simulation *simulation)
+{
+    json_t *changes = json_array();
+    if (replay->model_version != ENGINE_MODEL_VERSION)
+        json_array_append_new(changes,
+                              json_sprintf("the machine model was version %d and is now version %d",
+                                           replay->model_version, ENGINE_MODEL_VERSION));
+    json_auto_t *guests = simulation_guests(simulation);
+    JSON_FOR_EACH (guest, guests) {
+        const json_t *saved = json_array_get(replay->guests, guest_index);
+        if (strcmp(json_get_text(saved, "sha256"), json_get_text(guest, "sha256")) != 0)
+            json_array_append_new(changes,
+                                  json_sprintf("the guest %s has changed",
+                                               json_get_text(saved ? saved : guest, "name")));
+    }
+    return changes;
+}
+
+static json_t *describe_step(const struct run_result *run, const struct checkpoint_step *at)
+{
+    const struct step *step = &at->step;
+    struct backtrace stack = {.count = step->pc != 0, .pc = {step->pc}};
+    json_t *object = json_object();
+    json_put(object, "step", json_count(at->index));
+    json_put(object, "time_ns", json_integer(at->time_ns));
+    json_put(object, "thread", at->index ? report_thread_name(run, step->thread) : NULL);
+    json_put(object, "kind", at->index ? json_text(step_kind_name(step->kind)) : NULL);
+    json_put(object, "variable",
+             step->address ? json_text(symbols_variable(run, step->address, step->size)) : NULL);
+    json_put(object, "place", report_place(run, step->thread, &stack));
+    return object;
+}
+
+static const char *divergence_reason(const struct checkpoint_match *match,
+                                     const struct misfit *misfit)
+{
+    if (match->steps > match->expected->steps)
+        return "the saved run had ended by then";
+    if (match->departed)
+        return "the saved run took another step";
+    if (match->steps < match->expected->steps)
+        return "the run ended there, and the saved one went on";
+    return misfit ? misfit->reason : "the run ended otherwise than the saved one";
+}
+
+const struct run_result *replay_play(const struct replay *replay, struct simulation *simulation,
+                                     json_t **divergence)
+{
+    struct checkpoint_match match;
+    struct observer observer = checkpoints_match(&match, &replay->checkpoints);
+    const struct run_result *result =
+        simulation_run_strategy(simulation, replay->seed, record_play(replay->choices), &observer);
+    const struct misfit *misfit = record_misfit(replay->choices);
+    *divergence = NULL;
+    if (!match.departed && !misfit && result->digest == replay->digest)
+        return result;
+
+    *divergence = describe_step(result, match.earliest.index ? &match.earliest : &match.latest);
+    json_put(*divergence, "latest_step", json_count(match.latest.index));
+    json_put(*divergence, "reason", json_text(divergence_reason(&match, misfit)));
+    return result;
+}

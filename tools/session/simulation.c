@@ -1,0 +1,387 @@
+#include "session/simulation.h"
+
+#include "cc/cc.h"
+#include "guest/guest.h"
+#include "search/replay/record.h"
+#include "search/strategies/search.h"
+#include "session/pauses.h"
+#include "support/json.h"
+#include "support/paths.h"
+#include "workload/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What one <program> or device of the scenario runs. All copies of its case share it. */
+struct program {
+    struct guest_program guest;
+    struct guest_input inputs[2];
+};
+
+struct simulation {
+    struct recipe *recipe;
+    struct scenario *scenario;
+    struct platform_file *platform;
+    struct run_settings settings;
+    struct search *search;
+    struct run_spec spec;
+
+    GPtrArray *guests;       /* const struct guest, as the scenario lists them */
+    GPtrArray *programs;     /* struct program */
+    GArray *cases;           /* struct case_spec, one for each copy */
+    GPtrArray *case_origins; /* the scenario_case of each */
+    GArray *pauses;          /* struct pause_spec */
+    GPtrArray *owned;        /* whatever else the spec points to */
+};
+
+static char *opened_platform_text;
+
+bool target_is_program(const char *target)
+{
+    if (g_str_has_suffix(target, ".so") || cc_is_source(target))
+        return true;
+    /* A user's build system names its executables as it likes. Leave pipes unread. */
+    char magic[4] = "";
+    FILE *file = g_file_test(target, G_FILE_TEST_IS_REGULAR) ? fopen(target, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool is_elf = fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "\177ELF", 4) == 0;
+    fclose(file);
+    return is_elf;
+}
+
+static bool is_json_file(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    bool is_json = fgetc(file) == '{';
+    fclose(file);
+    return is_json;
+}
+
+struct scenario *simulation_read_scenario(const struct recipe *recipe, struct problem *problem)
+{
+    const char *const *settings = (const char *const *)recipe->settings;
+    if (recipe->scenario_text)
+        return scenario_parse(recipe->target, recipe->scenario_text, strlen(recipe->scenario_text),
+                              settings, problem);
+    bool is_program = target_is_program(recipe->target);
+    if (is_program && settings[0]) {
+        problem_set(problem, IN_FILE(recipe->target), "a program has no parameter to set: %s",
+                    settings[0]);
+        problem_remedy(problem, "give its arguments after --, or write a scenario for it");
+        return NULL;
+    }
+    if (!is_program && recipe->guest_arguments[0]) {
+        problem_set(problem, IN_FILE(recipe->target), "a scenario takes no arguments after --");
+        problem_remedy(problem, "set its parameters with --set NAME=VALUE");
+        return NULL;
+    }
+    if (is_program)
+        return scenario_for_program(recipe->target, (const char *const *)recipe->guest_arguments,
+                                    problem);
+    struct scenario *scenario = scenario_load(recipe->target, settings, problem);
+    if (!scenario && is_json_file(recipe->target)) {
+        problem_set(problem, IN_FILE(recipe->target), "this is JSON, not a scenario");
+        problem_remedy(problem,
+                       "give a replay file to `a5des replay`, and a task graph to `a5des import`");
+    }
+    return scenario;
+}
+
+static void print_notes_once(const struct platform_file *platform)
+{
+    static GHashTable *printed;
+    if (!printed)
+        printed = g_hash_table_new(NULL, NULL);
+    for (const char *const *note = platform->notes; *note; note++)
+        if (g_hash_table_add(printed, (void *)g_intern_string(*note)))
+            fprintf(stderr, "%s%s", *note, g_str_has_suffix(*note, "\n") ? "" : "\n");
+}
+
+static bool read_inputs(struct simulation *simulation, struct problem *problem)
+{
+    const struct recipe *recipe = simulation->recipe;
+    simulation->scenario = simulation_read_scenario(recipe, problem);
+    if (!simulation->scenario)
+        return false;
+    const char *text = recipe->platform_text;
+    simulation->platform = text
+                               ? platform_parse("the saved platform", text, strlen(text), problem)
+                               : scenario_platform(simulation->scenario, recipe->platform, problem);
+    if (!simulation->platform)
+        return false;
+    print_notes_once(simulation->platform);
+
+    struct run_settings defaults = simulation->scenario->defaults;
+    if (recipe->platform)
+        defaults.cpus = 0;
+    simulation->settings = run_settings_merge(run_settings_merge(recipe->run, defaults),
+                                              (struct run_settings){.strategy = search_names[0]});
+    simulation->search = search_new(simulation->settings.strategy);
+    return simulation->search || problem_unknown(problem, NOWHERE, "strategy",
+                                                 simulation->settings.strategy, search_names);
+}
+
+static char *build_guest(const struct scenario_guest *wanted, struct problem *problem)
+{
+    if (!wanted->sources[0])
+        return g_strdup(wanted->library);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) flag_builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)wanted->sources);
+    g_strv_builder_addv(flag_builder, (const char **)wanted->flags);
+    if (wanted->is_runtime) {
+        g_autofree char *archive =
+            installed_path("lib/a5des/guests/lib%s%s.a", wanted->fault ? "runtime-" : "runtime",
+                           wanted->fault ? wanted->fault : "");
+        g_strv_builder_add(builder, archive);
+        g_strv_builder_add(flag_builder, "-Wl,--require-defined=aicpu_orchestration_entry");
+    }
+    g_auto(GStrv) sources = g_strv_builder_end(builder);
+    g_auto(GStrv) flags = g_strv_builder_end(flag_builder);
+    return cc_build_cached((const char *const *)sources, (const char *const *)flags, problem);
+}
+
+static bool open_guests(struct simulation *simulation, struct problem *problem)
+{
+    for (uint32_t i = 0; i < simulation->scenario->guest_count; i++) {
+        const struct scenario_guest *wanted = &simulation->scenario->guests[i];
+        g_autofree char *path = build_guest(wanted, problem);
+        if (!path)
+            return problem_within(problem, wanted->place, "%s", wanted->name);
+        char *cause = NULL;
+        const char *remedy = "";
+        const struct guest *guest = guest_open(path, &cause, &remedy);
+        if (!guest) {
+            problem_set(problem, IN_FILE(wanted->sources[0] ? wanted->sources[0] : path), "%s",
+                        cause);
+            free(cause);
+            return problem_remedy(problem, "%s", remedy);
+        }
+        g_ptr_array_add(simulation->guests, (void *)guest);
+    }
+    return true;
+}
+
+static void *keep(struct simulation *simulation, void *memory)
+{
+    g_ptr_array_add(simulation->owned, memory);
+    return memory;
+}
+
+static struct process_spec *make_processes(struct simulation *simulation,
+                                           const struct scenario_case *origin)
+{
+    struct process_spec *specs =
+        keep(simulation, g_new(struct process_spec, origin->process_count));
+    for (uint32_t i = 0; i < origin->process_count; i++) {
+        const struct scenario_process *process = &origin->processes[i];
+        struct program *program = g_new0(struct program, 1);
+        g_ptr_array_add(simulation->programs, program);
+        program->guest = (struct guest_program){
+            .guest = simulation->guests->pdata[process->guest],
+            .arguments = process->argv,
+            .environment = process->environment,
+            .inputs = program->inputs,
+        };
+        if (process->workload)
+            program->inputs[program->guest.input_count++] =
+                (struct guest_input){WORKLOAD_INPUT, g_bytes_get_data(process->workload, NULL),
+                                     g_bytes_get_size(process->workload)};
+        specs[i] = process->spec;
+        specs[i].program = &program->guest;
+    }
+    return specs;
+}
+
+static bool make_cases(struct simulation *simulation, struct problem *problem)
+{
+    const struct scenario *scenario = simulation->scenario;
+    uint64_t process_count = 0;
+    for (uint32_t i = 0; i < scenario->case_count; i++) {
+        const struct scenario_case *origin = &scenario->cases[i];
+        uint32_t copies =
+            simulation->settings.copies ? simulation->settings.copies : origin->copies;
+        process_count += (uint64_t)copies * origin->process_count;
+        if (process_count > ENGINE_PROCESSES_MAX) {
+            problem_set(problem, IN_FILE(simulation->recipe->target),
+                        "the run has more than %s processes",
+                        format_count(ENGINE_PROCESSES_MAX).text);
+            return problem_remedy(problem, "ask for fewer copies");
+        }
+        struct case_spec spec = {origin->name, make_processes(simulation, origin),
+                                 origin->process_count};
+        for (uint32_t copy = 0; copy < copies; copy++) {
+            if (copies > 1)
+                spec.name = keep(simulation, g_strdup_printf("%s %u", origin->name, copy));
+            g_array_append_val(simulation->cases, spec);
+            g_ptr_array_add(simulation->case_origins, (void *)origin);
+        }
+    }
+    return true;
+}
+
+static void make_spec(struct simulation *simulation)
+{
+    const struct scenario *scenario = simulation->scenario;
+    const struct run_settings *settings = &simulation->settings;
+    simulation->spec = (struct run_spec){
+        .guests = &guest_layer,
+        .cases = (const struct case_spec *)simulation->cases->data,
+        .case_count = simulation->cases->len,
+        .max_parallel = scenario->max_parallel,
+        .case_timeout_ns = scenario->case_timeout_ns,
+        .timeout_ns = settings->timeout_ns,
+        .loads = scenario->loads,
+        .load_count = scenario->load_count,
+        .pauses = (const struct pause_spec *)simulation->pauses->data,
+        .pause_count = simulation->pauses->len,
+        .cpus = settings->cpus,
+        .memory = settings->memory,
+        .races = settings->races != RACES_OFF,
+        .steps_max = settings->steps_max,
+    };
+}
+
+struct simulation *simulation_prepare(const struct recipe *recipe, struct problem *problem)
+{
+    struct simulation *simulation = g_new(struct simulation, 1);
+    *simulation = (struct simulation){
+        .recipe = recipe_copy(recipe),
+        .guests = g_ptr_array_new(),
+        .programs = g_ptr_array_new_with_free_func(g_free),
+        .cases = g_array_new(FALSE, FALSE, sizeof(struct case_spec)),
+        .case_origins = g_ptr_array_new(),
+        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause_spec)),
+        .owned = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (!read_inputs(simulation, problem) || !open_guests(simulation, problem) ||
+        !make_cases(simulation, problem) ||
+        !pauses_resolve(simulation->scenario, simulation->guests, simulation->pauses,
+                        simulation->owned, problem)) {
+        simulation_free(simulation);
+        return NULL;
+    }
+    make_spec(simulation);
+    return simulation;
+}
+
+void simulation_free(struct simulation *simulation)
+{
+    if (!simulation)
+        return;
+    g_ptr_array_unref(simulation->owned);
+    g_array_unref(simulation->pauses);
+    g_ptr_array_unref(simulation->case_origins);
+    g_array_unref(simulation->cases);
+    g_ptr_array_unref(simulation->programs);
+    g_ptr_array_unref(simulation->guests);
+    g_clear_pointer(&simulation->search, search_free);
+    g_clear_pointer(&simulation->platform, platform_free);
+    g_clear_pointer(&simulation->scenario, scenario_free);
+    recipe_free(simulation->recipe);
+    g_free(simulation);
+}
+
+const struct recipe *simulation_recipe(const struct simulation *simulation)
+{
+    return simulation->recipe;
+}
+
+const struct scenario *simulation_scenario(const struct simulation *simulation)
+{
+    return simulation->scenario;
+}
+
+const struct platform_file *simulation_platform(const struct simulation *simulation)
+{
+    return simulation->platform;
+}
+
+const char *simulation_strategy(const struct simulation *simulation)
+{
+    return simulation->settings.strategy;
+}
+
+json_t *simulation_guests(const struct simulation *simulation)
+{
+    json_t *guests = json_array();
+    for (guint i = 0; i < simulation->guests->len; i++)
+        json_array_append_new(
+            guests, json_pack("{s:o, s:s}", "name", json_text(simulation->scenario->guests[i].name),
+                              "sha256", guest_hash(simulation->guests->pdata[i])));
+    return guests;
+}
+
+const struct scenario_case *simulation_case(const struct simulation *simulation, uint32_t index)
+{
+    return simulation->case_origins->pdata[index];
+}
+
+void simulation_keep_records(struct simulation *simulation)
+{
+    for (guint i = 0; i < simulation->programs->len; i++) {
+        struct program *program = simulation->programs->pdata[i];
+        g_assert(program->guest.input_count < G_N_ELEMENTS(program->inputs));
+        program->inputs[program->guest.input_count++] =
+            (struct guest_input){WORKLOAD_RECORD_INPUT, "1", 1};
+    }
+}
+
+void simulation_break_at(struct simulation *simulation, uint64_t step)
+{
+    simulation->spec.break_at_step = step;
+}
+
+bool simulation_fits_process(const struct simulation *simulation)
+{
+    return !opened_platform_text ||
+           strcmp(opened_platform_text, simulation->platform->engine_text) == 0;
+}
+
+bool simulation_open(const struct simulation *simulation, struct problem *problem)
+{
+    if (!simulation_fits_process(simulation))
+        return problem_set(problem, IN_FILE(simulation->platform->path),
+                           "this is not the platform of the first run");
+    if (opened_platform_text)
+        return true;
+    if (!platform_open(simulation->platform, problem))
+        return false;
+    opened_platform_text = g_strdup(simulation->platform->engine_text);
+    return true;
+}
+
+static const struct strategy *strategy_of_seed(struct simulation *simulation, uint64_t seed)
+{
+    simulation->spec.seed = seed;
+    simulation->spec.observer = NULL;
+    return search_prepare(simulation->search, &simulation->spec);
+}
+
+const struct run_result *simulation_observe_seed(struct simulation *simulation, uint64_t seed,
+                                                 const struct observer *observer)
+{
+    return simulation_run_strategy(simulation, seed, strategy_of_seed(simulation, seed), observer);
+}
+
+const struct run_result *simulation_run_seed(struct simulation *simulation, uint64_t seed,
+                                             struct record *record)
+{
+    const struct strategy *strategy = strategy_of_seed(simulation, seed);
+    return simulation_run_strategy(simulation, seed,
+                                   record ? record_from(record, strategy) : strategy, NULL);
+}
+
+const struct run_result *simulation_run_strategy(struct simulation *simulation, uint64_t seed,
+                                                 const struct strategy *strategy,
+                                                 const struct observer *observer)
+{
+    g_assert(opened_platform_text);
+    simulation->spec.seed = seed;
+    simulation->spec.strategy = strategy;
+    simulation->spec.observer = observer;
+    return engine_run(&simulation->spec);
+}

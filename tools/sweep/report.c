@@ -1,0 +1,115 @@
+#include "sweep/report.h"
+
+#include "explain/cause.h"
+#include "support/versions.h"
+
+#include <string.h>
+
+/* The "stopped" key. */
+static const char *const end_words[] = {
+    [SWEEP_SETTLED] = "first-failure", [SWEEP_OUT_OF_TIME] = "time-budget",
+    [SWEEP_INTERRUPTED] = "interrupt", [SWEEP_LOST_SEED] = "error",
+    [SWEEP_REFUSED] = "error",
+};
+
+static const char *const plan_keys[] = {"scenario", "strategy", "seeds",
+                                        "vary",     "sweep_id", "shard"};
+
+static void clear_point(void *element)
+{
+    struct sweep_point *point = element;
+    g_free(point->value);
+    tally_free(point->tally);
+}
+
+GArray *sweep_points_new(void)
+{
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(struct sweep_point));
+    g_array_set_clear_func(points, clear_point);
+    return points;
+}
+
+static void put_point(json_t *object, const struct sweep_point *point, uint64_t first_seed)
+{
+    json_put(object, "stopped", json_text(end_words[point->end]));
+    tally_to_json(point->tally, first_seed, object);
+}
+
+/* The totals count the values' runs one after another. Groups and milestones stay with each. */
+static void put_values(json_t *report, const GArray *points, uint64_t first_seed)
+{
+    struct sweep_point total = {.tally = tally_new()};
+    uint64_t digest = 0;
+    json_t *first_failure = NULL;
+    json_t *values = json_array();
+    for (guint i = 0; i < points->len; i++) {
+        const struct sweep_point *point = &g_array_index(points, struct sweep_point, i);
+        json_t *value = json_pack("{s:o}", "value", json_text(point->value));
+        put_point(value, point, first_seed);
+        json_array_append_new(values, value);
+
+        uint64_t seed = point->tally->first_failure;
+        if (!first_failure && seed != NO_SEED)
+            first_failure = json_pack("{s:o, s:o, s:o}", "seed", json_count(seed), "run",
+                                      json_count(tally_runs(total.tally) + seed - first_seed + 1),
+                                      "value", json_text(point->value));
+        digest = hash_mix(digest, point->tally->digest);
+        tally_merge(total.tally, point->tally);
+        total.end = MAX(total.end, point->end);
+    }
+    total.tally->digest = digest;
+    put_point(report, &total, first_seed);
+    tally_free(total.tally);
+    json_put(report, "first_failure", first_failure);
+    json_object_del(report, "groups");
+    json_object_del(report, "milestones");
+    json_put(report, "values", values);
+}
+
+json_t *sweep_report(json_t *plan, const GArray *points)
+{
+    uint64_t first_seed = json_get_count(json_object_get(plan, "seeds"), "first");
+    json_t *report = json_document(SWEEP_FORMAT, REPORT_FORMAT_VERSION);
+    for (size_t i = 0; i < G_N_ELEMENTS(plan_keys); i++)
+        json_put(report, plan_keys[i], json_incref(json_object_get(plan, plan_keys[i])));
+    if (json_has(plan, "vary"))
+        put_values(report, points, first_seed);
+    else
+        put_point(report, &g_array_index(points, struct sweep_point, 0), first_seed);
+    return report;
+}
+
+json_t *sweep_report_parts(const json_t *report)
+{
+    return json_has(report, "vary") ? json_incref(json_object_get(report, "values"))
+                                    : json_pack("[O]", report);
+}
+
+static bool read_end(const json_t *part, enum sweep_end *end)
+{
+    *end = SWEEP_COMPLETE;
+    for (enum sweep_end each = SWEEP_SETTLED; each <= SWEEP_LOST_SEED; each++)
+        if (strcmp(json_get_text(part, "stopped"), end_words[each]) == 0)
+            *end = each;
+    return *end != SWEEP_COMPLETE || json_is_null(json_object_get(part, "stopped"));
+}
+
+bool sweep_report_split(json_t *report, json_t **plan, GArray *points)
+{
+    *plan = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(plan_keys); i++)
+        if (json_object_set(*plan, plan_keys[i], json_object_get(report, plan_keys[i])) != 0)
+            return false;
+    json_auto_t *parts = sweep_report_parts(report);
+    JSON_FOR_EACH (part, parts) {
+        struct sweep_point point = {
+            .value = g_strdup(json_string_value(json_object_get(part, "value"))),
+            .tally = tally_from_json(part),
+        };
+        bool valid = point.tally && read_end(part, &point.end);
+        g_array_append_val(points, point);
+        if (!valid)
+            return false;
+    }
+    return points->len > 0;
+}

@@ -1,0 +1,41 @@
+/* The report of a sweep. It is made as JSON (docs/commands.md), and every other form from that, so
+ * `merge` can give all that `sweep` gives. */
+#ifndef A5DES_SWEEP_REPORT_H
+#define A5DES_SWEEP_REPORT_H
+
+#include "support/options/command.h"
+#include "support/text.h"
+#include "sweep/sweep.h"
+
+#define SWEEP_FORMAT "a5des-sweep"
+
+/* The runs for one value of --vary, or all runs without it. */
+struct sweep_point {
+    char *value; /* or NULL */
+    struct tally *tally;
+    enum sweep_end end;
+};
+
+/* An array of them that frees its elements. */
+GArray *sweep_points_new(void);
+
+/* A new object with the keys of `plan`, which say what was asked for, and those of the points. */
+json_t *sweep_report(json_t *plan, const GArray *points);
+/* The two parts of a report again. The plan is a new object. Gives false if it is malformed. */
+bool sweep_report_split(json_t *report, json_t **plan, GArray *points);
+/* A new array of the objects that hold a tally: one for each value, or the report itself. */
+json_t *sweep_report_parts(const json_t *report);
+
+void sweep_report_as_text(const json_t *report, struct text *text);
+/* "3.7 % (95 % interval 2.7 to 5.1 %)", for a part or a group. */
+void sweep_add_rate(struct text *text, const json_t *object);
+/* "12 of 1,000 runs failed: ..." */
+void sweep_add_outcome(struct text *text, const json_t *part);
+
+/* --junit and --plot. */
+extern const struct option_info sweep_output_options[];
+bool sweep_outputs_check(const struct arguments *arguments, bool varies, struct problem *problem);
+/* Writes those files, prints the report and gives the exit status. */
+int sweep_outputs_write(const struct arguments *arguments, const json_t *report);
+
+#endif

@@ -1,0 +1,261 @@
+/* The parent's side of a sweep: hands out spans of seeds, and gathers what comes back. */
+#include "sweep/sweep.h"
+
+#include "search/strategies/search.h"
+#include "support/isolate.h"
+#include "support/options/command.h"
+#include "sweep/interrupt.h"
+#include "sweep/pieces.h"
+#include "sweep/progress.h"
+#include "sweep/worker.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Spans are sized to take about this long: enough to hide the cost of handing them out. */
+#define SPAN_NS INT64_C(40000000)
+enum { TRIES_MAX = 3, POLL_MS = 50, CACHE_LINE = 64 };
+
+struct seat {
+    pid_t pid; /* 0 while it has no worker */
+    int channel;
+    struct seed_span left; /* what the worker has yet to deliver */
+    uint64_t span_size;
+    int64_t given_ns;
+};
+
+struct running_seed {
+    _Alignas(CACHE_LINE) _Atomic uint64_t seed;
+};
+
+struct pool {
+    const struct sweep *sweep;
+    struct seat *seats;
+    struct running_seed *running; /* for each seat; shared with the workers */
+    uint64_t next_seed;
+    GArray *fatal_seeds; /* what each killed worker was running */
+    struct pieces pieces;
+    struct progress progress;
+    enum sweep_end end; /* SWEEP_COMPLETE for as long as the sweep goes on */
+};
+
+static bool is_empty(struct seed_span span)
+{
+    return span.first >= span.end;
+}
+
+static void refuse(struct pool *pool, const struct problem *problem)
+{
+    progress_erase(&pool->progress);
+    command_refuse(problem);
+    pool->end = SWEEP_REFUSED;
+}
+
+static void refuse_for_errno(struct pool *pool)
+{
+    struct problem problem;
+    problem_set(&problem, NOWHERE, "cannot start a worker: %s", strerror(errno));
+    problem_remedy(&problem, "try a smaller -j");
+    refuse(pool, &problem);
+}
+
+/* Whole blocks, and ever fewer towards the end, so that the workers finish together. */
+static struct seed_span take_span(struct pool *pool, uint64_t wanted)
+{
+    uint64_t first = pool->next_seed;
+    uint64_t end = pool->pieces.cutoff;
+    if (first >= end)
+        return (struct seed_span){0};
+    uint64_t size = MAX(MIN(wanted, (end - first) / pool->sweep->jobs / 2), 1);
+    const char *strategy = simulation_strategy(pool->sweep->simulation);
+    pool->next_seed = MIN(search_block_last(strategy, first + size - 1), end - 1) + 1;
+    return (struct seed_span){first, pool->next_seed};
+}
+
+static bool start_worker(struct pool *pool, struct seat *seat)
+{
+    pid_t pid = isolate_fork(&seat->channel);
+    if (pid < 0) {
+        refuse_for_errno(pool);
+        return false;
+    }
+    if (pid == 0)
+        worker_serve(pool->sweep, seat->channel, &pool->running[seat - pool->seats].seed);
+    seat->pid = pid;
+    return true;
+}
+
+/* A seat whose worker was killed still has its span, and a new worker goes on with that. */
+static void hand_out(struct pool *pool, struct seat *seat)
+{
+    if (seat->pid && !is_empty(seat->left))
+        return;
+    if (is_empty(seat->left))
+        seat->left = take_span(pool, seat->span_size);
+    atomic_store(&pool->running[seat - pool->seats].seed, seat->left.first);
+    if (is_empty(seat->left) || (!seat->pid && !start_worker(pool, seat)))
+        return;
+    seat->span_size = seat->left.end - seat->left.first;
+    seat->given_ns = coarse_now_ns();
+    channel_send(seat->channel, &seat->left, sizeof seat->left); /* a death shows in poll */
+}
+
+static uint32_t count_deaths(struct pool *pool, uint64_t seed)
+{
+    g_array_append_val(pool->fatal_seeds, seed);
+    uint32_t deaths = 0;
+    for (guint i = 0; i < pool->fatal_seeds->len; i++)
+        deaths += g_array_index(pool->fatal_seeds, uint64_t, i) == seed;
+    return deaths;
+}
+
+static void bury(struct pool *pool, struct seat *seat)
+{
+    int status = isolate_reap(seat->pid, seat->channel);
+    seat->pid = 0;
+    seat->left.end = MIN(seat->left.end, pool->pieces.cutoff);
+    if (is_empty(seat->left) || interrupt_signal())
+        return;
+    progress_erase(&pool->progress);
+    uint64_t seed = atomic_load(&pool->running[seat - pool->seats].seed);
+    if (WIFSIGNALED(status) && count_deaths(pool, seed) < TRIES_MAX) {
+        fprintf(stderr, "a5des: note: a worker was killed (SIG%s); its seeds are run again\n",
+                sigabbrev_np(WTERMSIG(status)));
+        return;
+    }
+    g_autofree char *command = recipe_command(simulation_recipe(pool->sweep->simulation), seed);
+    fprintf(stderr, "a5des: error: the sweep stops at seed %" PRIu64 ", %s\n  try it alone: %s\n",
+            seed, WIFSIGNALED(status) ? "on which every worker was killed" : "which has no verdict",
+            command);
+    bool refused = WIFEXITED(status) && WEXITSTATUS(status) == STATUS_BAD_INPUT;
+    pool->end = refused ? SWEEP_REFUSED : SWEEP_LOST_SEED;
+}
+
+static void receive(struct pool *pool, struct seat *seat)
+{
+    g_autoptr(GByteArray) message = g_byte_array_new();
+    if (!channel_receive(seat->channel, message)) {
+        bury(pool, seat);
+        return;
+    }
+    struct worker_message header;
+    memcpy(&header, message->data, sizeof header);
+    const char *body = (const char *)message->data + sizeof header;
+    if (header.kind == WORKER_REFUSES) {
+        struct problem problem;
+        memcpy(&problem, body, sizeof problem);
+        refuse(pool, &problem);
+        return;
+    }
+    json_auto_t *object = json_loadb(body, message->len - sizeof header, 0, NULL);
+    struct tally *tally = tally_from_json(object);
+    g_assert(tally);
+    pieces_add(&pool->pieces, header.done, tally);
+
+    seat->left.first = header.kind == WORKER_IS_IDLE ? seat->left.end : header.done.end;
+    if (header.kind == WORKER_IS_IDLE) {
+        int64_t took_ns = MAX(coarse_now_ns() - seat->given_ns, SPAN_NS / 4);
+        seat->span_size = seat->span_size * SPAN_NS / (uint64_t)took_ns;
+    }
+}
+
+static void wait_for_workers(struct pool *pool)
+{
+    uint32_t jobs = pool->sweep->jobs;
+    g_autofree struct pollfd *watched = g_new(struct pollfd, jobs + 1);
+    for (uint32_t i = 0; i < jobs; i++)
+        watched[i] = (struct pollfd){pool->seats[i].pid ? pool->seats[i].channel : -1, POLLIN, 0};
+    watched[jobs] = (struct pollfd){interrupt_watch(), POLLIN, 0};
+    poll(watched, jobs + 1, POLL_MS);
+    for (uint32_t i = 0; i < jobs && pool->end == SWEEP_COMPLETE; i++)
+        if (watched[i].revents)
+            receive(pool, &pool->seats[i]);
+}
+
+static void supervise(struct pool *pool)
+{
+    const struct sweep *sweep = pool->sweep;
+    while (pool->end == SWEEP_COMPLETE && !pieces_are_whole(&pool->pieces, sweep->seeds.first)) {
+        int64_t now_ns = coarse_now_ns();
+        /* One run is always made: with none, a sweep would pass by default. */
+        bool out_of_time = sweep->budget_ns && pool->pieces.runs > 0 &&
+                           now_ns - pool->progress.began_ns >= sweep->budget_ns;
+        if (interrupt_signal() || out_of_time) {
+            pool->end = interrupt_signal() ? SWEEP_INTERRUPTED : SWEEP_OUT_OF_TIME;
+            return;
+        }
+        progress_show(&pool->progress, pool->pieces.runs, pool->pieces.failures, now_ns);
+        for (uint32_t i = 0; i < sweep->jobs && pool->end == SWEEP_COMPLETE; i++)
+            hand_out(pool, &pool->seats[i]);
+        wait_for_workers(pool);
+    }
+}
+
+enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
+{
+    interrupt_watch();
+    size_t shared_size = sweep->jobs * sizeof(struct running_seed);
+    struct pool pool = {
+        .sweep = sweep,
+        .seats = g_new0(struct seat, sweep->jobs),
+        .running =
+            mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+        .next_seed = sweep->seeds.first,
+        .fatal_seeds = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+        .pieces = pieces_new(&sweep->judge, sweep->seeds),
+        .progress =
+            progress_new(sweep->label, sweep->seeds.end - sweep->seeds.first, coarse_now_ns()),
+    };
+    if (pool.running == MAP_FAILED) {
+        refuse_for_errno(&pool);
+    } else {
+        supervise(&pool);
+        munmap(pool.running, shared_size);
+    }
+    progress_erase(&pool.progress);
+
+    for (struct seat *seat = pool.seats; seat < pool.seats + sweep->jobs; seat++) {
+        if (seat->pid) {
+            kill(seat->pid, SIGKILL);
+            isolate_reap(seat->pid, seat->channel);
+        }
+    }
+    g_free(pool.seats);
+    g_array_unref(pool.fatal_seeds);
+    pieces_finish(&pool.pieces, tally);
+    const struct judge *judge = &sweep->judge;
+    bool settled = judge->settled && judge->settled(judge->context, tally);
+    return pool.end == SWEEP_COMPLETE && settled ? SWEEP_SETTLED : pool.end;
+}
+
+static uint64_t shard_boundary(struct seed_span seeds, const char *strategy, uint32_t index,
+                               uint32_t count)
+{
+    if (index == count)
+        return seeds.end;
+    uint64_t size = seeds.end - seeds.first;
+    uint64_t even = seeds.first + size / count * index + size % count * index / count;
+    return MAX(search_block_first(strategy, even), seeds.first);
+}
+
+struct seed_span sweep_shard(struct seed_span seeds, const char *strategy, uint32_t index,
+                             uint32_t count)
+{
+    return (struct seed_span){shard_boundary(seeds, strategy, index - 1, count),
+                              shard_boundary(seeds, strategy, index, count)};
+}
+
+int sweep_status(enum sweep_end end, int status)
+{
+    if (end == SWEEP_REFUSED)
+        return STATUS_BAD_INPUT;
+    if (end == SWEEP_LOST_SEED)
+        return STATUS_BUG;
+    return end == SWEEP_INTERRUPTED ? interrupt_status() : status;
+}

@@ -1,0 +1,141 @@
+#include "sweep/worker.h"
+
+#include "session/callers.h"
+#include "support/isolate.h"
+#include "support/options/command.h"
+#include "sweep/interrupt.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* At most this much work is lost with a worker, and a new kind of failure is sent at once. */
+#define PIECE_NS INT64_C(50000000)
+
+struct worker {
+    const struct sweep *sweep;
+    int channel;
+    struct tally *piece;
+    struct seed_span done;
+    int64_t send_by_ns;
+    struct tally *described; /* each key with the lowest seed for which a description was sent */
+};
+
+int64_t coarse_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void send_message(int channel, struct worker_message header, const void *body, size_t size)
+{
+    g_autoptr(GByteArray) message = g_byte_array_new();
+    g_byte_array_append(message, (const guint8 *)&header, sizeof header);
+    g_byte_array_append(message, body, (guint)size);
+    if (!channel_send(channel, message->data, message->len))
+        _exit(STATUS_OK);
+}
+
+static void start_piece(struct worker *worker, uint64_t first)
+{
+    tally_free(worker->piece);
+    worker->piece = tally_new();
+    worker->done = (struct seed_span){first, first};
+    worker->send_by_ns = coarse_now_ns() + PIECE_NS;
+}
+
+static void send_piece(struct worker *worker, bool idle)
+{
+    json_auto_t *object = json_object();
+    tally_to_json(worker->piece, worker->done.first, object);
+    char *text = json_dumps(object, JSON_COMPACT);
+    g_assert(text);
+    struct worker_message header = {idle ? WORKER_IS_IDLE : WORKER_GOES_ON, worker->done};
+    send_message(worker->channel, header, text, strlen(text));
+    free(text);
+    start_piece(worker, worker->done.end);
+}
+
+struct seed_run {
+    struct simulation *simulation;
+    uint64_t seed;
+};
+
+static const struct run_result *repeat(void *self, const struct observer *observer)
+{
+    const struct seed_run *run = self;
+    return simulation_observe_seed(run->simulation, run->seed, observer);
+}
+
+/* May run the seed again, after which `result` is gone. */
+static json_t *describe(const struct sweep *sweep, uint64_t seed, const struct run_result *result)
+{
+    struct view_run run = {.self = &(struct seed_run){sweep->simulation, seed}, .repeat = repeat};
+    struct run_result room;
+    return sweep->judge.describe(sweep->judge.context, sweep->simulation, seed,
+                                 callers_of_race(result, &run, &room));
+}
+
+/* Gives whether the run is the first of its group that this worker has met. */
+static bool add_to_group(struct worker *worker, uint64_t key, uint64_t seed,
+                         const struct run_result *result)
+{
+    const struct sweep *sweep = worker->sweep;
+    struct group group = {.key = key, .count = 1, .seed = seed};
+    const struct group *known = tally_find_group(worker->described, key);
+    bool is_new = !known || seed < known->seed;
+    if (is_new) {
+        tally_add_group(worker->described, group);
+        /* A key that a full tally turns away is in no report. */
+        is_new = tally_find_group(worker->described, key) != NULL;
+    }
+    if (is_new)
+        group.description = describe(sweep, seed, result);
+    tally_add_group(worker->piece, group);
+    return is_new;
+}
+
+static void run_span(struct worker *worker, struct seed_span span, _Atomic uint64_t *running)
+{
+    const struct sweep *sweep = worker->sweep;
+    const struct judge *judge = &sweep->judge;
+    start_piece(worker, span.first);
+    for (uint64_t seed = span.first;; seed++) {
+        atomic_store_explicit(running, seed, memory_order_relaxed);
+        const struct run_result *result = simulation_run_seed(sweep->simulation, seed, NULL);
+        tally_add_run(worker->piece, sweep->simulation, seed, result);
+        worker->done.end = seed + 1;
+
+        uint64_t key = judge->key(judge->context, result);
+        bool is_new = key && add_to_group(worker, key, seed, result);
+        bool idle = seed + 1 == span.end ||
+                    (key && judge->settled && judge->settled(judge->context, worker->piece));
+        if (idle || is_new || coarse_now_ns() >= worker->send_by_ns)
+            send_piece(worker, idle);
+        if (idle)
+            return;
+    }
+}
+
+void worker_serve(const struct sweep *sweep, int channel, _Atomic uint64_t *running)
+{
+    interrupt_release(true);
+    struct problem problem;
+    if (!simulation_open(sweep->simulation, &problem)) {
+        send_message(channel, (struct worker_message){.kind = WORKER_REFUSES}, &problem,
+                     sizeof problem);
+        _exit(STATUS_BAD_INPUT);
+    }
+    struct worker worker = {.sweep = sweep, .channel = channel, .described = tally_new()};
+    GByteArray *request = g_byte_array_new();
+    while (channel_receive(channel, request)) {
+        struct seed_span span;
+        g_assert(request->len == sizeof span);
+        memcpy(&span, request->data, sizeof span);
+        g_byte_array_set_size(request, 0);
+        run_span(&worker, span, running);
+    }
+    _exit(STATUS_OK);
+}
