@@ -11,20 +11,21 @@ static struct survey_thread *thread_of(struct survey *survey, uint32_t thread)
     return &g_array_index(survey->threads, struct survey_thread, thread);
 }
 
-static int64_t length_ns(const struct lull *lull)
+static int64_t length_ns(const struct idle_gap *idle_gap)
 {
-    return lull->to.time_ns - lull->from.time_ns;
+    return idle_gap->to.time_ns - idle_gap->from.time_ns;
 }
 
 static void note_activity(struct survey *survey, struct instant at)
 {
-    struct lull lull = {survey->last_activity, at};
+    struct idle_gap idle_gap = {survey->last_activity, at};
     survey->last_activity = at;
     /* The list is sorted, longest first, so most steps stop at the first test. */
-    for (int i = SURVEY_LULLS - 1; i >= 0 && length_ns(&lull) > length_ns(&survey->lulls[i]); i--) {
-        if (i + 1 < SURVEY_LULLS)
-            survey->lulls[i + 1] = survey->lulls[i];
-        survey->lulls[i] = lull;
+    for (int i = SURVEY_IDLE_GAPS - 1;
+         i >= 0 && length_ns(&idle_gap) > length_ns(&survey->idle_gaps[i]); i--) {
+        if (i + 1 < SURVEY_IDLE_GAPS)
+            survey->idle_gaps[i + 1] = survey->idle_gaps[i];
+        survey->idle_gaps[i] = idle_gap;
     }
 }
 

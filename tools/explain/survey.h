@@ -9,7 +9,7 @@
 #include <glib.h>
 
 enum { SURVEY_STEPS = 1 << 18, SURVEY_LINES = 512, SURVEY_LINE_BYTES = 240 };
-enum { SURVEY_KEPT = 16, SURVEY_LULLS = 8, SPAN_DEPTH_MAX = 4 };
+enum { SURVEY_KEPT = 16, SURVEY_IDLE_GAPS = 8, SPAN_DEPTH_MAX = 4 };
 
 /* A step that was taken. Steps are named by their index; 0 is none. */
 struct mark {
@@ -34,7 +34,7 @@ struct printed_line {
 };
 
 /* A stretch in which no thread took a step. */
-struct lull {
+struct idle_gap {
     struct instant from, to;
 };
 
@@ -64,7 +64,7 @@ struct survey {
     struct printed_line *lines;
     uint64_t line_count;
     struct instant last_activity;
-    struct lull lulls[SURVEY_LULLS]; /* the longest */
+    struct idle_gap idle_gaps[SURVEY_IDLE_GAPS]; /* the longest */
 };
 
 /* `wanted` ends with 0, or is NULL. */

@@ -22,7 +22,7 @@
 #define SPAN_NS INT64_C(40000000)
 enum { TRIES_MAX = 3, POLL_MS = 50, CACHE_LINE = 64 };
 
-struct seat {
+struct worker {
     pid_t pid; /* 0 while it has no worker */
     int channel;
     struct seed_span left; /* what the worker has yet to deliver */
@@ -36,8 +36,8 @@ struct running_seed {
 
 struct pool {
     const struct sweep *sweep;
-    struct seat *seats;
-    struct running_seed *running; /* for each seat; shared with the workers */
+    struct worker *workers;
+    struct running_seed *running; /* for each worker; shared with the workers */
     uint64_t next_seed;
     GArray *fatal_seeds; /* what each killed worker was running */
     struct pieces pieces;
@@ -78,32 +78,32 @@ static struct seed_span take_span(struct pool *pool, uint64_t wanted)
     return (struct seed_span){first, pool->next_seed};
 }
 
-static bool start_worker(struct pool *pool, struct seat *seat)
+static bool start_worker(struct pool *pool, struct worker *worker)
 {
-    pid_t pid = isolate_fork(&seat->channel);
+    pid_t pid = isolate_fork(&worker->channel);
     if (pid < 0) {
         refuse_for_errno(pool);
         return false;
     }
     if (pid == 0)
-        worker_serve(pool->sweep, seat->channel, &pool->running[seat - pool->seats].seed);
-    seat->pid = pid;
+        worker_serve(pool->sweep, worker->channel, &pool->running[worker - pool->workers].seed);
+    worker->pid = pid;
     return true;
 }
 
-/* A seat whose worker was killed still has its span, and a new worker goes on with that. */
-static void hand_out(struct pool *pool, struct seat *seat)
+/* A worker that was killed keeps its span, and a new process goes on with that. */
+static void hand_out(struct pool *pool, struct worker *worker)
 {
-    if (seat->pid && !is_empty(seat->left))
+    if (worker->pid && !is_empty(worker->left))
         return;
-    if (is_empty(seat->left))
-        seat->left = take_span(pool, seat->span_size);
-    atomic_store(&pool->running[seat - pool->seats].seed, seat->left.first);
-    if (is_empty(seat->left) || (!seat->pid && !start_worker(pool, seat)))
+    if (is_empty(worker->left))
+        worker->left = take_span(pool, worker->span_size);
+    atomic_store(&pool->running[worker - pool->workers].seed, worker->left.first);
+    if (is_empty(worker->left) || (!worker->pid && !start_worker(pool, worker)))
         return;
-    seat->span_size = seat->left.end - seat->left.first;
-    seat->given_ns = coarse_now_ns();
-    channel_send(seat->channel, &seat->left, sizeof seat->left); /* a death shows in poll */
+    worker->span_size = worker->left.end - worker->left.first;
+    worker->given_ns = coarse_now_ns();
+    channel_send(worker->channel, &worker->left, sizeof worker->left); /* a death shows in poll */
 }
 
 static uint32_t count_deaths(struct pool *pool, uint64_t seed)
@@ -115,15 +115,15 @@ static uint32_t count_deaths(struct pool *pool, uint64_t seed)
     return deaths;
 }
 
-static void bury(struct pool *pool, struct seat *seat)
+static void bury(struct pool *pool, struct worker *worker)
 {
-    int status = isolate_reap(seat->pid, seat->channel);
-    seat->pid = 0;
-    seat->left.end = MIN(seat->left.end, pool->pieces.cutoff);
-    if (is_empty(seat->left) || interrupt_signal())
+    int status = isolate_reap(worker->pid, worker->channel);
+    worker->pid = 0;
+    worker->left.end = MIN(worker->left.end, pool->pieces.cutoff);
+    if (is_empty(worker->left) || interrupt_signal())
         return;
     progress_erase(&pool->progress);
-    uint64_t seed = atomic_load(&pool->running[seat - pool->seats].seed);
+    uint64_t seed = atomic_load(&pool->running[worker - pool->workers].seed);
     if (WIFSIGNALED(status) && count_deaths(pool, seed) < TRIES_MAX) {
         fprintf(stderr, "a5des: note: a worker was killed (SIG%s); its seeds are run again\n",
                 sigabbrev_np(WTERMSIG(status)));
@@ -137,11 +137,11 @@ static void bury(struct pool *pool, struct seat *seat)
     pool->end = refused ? SWEEP_REFUSED : SWEEP_LOST_SEED;
 }
 
-static void receive(struct pool *pool, struct seat *seat)
+static void receive(struct pool *pool, struct worker *worker)
 {
     g_autoptr(GByteArray) message = g_byte_array_new();
-    if (!channel_receive(seat->channel, message)) {
-        bury(pool, seat);
+    if (!channel_receive(worker->channel, message)) {
+        bury(pool, worker);
         return;
     }
     struct worker_message header;
@@ -158,10 +158,10 @@ static void receive(struct pool *pool, struct seat *seat)
     g_assert(tally);
     pieces_add(&pool->pieces, header.done, tally);
 
-    seat->left.first = header.kind == WORKER_IS_IDLE ? seat->left.end : header.done.end;
+    worker->left.first = header.kind == WORKER_IS_IDLE ? worker->left.end : header.done.end;
     if (header.kind == WORKER_IS_IDLE) {
-        int64_t took_ns = MAX(coarse_now_ns() - seat->given_ns, SPAN_NS / 4);
-        seat->span_size = seat->span_size * SPAN_NS / (uint64_t)took_ns;
+        int64_t took_ns = MAX(coarse_now_ns() - worker->given_ns, SPAN_NS / 4);
+        worker->span_size = worker->span_size * SPAN_NS / (uint64_t)took_ns;
     }
 }
 
@@ -170,12 +170,13 @@ static void wait_for_workers(struct pool *pool)
     uint32_t jobs = pool->sweep->jobs;
     g_autofree struct pollfd *watched = g_new(struct pollfd, jobs + 1);
     for (uint32_t i = 0; i < jobs; i++)
-        watched[i] = (struct pollfd){pool->seats[i].pid ? pool->seats[i].channel : -1, POLLIN, 0};
+        watched[i] =
+            (struct pollfd){pool->workers[i].pid ? pool->workers[i].channel : -1, POLLIN, 0};
     watched[jobs] = (struct pollfd){interrupt_watch(), POLLIN, 0};
     poll(watched, jobs + 1, POLL_MS);
     for (uint32_t i = 0; i < jobs && pool->end == SWEEP_COMPLETE; i++)
         if (watched[i].revents)
-            receive(pool, &pool->seats[i]);
+            receive(pool, &pool->workers[i]);
 }
 
 static void supervise(struct pool *pool)
@@ -192,7 +193,7 @@ static void supervise(struct pool *pool)
         }
         progress_show(&pool->progress, pool->pieces.runs, pool->pieces.failures, now_ns);
         for (uint32_t i = 0; i < sweep->jobs && pool->end == SWEEP_COMPLETE; i++)
-            hand_out(pool, &pool->seats[i]);
+            hand_out(pool, &pool->workers[i]);
         wait_for_workers(pool);
     }
 }
@@ -203,7 +204,7 @@ enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
     size_t shared_size = sweep->jobs * sizeof(struct running_seed);
     struct pool pool = {
         .sweep = sweep,
-        .seats = g_new0(struct seat, sweep->jobs),
+        .workers = g_new0(struct worker, sweep->jobs),
         .running =
             mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
         .next_seed = sweep->seeds.first,
@@ -220,13 +221,13 @@ enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
     }
     progress_erase(&pool.progress);
 
-    for (struct seat *seat = pool.seats; seat < pool.seats + sweep->jobs; seat++) {
-        if (seat->pid) {
-            kill(seat->pid, SIGKILL);
-            isolate_reap(seat->pid, seat->channel);
+    for (struct worker *worker = pool.workers; worker < pool.workers + sweep->jobs; worker++) {
+        if (worker->pid) {
+            kill(worker->pid, SIGKILL);
+            isolate_reap(worker->pid, worker->channel);
         }
     }
-    g_free(pool.seats);
+    g_free(pool.workers);
     g_array_unref(pool.fatal_seeds);
     pieces_finish(&pool.pieces, tally);
     const struct judge *judge = &sweep->judge;

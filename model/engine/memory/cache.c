@@ -172,8 +172,8 @@ void engine_cache_attach(uint32_t number)
 {
     struct thread *thread = machine.current;
     struct process *process = thread->process;
-    if (machine.unsettled)
-        step_settle();
+    if (machine.access_pending)
+        step_finish_access();
     cache_withdraw();
     thread->cache = NULL;
     if (number >= CACHES_MAX || !thread->host->property[HOST_PRIVATE_CACHES])

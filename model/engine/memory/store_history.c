@@ -206,7 +206,7 @@ void stale_lend(uintptr_t address, size_t size, const struct past *past)
     memcpy(&loan.newest, (const void *)address, size);
     memcpy(&loan.lent, (const char *)&past->word + address % WORD_BYTES, size);
     memcpy((void *)address, &loan.lent, size);
-    machine.unsettled = true;
+    machine.access_pending = true;
 }
 
 void stale_take_back(void)

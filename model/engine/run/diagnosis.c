@@ -37,7 +37,7 @@ static enum delay_cause own_cause(const struct thread *thread)
     bool endless = thread->suspended && thread->state == THREAD_RUNNING &&
                    thread->suspension.work_ns == TIME_NEVER;
     if (thread->state == THREAD_ENDED || endless || is_waiting(thread) ||
-        (thread->suspended && !thread->hopeful))
+        (thread->suspended && !thread->can_progress_alone))
         return DELAY_STUCK;
     bool mostly = starved_ns(thread) > (machine.now - thread->state_since_ns) / 2;
     return thread->state == THREAD_STARVED || mostly ? DELAY_STARVED : DELAY_SLOW;
@@ -192,16 +192,18 @@ void diagnosis_describe_wait(const struct thread *thread, struct wait_info *wait
 }
 
 /* How much of a wait a thread spent starved, if that is over. */
-static int64_t past_famine_ns(const struct thread *thread, const struct wait_info *wait)
+static int64_t past_starvation_ns(const struct thread *thread, const struct wait_info *wait)
 {
-    return time_max(0, thread->famine_ended_ns - time_max(thread->famine_began_ns, wait->since_ns));
+    return time_max(0,
+                    thread->starved_until_ns - time_max(thread->starved_from_ns, wait->since_ns));
 }
 
 /* How much of a wait a thread accounts for, by having had work that it did not get through. */
 static int64_t blame_ns(const struct thread *thread, const struct wait_info *wait)
 {
     bool busy = thread->state == THREAD_RUNNING || thread->state == THREAD_STARVED;
-    return time_max(busy ? machine.now - thread->state_since_ns : 0, past_famine_ns(thread, wait));
+    return time_max(busy ? machine.now - thread->state_since_ns : 0,
+                    past_starvation_ns(thread, wait));
 }
 
 /* A loop that polls many words, as a watchdog does, points at many threads. If the one guessed
@@ -252,8 +254,8 @@ void diagnosis_note_expired_wait(const struct thread *thread, const char *what, 
     if (expired->wait.awaited == NO_THREAD)
         return;
     const struct thread *awaited = machine_thread(expired->wait.awaited);
-    int64_t famine_ns = past_famine_ns(awaited, &expired->wait);
-    expired->awaited_starved_ns = time_max(starved_ns(awaited), famine_ns);
-    if (famine_ns > (machine.now - since_ns) / 2)
+    int64_t starvation_ns = past_starvation_ns(awaited, &expired->wait);
+    expired->awaited_starved_ns = time_max(starved_ns(awaited), starvation_ns);
+    if (starvation_ns > (machine.now - since_ns) / 2)
         expired->wait.cause = DELAY_STARVED;
 }

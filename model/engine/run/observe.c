@@ -91,7 +91,7 @@ void observe_write_later(const struct thread *thread)
 {
     observe_flush();
     *VECTOR_PUSH(untold) = step_event(thread);
-    machine.unsettled = true;
+    machine.access_pending = true;
 }
 
 void observe_state(const struct thread *thread)

@@ -29,7 +29,7 @@ static void start_process(struct alarm *alarm)
 {
     struct process *process = CONTAINER_OF(alarm, struct process, start_alarm);
     info_of(process)->started_ns = machine.now;
-    process->test_case->hopeful--;
+    process->test_case->progress_sources--;
     thread_ring(&thread_create(process, host_of(process), NULL, process_main, process)->alarm);
 }
 
@@ -44,21 +44,21 @@ static void kill_process(struct process *process)
 static void kill_on_time(struct alarm *alarm)
 {
     struct process *process = CONTAINER_OF(alarm, struct process, kill_alarm);
-    process->test_case->hopeful--;
+    process->test_case->progress_sources--;
     kill_process(process);
-    if (!process->test_case->hopeful)
+    if (!process->test_case->progress_sources)
         liveness_check(process->test_case);
 }
 
 static void plan(struct process *process, struct alarm *alarm, int64_t delay_ns)
 {
     agenda_set(alarm, time_min(TIME_NEVER - 1, time_add(machine.now, delay_ns)));
-    process->test_case->hopeful++;
+    process->test_case->progress_sources++;
 }
 
 static void call_off(struct process *process, struct alarm *alarm)
 {
-    process->test_case->hopeful -= alarm->place != 0;
+    process->test_case->progress_sources -= alarm->place != 0;
     agenda_cancel(alarm);
 }
 

@@ -39,8 +39,8 @@ static _Noreturn void finish(enum verdict verdict, int status, const struct evid
     }
     if (verdict != VERDICT_PASS)
         engine_debug_break();
-    if (machine.unsettled)
-        step_settle();
+    if (machine.access_pending)
+        step_finish_access();
     cache_withdraw();
     dispatch_end_run();
 }

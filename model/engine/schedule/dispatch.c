@@ -199,9 +199,9 @@ void dispatch(struct thread *from)
         machine.running_cpu = NULL;
         cpu_plan(cpu);
     }
-    if (!from->process->test_case->hopeful)
+    if (!from->process->test_case->progress_sources)
         liveness_check(from->process->test_case);
-    else if (from->suspended && !from->hopeful && !from->spin.parked)
+    else if (from->suspended && !from->can_progress_alone && !from->spin.parked)
         liveness_check_main_thread(from->process);
 
     struct thread *next = choose_next(from);

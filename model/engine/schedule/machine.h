@@ -28,11 +28,11 @@ struct wait_list {
 /* Why a thread takes no steps, and what ends that. */
 struct suspension {
     enum thread_state state;
-    const char *what;    /* for reports; NULL when it waits for nothing */
-    int64_t work_ns;     /* it burns this much CPU time, or TIME_NEVER; 0 leaves the CPU */
-    bool yields;         /* it burns that time a yield at a turn */
-    bool hopeless;       /* its work or deadline will only lead back here */
-    int64_t deadline_ns; /* TIME_NEVER for none */
+    const char *what;     /* for reports; NULL when it waits for nothing */
+    int64_t work_ns;      /* it burns this much CPU time, or TIME_NEVER; 0 leaves the CPU */
+    bool yields;          /* it burns that time a yield at a turn */
+    bool repeats_forever; /* its work or deadline will only lead back here */
+    int64_t deadline_ns;  /* TIME_NEVER for none */
     struct wait_list *list;
     uint32_t awaited;
     const struct object *lock;
@@ -64,7 +64,7 @@ struct thread {
     const uint64_t *affinity;     /* NULL allows every CPU */
     const struct load_spec *load; /* set for background load, which has no process and no code */
 
-    bool suspended, timed_out, hopeful;
+    bool suspended, timed_out, can_progress_alone;
     struct suspension suspension;
     int64_t suspended_ns;
     struct alarm alarm;
@@ -78,7 +78,7 @@ struct thread {
     enum thread_state state;
     int64_t state_since_ns, state_since_cpu_ns;
     int64_t time_in_ns[THREAD_STATE_COUNT];
-    int64_t famine_began_ns, famine_ended_ns; /* its latest long stretch without a CPU */
+    int64_t starved_from_ns, starved_until_ns; /* its latest long stretch without a CPU */
     int64_t started_ns, ended_ns;
 
     struct process *process;
@@ -135,7 +135,7 @@ struct process {
 struct test_case {
     uint32_t index, first_process, live_processes;
     /* Threads, starts and kills that need nobody's help to happen. At 0 the case has hung. */
-    uint32_t hopeful;
+    uint32_t progress_sources;
     uint32_t clock_width;
     struct pause *pauses;
     struct alarm time_limit;
@@ -151,8 +151,8 @@ struct machine {
     const struct observer *observer;
     bool running, out_of_memory;
     bool physical, races;
-    bool plainly_timed; /* physical, and the strategy holds nobody */
-    bool unsettled;     /* a lent value or an untold step awaits the guest's access */
+    bool plainly_timed;  /* physical, and the strategy holds nobody */
+    bool access_pending; /* a lent value or an untold step awaits the guest's access */
     bool tells_sources;
     enum memory_model memory;
     struct line *installed_lines;

@@ -10,9 +10,9 @@
 
 #include <inttypes.h>
 
-void step_settle(void)
+void step_finish_access(void)
 {
-    machine.unsettled = false;
+    machine.access_pending = false;
     stale_take_back();
     observe_flush();
 }

@@ -10,7 +10,7 @@
  * private, until one does. Plain and volatile accesses to it then take time but are no steps. */
 enum { STEPPED_STACK_ACCESSES = 256 };
 
-void step_settle(void);
+void step_finish_access(void);
 void step_alarm(void);
 void step_visit_stack(uintptr_t address); /* another thread's */
 void step_offer_slowly(struct thread *thread, int64_t cost_ns);
@@ -33,8 +33,8 @@ static inline struct thread *step_announce(enum step_kind kind, uintptr_t addres
                                            enum step_order order)
 {
     struct thread *thread = machine.current;
-    if (unlikely(machine.unsettled))
-        step_settle();
+    if (unlikely(machine.access_pending))
+        step_finish_access();
     uintptr_t sp = step_note_depth(thread);
     if (address - STACKS_BEGIN < ENGINE_GUEST_SPACE_BEGIN - STACKS_BEGIN &&
         !is_on_own_stack(thread, address))

@@ -52,11 +52,12 @@ void thread_change_state(struct thread *thread, enum thread_state state)
         return;
     add_present_state(thread, thread->time_in_ns);
     /* A short stretch replaces a long one only when that is well in the past. */
-    int64_t famine_ns = thread->famine_ended_ns - thread->famine_began_ns;
-    if (thread->state == THREAD_STARVED && (machine.now - thread->state_since_ns > famine_ns ||
-                                            machine.now - thread->famine_ended_ns > famine_ns)) {
-        thread->famine_began_ns = thread->state_since_ns;
-        thread->famine_ended_ns = machine.now;
+    int64_t starvation_ns = thread->starved_until_ns - thread->starved_from_ns;
+    if (thread->state == THREAD_STARVED &&
+        (machine.now - thread->state_since_ns > starvation_ns ||
+         machine.now - thread->starved_until_ns > starvation_ns)) {
+        thread->starved_from_ns = thread->state_since_ns;
+        thread->starved_until_ns = machine.now;
     }
     thread->state = state;
     thread->state_since_ns = time_max(thread->state_since_ns, machine.now);
@@ -65,10 +66,11 @@ void thread_change_state(struct thread *thread, enum thread_state state)
         observe_state(thread);
 }
 
-void thread_set_hopeful(struct thread *thread, bool hopeful)
+void thread_set_can_progress_alone(struct thread *thread, bool can_progress_alone)
 {
-    thread->process->test_case->hopeful += (uint32_t)hopeful - (uint32_t)thread->hopeful;
-    thread->hopeful = hopeful;
+    thread->process->test_case->progress_sources +=
+        (uint32_t)can_progress_alone - (uint32_t)thread->can_progress_alone;
+    thread->can_progress_alone = can_progress_alone;
 }
 
 void thread_stop(struct thread *thread, const struct suspension *how)
@@ -92,7 +94,7 @@ void thread_stop(struct thread *thread, const struct suspension *how)
     agenda_set(&thread->alarm, alarm_ns == TIME_NEVER ? alarm_ns : time_max(alarm_ns, machine.now));
     thread_set_state(thread, how->state);
     bool ends = how->deadline_ns != TIME_NEVER || (how->work_ns && how->work_ns != TIME_NEVER);
-    thread_set_hopeful(thread, ends && !how->hopeless);
+    thread_set_can_progress_alone(thread, ends && !how->repeats_forever);
 }
 
 bool thread_suspend(struct thread *thread, const struct suspension *how)
@@ -111,7 +113,7 @@ static void end_suspension(struct thread *thread, bool timed_out)
         wait_list_remove(thread);
     agenda_cancel(&thread->alarm);
     spin_stop_watching(thread);
-    thread_set_hopeful(thread, true);
+    thread_set_can_progress_alone(thread, true);
 }
 
 void thread_finish_work(struct thread *thread)

@@ -93,7 +93,7 @@ void thread_end(struct thread *thread)
         dispatch_disable(thread);
     thread->suspended = false;
     thread->suspension.what = NULL;
-    thread_set_hopeful(thread, false);
+    thread_set_can_progress_alone(thread, false);
     thread_set_state(thread, THREAD_ENDED);
     thread->ended_ns = thread->state_since_ns;
     thread->process->live_threads--;

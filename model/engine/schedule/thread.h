@@ -20,7 +20,7 @@ static inline void thread_set_state(struct thread *thread, enum thread_state sta
 }
 /* Its times in each state, the present one included. */
 void thread_times(const struct thread *thread, int64_t time_in_ns[THREAD_STATE_COUNT]);
-void thread_set_hopeful(struct thread *thread, bool hopeful);
+void thread_set_can_progress_alone(struct thread *thread, bool can_progress_alone);
 
 /* Stops the running thread until it is resumed (true), or its work or deadline is over (false). */
 bool thread_suspend(struct thread *thread, const struct suspension *how);

@@ -46,7 +46,8 @@ static _Noreturn void report_cycle(struct thread *thread)
 static struct thread *sole_helper(const struct thread *thread)
 {
     const struct suspension *how = &thread->suspension;
-    if (!thread->suspended || thread->hopeful || !(how->lock || thread->step.kind == STEP_JOIN))
+    if (!thread->suspended || thread->can_progress_alone ||
+        !(how->lock || thread->step.kind == STEP_JOIN))
         return NULL;
     uint32_t id = how->lock ? how->lock->owner : how->awaited;
     struct thread *helper = id == NO_THREAD ? NULL : machine_thread(id);
@@ -111,7 +112,7 @@ void liveness_check(struct test_case *test_case)
         verdict_hang(VERDICT_LIVELOCK, thread, "computes for ever");
     case POLLS:
         verdict_hang(VERDICT_LIVELOCK, thread,
-                     thread->suspension.hopeless
+                     thread->suspension.repeats_forever
                          ? "has outrun the budget for a loop, and nobody can write what it polls"
                          : "is in a loop that can never end: nobody can write what it polls");
     case SLEEPS_FOR_EVER:

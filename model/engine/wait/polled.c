@@ -145,7 +145,7 @@ void spin_wake(struct thread *thread, uintptr_t address)
     spin_stop_watching(thread);
     int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin.period_ns, machine.now);
     agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
-    thread_set_hopeful(thread, true);
+    thread_set_can_progress_alone(thread, true);
 }
 
 const polled_set *spin_polled(const struct thread *thread)

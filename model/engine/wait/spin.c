@@ -122,7 +122,7 @@ void spin_disarm(struct thread *thread)
 }
 
 /* Gives whether something that it polls has changed. */
-static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool hopeless)
+static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool repeats_forever)
 {
     struct spin *spin = &thread->spin;
     bool sleeps = spin->manner == SPIN_SLEEPING;
@@ -134,7 +134,7 @@ static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bo
                                                 .what = spin_name(spin->manner),
                                                 .work_ns = sleeps ? 0 : work_ns,
                                                 .yields = spin->manner == SPIN_YIELDING,
-                                                .hopeless = hopeless,
+                                                .repeats_forever = repeats_forever,
                                                 .deadline_ns = deadline_ns,
                                                 .awaited = NO_THREAD});
     spin->parked = false;
@@ -162,9 +162,9 @@ static void park_until_change(struct thread *thread, struct anchor *anchor)
     }
     spin->parked_path = spin->path;
     spin->path = 0;
-    bool hopeless = on_clock && spin->deadline_ns == TIME_NEVER &&
-                    machine.now - spin->interval_base_ns > CLOCK_WAIT_MAX_NS;
-    spin->woke_by_clock = !park(thread, TIME_NEVER, deadline_ns, hopeless) && on_clock;
+    bool repeats_forever = on_clock && spin->deadline_ns == TIME_NEVER &&
+                           machine.now - spin->interval_base_ns > CLOCK_WAIT_MAX_NS;
+    spin->woke_by_clock = !park(thread, TIME_NEVER, deadline_ns, repeats_forever) && on_clock;
 
     polled_set parked_on = spin->polled;
     spin->polled = spin->earlier;

@@ -207,8 +207,8 @@ void engine_progress(void)
 bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns)
 {
     struct thread *thread = machine.current;
-    if (machine.unsettled)
-        step_settle();
+    if (machine.access_pending)
+        step_finish_access();
     thread->step.kind = STEP_RESUME;
     thread->step.address = (uintptr_t)address;
     thread->waker = NO_THREAD;

@@ -29,9 +29,9 @@ struct search {
     bool interleaves_all;
 
     struct profile *profile;
-    uint64_t block;    /* the first seed of the block that the profile is of */
-    uint64_t learnt;   /* how many of its seeds the profile has got past */
-    bool lesson_taken; /* whether a run has begun whose lesson is still to be drawn */
+    uint64_t block;       /* the first seed of the block that the profile is of */
+    uint64_t learnt;      /* how many of its seeds the profile has got past */
+    bool profile_pending; /* a run has begun that the profile has yet to learn from */
 };
 
 /* --- Names and blocks --- */
@@ -128,7 +128,7 @@ static bool on_begin(void *self, uint64_t seed)
         profile_begin_run(search->profile);
     if (!physical && search->profile->learning) {
         search->learnt = place_in_block(search->index, seed) + 1;
-        search->lesson_taken = true;
+        search->profile_pending = true;
     }
     return physical;
 }
@@ -223,18 +223,18 @@ static const struct strategy *strategy_for(struct search *search, const struct m
 
 /* --- Learning --- */
 
-static void draw_lesson(struct search *search)
+static void finish_profile_run(struct search *search)
 {
-    if (search->lesson_taken)
+    if (search->profile_pending)
         profile_end_run(search->profile);
-    search->lesson_taken = false;
+    search->profile_pending = false;
 }
 
 /* Brings the profile to what it is when the block's seeds are run in order up to this one. */
 static void catch_up(struct search *search, const struct run_spec *spec, uint64_t place)
 {
     struct profile *profile = search->profile;
-    draw_lesson(search);
+    finish_profile_run(search);
     if (search->block != spec->seed - place || place < search->learnt) {
         profile_forget(profile);
         search->block = spec->seed - place;
@@ -250,7 +250,7 @@ static void catch_up(struct search *search, const struct run_spec *spec, uint64_
         earlier.observer = NULL;
         earlier.break_at_step = 0;
         engine_run(&earlier);
-        draw_lesson(search);
+        finish_profile_run(search);
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define SPELL_WIDTH_MIN 28.0
+#define INTERVAL_WIDTH_MIN 28.0
 #define SPAN_WIDTH_MIN 1.5
 #define PREEMPTED_SHARE_MIN 0.1
 #define CROWD_WIDTH 30.0
@@ -21,7 +21,7 @@ struct place_of_step {
 
 struct thread_progress {
     enum thread_state state;
-    struct spell since_step;
+    struct state_interval since_step;
 };
 
 struct gathering {
@@ -57,37 +57,38 @@ static void fill_to(const struct activity *activity, struct lane_activity *lane,
     }
 }
 
-/* While a spell is open, its length and steps hold the time and the step at which it began. */
-static struct spell closed(const struct gathering *gathering, struct spell spell)
+/* While an interval is open, its length and steps hold the time and the step at which it began. */
+static struct state_interval closed(const struct gathering *gathering,
+                                    struct state_interval interval)
 {
-    spell.to_x = gathering->x;
-    spell.length_ns = gathering->time_ns - spell.length_ns;
-    spell.steps = gathering->now.step - spell.steps;
-    return spell;
+    interval.to_x = gathering->x;
+    interval.length_ns = gathering->time_ns - interval.length_ns;
+    interval.steps = gathering->now.step - interval.steps;
+    return interval;
 }
 
 /* The thread has taken no step since the wait began, so its backtrace is still that of the time. */
-static void name_wait(const struct run_result *facts, struct spell *spell)
+static void name_wait(const struct run_result *facts, struct state_interval *interval)
 {
-    const struct step *step = &spell->step;
+    const struct step *step = &interval->step;
     struct source_frame frame = symbols_at(facts, step->thread, step->pc);
     if (frame.library)
         frame = symbols_at_stack(facts, step->thread, &facts->threads[step->thread].stack);
-    spell->function = frame.library ? NULL : frame.function;
+    interval->function = frame.library ? NULL : frame.function;
     if (step->address && step->kind != STEP_JOIN)
-        spell->name = symbols_variable(facts, step->address, step->size);
+        interval->name = symbols_variable(facts, step->address, step->size);
 }
 
-static void end_spell(const struct gathering *gathering, struct lane_activity *lane)
+static void end_interval(const struct gathering *gathering, struct lane_activity *lane)
 {
-    struct spell spell = closed(gathering, lane->spell);
-    if (spell.state != THREAD_ENDED && spell.to_x - spell.from_x >= SPELL_WIDTH_MIN) {
-        if (spell.state == THREAD_SPINNING || spell.state == THREAD_BLOCKED)
-            name_wait(gathering->facts, &spell);
-        g_array_append_val(lane->spells, spell);
+    struct state_interval interval = closed(gathering, lane->interval);
+    if (interval.state != THREAD_ENDED && interval.to_x - interval.from_x >= INTERVAL_WIDTH_MIN) {
+        if (interval.state == THREAD_SPINNING || interval.state == THREAD_BLOCKED)
+            name_wait(gathering->facts, &interval);
+        g_array_append_val(lane->intervals, interval);
     }
-    if (spell.state == THREAD_STARVED)
-        lane->longest_starved_ns = MAX(lane->longest_starved_ns, spell.length_ns);
+    if (interval.state == THREAD_STARVED)
+        lane->longest_starved_ns = MAX(lane->longest_starved_ns, interval.length_ns);
 }
 
 static void note_state(struct gathering *gathering, uint32_t index, const struct trace_event *event)
@@ -104,20 +105,21 @@ static void note_state(struct gathering *gathering, uint32_t index, const struct
     *state = event->state;
     if (lanes_at(gathering->lanes, index)->size > 1)
         return;
-    end_spell(gathering, lane);
-    lane->spell = (struct spell){.from_x = gathering->x,
-                                 .length_ns = gathering->time_ns,
-                                 .steps = gathering->now.step,
-                                 .state = event->state,
-                                 .step = event->step};
+    end_interval(gathering, lane);
+    lane->interval = (struct state_interval){.from_x = gathering->x,
+                                             .length_ns = gathering->time_ns,
+                                             .steps = gathering->now.step,
+                                             .state = event->state,
+                                             .step = event->step};
 }
 
-static struct spell spell_from_here(const struct gathering *gathering, enum thread_state state)
+static struct state_interval interval_from_here(const struct gathering *gathering,
+                                                enum thread_state state)
 {
-    return (struct spell){.from_x = gathering->x,
-                          .length_ns = gathering->time_ns,
-                          .steps = gathering->now.step,
-                          .state = state};
+    return (struct state_interval){.from_x = gathering->x,
+                                   .length_ns = gathering->time_ns,
+                                   .steps = gathering->now.step,
+                                   .state = state};
 }
 
 /* Goes back over the computation that has just ended, which was told as running throughout. */
@@ -125,8 +127,8 @@ static void note_preemption(struct gathering *gathering, uint32_t thread, int64_
 {
     struct activity *activity = gathering->activity;
     uint32_t index = gathering->lanes->of_thread[thread];
-    struct spell open = gathering->threads[thread].since_step;
-    struct spell work = closed(gathering, open);
+    struct state_interval open = gathering->threads[thread].since_step;
+    struct state_interval work = closed(gathering, open);
     double share = fmin((double)preempted_ns / (double)MAX(work.length_ns, 1), 1);
     if (index == NO_LANE || share < PREEMPTED_SHARE_MIN || !gathering->facts->physical)
         return;
@@ -142,27 +144,27 @@ static void note_preemption(struct gathering *gathering, uint32_t thread, int64_
         lane->share[column][THREAD_RUNNING] -= alone ? 0 : moved;
         lane->share[column][THREAD_STARVED] += alone ? 0 : moved;
     }
-    if (!alone || lane->spell.state != THREAD_RUNNING)
+    if (!alone || lane->interval.state != THREAD_RUNNING)
         return;
     work.preempted_ns = MIN(preempted_ns, work.length_ns);
     lane->longest_starved_ns = MAX(lane->longest_starved_ns, work.preempted_ns);
-    if (work.to_x - work.from_x < SPELL_WIDTH_MIN)
+    if (work.to_x - work.from_x < INTERVAL_WIDTH_MIN)
         return;
-    struct spell earlier = lane->spell;
+    struct state_interval earlier = lane->interval;
     earlier.to_x = open.from_x;
     earlier.length_ns = open.length_ns - earlier.length_ns;
     earlier.steps = open.steps - earlier.steps;
-    if (earlier.to_x - earlier.from_x >= SPELL_WIDTH_MIN)
-        g_array_append_val(lane->spells, earlier);
-    g_array_append_val(lane->spells, work);
-    lane->spell = spell_from_here(gathering, THREAD_RUNNING);
+    if (earlier.to_x - earlier.from_x >= INTERVAL_WIDTH_MIN)
+        g_array_append_val(lane->intervals, earlier);
+    g_array_append_val(lane->intervals, work);
+    lane->interval = interval_from_here(gathering, THREAD_RUNNING);
 }
 
 static void end_span(const struct gathering *gathering, struct lane_activity *lane)
 {
     if (lane->span_depth == 0 || --lane->span_depth >= SPAN_ROWS)
         return;
-    struct spell span = closed(gathering, lane->open_spans[lane->span_depth]);
+    struct state_interval span = closed(gathering, lane->open_spans[lane->span_depth]);
     if (span.to_x - span.from_x >= SPAN_WIDTH_MIN)
         g_array_append_val(lane->spans, span);
 }
@@ -171,11 +173,12 @@ static void begin_span(const struct gathering *gathering, struct lane_activity *
                        const char *name)
 {
     if (lane->span_depth < SPAN_ROWS)
-        lane->open_spans[lane->span_depth] = (struct spell){.from_x = gathering->x,
-                                                            .length_ns = gathering->time_ns,
-                                                            .steps = gathering->now.step,
-                                                            .name = g_intern_string(name),
-                                                            .depth = lane->span_depth};
+        lane->open_spans[lane->span_depth] =
+            (struct state_interval){.from_x = gathering->x,
+                                    .length_ns = gathering->time_ns,
+                                    .steps = gathering->now.step,
+                                    .name = g_intern_string(name),
+                                    .depth = lane->span_depth};
     lane->span_depth++;
 }
 
@@ -306,7 +309,7 @@ static void observe(void *self, const struct trace_event *event)
         note_preemption(gathering, event->step.thread, glimpse.preempted_ns);
     if (event->kind == TRACE_STEP)
         gathering->threads[event->step.thread].since_step =
-            spell_from_here(gathering, THREAD_RUNNING);
+            interval_from_here(gathering, THREAD_RUNNING);
     uint32_t lane = gathering->lanes->of_thread[event->step.thread];
     if (lane == NO_LANE)
         return;
@@ -332,7 +335,7 @@ static void finish(struct gathering *gathering)
     for (uint32_t i = 0; i < activity->lane_count; i++) {
         struct lane_activity *lane = &activity->lanes[i];
         fill_to(activity, lane, gathering->x);
-        end_spell(gathering, lane);
+        end_interval(gathering, lane);
         while (lane->span_depth > 0)
             end_span(gathering, lane);
     }
@@ -352,9 +355,9 @@ static struct activity *activity_new(const struct axis *axis, const struct lanes
     activity->counters = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < activity->lane_count; i++) {
         struct lane_activity *lane = &activity->lanes[i];
-        lane->spells = g_array_new(FALSE, FALSE, sizeof(struct spell));
-        lane->spans = g_array_new(FALSE, FALSE, sizeof(struct spell));
-        lane->spell.state = THREAD_ENDED;
+        lane->intervals = g_array_new(FALSE, FALSE, sizeof(struct state_interval));
+        lane->spans = g_array_new(FALSE, FALSE, sizeof(struct state_interval));
+        lane->interval.state = THREAD_ENDED;
         lane->in_state[THREAD_ENDED] = lanes_at(lanes, i)->size;
     }
     return activity;
@@ -391,7 +394,7 @@ struct activity *activity_gather(const struct view_run *run, struct story *story
 void activity_free(struct activity *activity)
 {
     for (uint32_t i = 0; i < activity->lane_count; i++) {
-        g_array_unref(activity->lanes[i].spells);
+        g_array_unref(activity->lanes[i].intervals);
         g_array_unref(activity->lanes[i].spans);
     }
     g_ptr_array_unref(activity->counters);

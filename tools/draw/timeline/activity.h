@@ -9,7 +9,7 @@
 enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 256 };
 
 /* A stretch of one thread in one state, or in one span, that is wide enough to be labelled. */
-struct spell {
+struct state_interval {
     double from_x, to_x;
     int64_t length_ns;
     uint64_t steps; /* of all threads */
@@ -26,12 +26,12 @@ struct lane_activity {
     float preempted[COLUMNS_MAX]; /* of a lane's one thread, the part of its running */
     bool stepped[COLUMNS_MAX];
     uint8_t changes[COLUMNS_MAX]; /* of state, up to 255 */
-    GArray *spells, *spans;
+    GArray *intervals, *spans;
     int64_t longest_starved_ns;
 
     double x; /* how far `share` is filled */
     uint32_t in_state[THREAD_STATE_COUNT];
-    struct spell spell, open_spans[SPAN_DEPTH_MAX];
+    struct state_interval interval, open_spans[SPAN_DEPTH_MAX];
     uint32_t span_depth;
 };
 

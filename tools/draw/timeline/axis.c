@@ -13,9 +13,9 @@
 #define BACKGROUND_SHARE_MAX 0.17
 #define LEAST_WIDTH_MAX 120.0
 #define TAIL_WIDTH 20.0
-/* A lull is folded from this share of the whole. Round a failure, proportions matter more. */
-#define LULL_SHARE_MIN 0.12
-#define FAILURE_LULL_SHARE_MIN 0.6
+/* An idle gap is folded from this share of the whole. Round a failure, proportions matter more. */
+#define IDLE_GAP_SHARE_MIN 0.12
+#define FAILURE_IDLE_GAP_SHARE_MIN 0.6
 
 int64_t axis_stretch_ns(const struct axis *axis, uint32_t stretch)
 {
@@ -45,25 +45,26 @@ static void choose_anchors(struct axis *axis, const struct story *story)
     for (uint32_t i = 0; i < story->count; i++)
         add_anchor(axis, story->moments[i].at);
     int64_t whole_ns = survey->end.time_ns - survey->begin.time_ns;
-    double share_min = story->culprit == NO_THREAD ? LULL_SHARE_MIN : FAILURE_LULL_SHARE_MIN;
-    int lulls = 0;
-    for (; lulls < SURVEY_LULLS; lulls++) {
-        const struct lull *lull = &survey->lulls[lulls];
-        int64_t length_ns = lull->to.time_ns - lull->from.time_ns;
+    double share_min =
+        story->culprit == NO_THREAD ? IDLE_GAP_SHARE_MIN : FAILURE_IDLE_GAP_SHARE_MIN;
+    int idle_gaps = 0;
+    for (; idle_gaps < SURVEY_IDLE_GAPS; idle_gaps++) {
+        const struct idle_gap *idle_gap = &survey->idle_gaps[idle_gaps];
+        int64_t length_ns = idle_gap->to.time_ns - idle_gap->from.time_ns;
         if (length_ns == 0 || (double)length_ns < share_min * (double)whole_ns)
             break;
         /* What comes before a failure's first moment is folded as a whole. */
         if (story->culprit != NO_THREAD && story->count > 2 &&
-            lull->to.order <= story->moments[0].at.order)
+            idle_gap->to.order <= story->moments[0].at.order)
             continue;
-        add_anchor(axis, lull->from);
-        add_anchor(axis, lull->to);
+        add_anchor(axis, idle_gap->from);
+        add_anchor(axis, idle_gap->to);
     }
     qsort(axis->anchors, axis->count, sizeof axis->anchors[0], compare_anchors);
     for (uint32_t i = 0; i + 1 < axis->count; i++)
-        for (int j = 0; j < lulls; j++)
-            axis->anchors[i].idle |= survey->lulls[j].from.order <= axis->anchors[i].at.order &&
-                                     axis->anchors[i + 1].at.order <= survey->lulls[j].to.order;
+        for (int j = 0; j < idle_gaps; j++)
+            axis->anchors[i].idle |= survey->idle_gaps[j].from.order <= axis->anchors[i].at.order &&
+                                     axis->anchors[i + 1].at.order <= survey->idle_gaps[j].to.order;
 }
 
 /* Weights that follow the lengths, with each large step between lengths made smaller. */

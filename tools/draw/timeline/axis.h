@@ -6,7 +6,7 @@
 
 #include "explain/story.h"
 
-enum { ANCHORS_MAX = MOMENTS_MAX + 2 * SURVEY_LULLS + 2 };
+enum { ANCHORS_MAX = MOMENTS_MAX + 2 * SURVEY_IDLE_GAPS + 2 };
 
 /* The last two fields are about the stretch from here to the next anchor. */
 struct anchor {

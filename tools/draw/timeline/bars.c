@@ -166,7 +166,7 @@ void bars_draw_gauge(struct canvas *canvas, const struct panel *panel, const str
     }
 }
 
-/* Narrows the spell to its widest part that no disc covers. */
+/* Narrows the interval to its widest part that no disc covers. */
 static void avoid_discs(const GArray *discs_x, double *from, double *to)
 {
     double best_from = *from;
@@ -186,32 +186,33 @@ static void avoid_discs(const GArray *discs_x, double *from, double *to)
 }
 
 /* From the fullest wording to the shortest. */
-static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
+static GPtrArray *wordings(const struct panel *panel, const struct state_interval *interval)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    if (spell->preempted_ns) {
-        struct value_text lost = format_duration(spell->preempted_ns);
+    if (interval->preempted_ns) {
+        struct value_text lost = format_duration(interval->preempted_ns);
         g_ptr_array_add(
-            texts, g_strdup_printf("running %s, waiting for a CPU %s",
-                                   format_duration(spell->length_ns - spell->preempted_ns).text,
-                                   lost.text));
+            texts,
+            g_strdup_printf("running %s, waiting for a CPU %s",
+                            format_duration(interval->length_ns - interval->preempted_ns).text,
+                            lost.text));
         g_ptr_array_add(texts, g_strdup_printf("no CPU %s", lost.text));
         return texts;
     }
-    const char *state = state_styles[spell->state].words;
-    struct value_text length = format_duration(spell->length_ns);
-    bool timed = axis_time_matters(&panel->axis, spell->length_ns, spell->steps);
+    const char *state = state_styles[interval->state].words;
+    struct value_text length = format_duration(interval->length_ns);
+    bool timed = axis_time_matters(&panel->axis, interval->length_ns, interval->steps);
     const char *gap = timed ? " " : "";
     if (!timed)
         length.text[0] = '\0';
-    if (spell->name)
+    if (interval->name)
         g_ptr_array_add(texts,
-                        g_strdup_printf("%s%s%s on %s", state, gap, length.text, spell->name));
-    if (spell->function)
-        g_ptr_array_add(texts,
-                        g_strdup_printf("%s%s%s in %s", state, gap, length.text, spell->function));
+                        g_strdup_printf("%s%s%s on %s", state, gap, length.text, interval->name));
+    if (interval->function)
+        g_ptr_array_add(
+            texts, g_strdup_printf("%s%s%s in %s", state, gap, length.text, interval->function));
     g_ptr_array_add(texts, g_strdup_printf("%s%s%s", state, gap, length.text));
-    if (spell->state == THREAD_STARVED)
+    if (interval->state == THREAD_STARVED)
         g_ptr_array_add(texts, g_strdup_printf("no CPU%s%s", gap, length.text));
     g_ptr_array_add(texts, g_strdup(length.text));
     return texts;
@@ -220,19 +221,19 @@ static GPtrArray *wordings(const struct panel *panel, const struct spell *spell)
 void bars_label_lane(struct canvas *canvas, const struct panel *panel, uint32_t lane, double top,
                      const GArray *discs_x)
 {
-    const GArray *spells = panel->activity->lanes[lane].spells;
-    for (guint i = 0; i < spells->len; i++) {
-        const struct spell *spell = &g_array_index(spells, struct spell, i);
-        double from = AXIS_LEFT + spell->from_x;
-        double to = AXIS_LEFT + spell->to_x;
+    const GArray *intervals = panel->activity->lanes[lane].intervals;
+    for (guint i = 0; i < intervals->len; i++) {
+        const struct state_interval *interval = &g_array_index(intervals, struct state_interval, i);
+        double from = AXIS_LEFT + interval->from_x;
+        double to = AXIS_LEFT + interval->to_x;
         avoid_discs(discs_x, &from, &to);
         enum thread_state state =
-            spell->preempted_ns > spell->length_ns / 2 ? THREAD_STARVED : spell->state;
+            interval->preempted_ns > interval->length_ns / 2 ? THREAD_STARVED : interval->state;
         struct text_style style = {.size = LABEL_SIZE,
                                    .colour = state_styles[state].ink,
                                    .ground = state_styles[state].fill,
                                    .alignment = ALIGN_CENTRE};
-        g_autoptr(GPtrArray) texts = wordings(panel, spell);
+        g_autoptr(GPtrArray) texts = wordings(panel, interval);
         for (guint j = 0; j < texts->len; j++) {
             if (canvas_text_width(texts->pdata[j], style) <= to - from - 4) {
                 canvas_text(canvas, (struct point){(from + to) / 2, top + BAR_HEIGHT / 2.0}, style,

@@ -217,7 +217,7 @@ static int span_rows(const struct lane_activity *lane)
 {
     uint32_t rows = 0;
     for (guint i = 0; i < lane->spans->len; i++)
-        rows = MAX(rows, g_array_index(lane->spans, struct spell, i).depth + 1);
+        rows = MAX(rows, g_array_index(lane->spans, struct state_interval, i).depth + 1);
     return (int)rows;
 }
 
@@ -281,7 +281,7 @@ static void draw_spans(struct canvas *canvas, const struct axis *axis, const GAr
 {
     struct text_style style = {.size = 9, .colour = COLOUR_INK, .alignment = ALIGN_CENTRE};
     for (guint i = 0; i < spans->len; i++) {
-        const struct spell *span = &g_array_index(spans, struct spell, i);
+        const struct state_interval *span = &g_array_index(spans, struct state_interval, i);
         struct box box = {AXIS_LEFT + span->from_x, top + span->depth * SPAN_HEIGHT + 1,
                           fmax(span->to_x - span->from_x - 1, 1), SPAN_HEIGHT - 1};
         Agnode_t *node = canvas_box(canvas, box, COLOUR_BAND);

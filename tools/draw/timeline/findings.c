@@ -132,14 +132,15 @@ static bool find_slow_handovers(const struct panel *panel, GPtrArray *findings)
         const struct moment *source = story_find(story, moment->source);
         if (!source || source->thread == moment->thread)
             continue;
-        const GArray *spells =
-            panel->activity->lanes[panel->lanes.of_thread[moment->thread]].spells;
+        const GArray *intervals =
+            panel->activity->lanes[panel->lanes.of_thread[moment->thread]].intervals;
         double x = axis_x(&panel->axis, moment->at);
         int64_t gap_ns = moment->at.time_ns - source->at.time_ns;
-        for (guint j = 0; j < spells->len; j++) {
-            const struct spell *spell = &g_array_index(spells, struct spell, j);
-            if (spell->state == THREAD_STARVED && ABS(spell->to_x - x) < COLUMN_WIDTH &&
-                spell->length_ns > gap_ns / 2) {
+        for (guint j = 0; j < intervals->len; j++) {
+            const struct state_interval *interval =
+                &g_array_index(intervals, struct state_interval, j);
+            if (interval->state == THREAD_STARVED && ABS(interval->to_x - x) < COLUMN_WIDTH &&
+                interval->length_ns > gap_ns / 2) {
                 sum_ns += gap_ns;
 
                 count++;
