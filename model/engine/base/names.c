@@ -16,6 +16,8 @@ const char *verdict_name(enum verdict verdict)
         [VERDICT_RUNTIME_ERROR] = "runtime-error",
         [VERDICT_WRONG_RESULT] = "wrong-result",
         [VERDICT_LIMIT] = "limit",
+        [VERDICT_OUT_OF_BOUNDS] = "out-of-bounds",
+        [VERDICT_MISUSE] = "misuse",
     };
     return names[verdict];
 }
