@@ -1,22 +1,15 @@
 #include "guest/loader/imports.h"
 
 #include "guest/abi.h"
-#include "guest/os/process.h"
+#include "guest/loader/libc_globals.h"
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <glib.h>
 #include <gnu/lib-names.h>
 #include <string.h>
 
 enum { FIRST_UNSUPPORTED_SLOT = ENGINE_GATES_MAX - UNSUPPORTED_IMPORTS_MAX };
-
-/* Each name has the gate of its place in these lists, whatever guests have been loaded. */
-static const struct import *const lists[] = {
-    hook_imports,       atomic_imports, a5des_imports,       thread_imports, thread_local_imports,
-    scheduling_imports, lock_imports,   wait_imports,        c11_imports,    clock_imports,
-    random_imports,     malloc_imports, mapping_imports,     string_imports, stdio_imports,
-    locale_imports,     exit_imports,   environment_imports, signal_imports, system_imports,
-    language_imports,   pure_imports};
 
 struct entry {
     const struct import *import;
@@ -26,8 +19,8 @@ struct entry {
 static GHashTable *list_entries(void)
 {
     GHashTable *entries = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (const struct import *import = lists[i]; import->names; import++) {
+    for (const struct import *const *family = import_families; *family; family++) {
+        for (const struct import *import = *family; import->names; import++) {
             g_autofree char **names = g_strsplit(import->names, " ", -1);
             for (char **name = names; *name; name++) {
                 struct entry entry = {import, g_hash_table_size(entries)};
@@ -93,9 +86,7 @@ void stop_unsupported(const char *call)
 
 static void call_unsupported(void)
 {
-    GPtrArray *names = this_process()->guest->unsupported;
-    uint32_t index = engine_gate_slot() - FIRST_UNSUPPORTED_SLOT;
-    stop_unsupported(index < names->len ? names->pdata[index] : "a function of another process");
+    stop_unsupported(import_unsupported_name(engine_gate_slot() - FIRST_UNSUPPORTED_SLOT));
 }
 
 uintptr_t import_unsupported(uint32_t index)

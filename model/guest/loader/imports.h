@@ -1,4 +1,4 @@
-/* What a guest's imports are bound to. Each file of calls/ lists the functions that it supplies;
+/* What a guest's imports are bound to. Each family of calls lists the functions that it supplies;
  * any other import stops the run when it is called. */
 #ifndef A5DES_GUEST_LOADER_IMPORTS_H
 #define A5DES_GUEST_LOADER_IMPORTS_H
@@ -29,11 +29,10 @@ typedef uint64_t guest_word;
 
 long import_succeed(void);
 
-extern const struct import hook_imports[], atomic_imports[], a5des_imports[], thread_imports[],
-    thread_local_imports[], scheduling_imports[], lock_imports[], wait_imports[], c11_imports[],
-    clock_imports[], random_imports[], malloc_imports[], mapping_imports[], string_imports[],
-    stdio_imports[], locale_imports[], exit_imports[], environment_imports[], signal_imports[],
-    system_imports[], language_imports[], pure_imports[];
+/* The layer above supplies these two. Each name has the gate of its place in the families, whatever
+ * guests have been loaded; NULL ends the list. */
+extern const struct import *const import_families[];
+const char *import_unsupported_name(uint32_t index);
 
 enum { UNSUPPORTED_IMPORTS_MAX = ENGINE_GATES_MAX / 2 };
 

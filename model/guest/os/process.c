@@ -2,7 +2,6 @@
 #include "guest/os/process.h"
 
 #include "guest/abi.h"
-#include "guest/libc/calls.h"
 #include "guest/loader/image.h"
 
 #include <errno.h>
@@ -15,30 +14,16 @@ static struct process *processes[ENGINE_PROCESSES_MAX];
 static uint32_t processes_end; /* beyond all that have started or ended */
 static GPtrArray *threads;
 static uint64_t *const ended_flags = (uint64_t *)SPACE_ENDED_FLAGS;
-static bool space_is_ready;
 
-static void begin_run(void)
+void processes_begin_run(void)
 {
     if (!threads)
         threads = g_ptr_array_new();
     g_ptr_array_set_size(threads, 0);
     memset(processes, 0, processes_end * sizeof(struct process *));
-    if (space_is_ready)
+    if (processes_end)
         memset(ended_flags, 0, processes_end * sizeof *ended_flags);
     processes_end = 0;
-    image_begin_run();
-    heap_begin_run();
-    mappings_begin_run();
-}
-
-static void prepare_space(void)
-{
-    if (!space_is_ready) {
-        pages_map(SPACE_CONSTANTS,
-                  SPACE_ENDED_FLAGS - SPACE_CONSTANTS + ENGINE_PROCESSES_MAX * sizeof *ended_flags);
-        locale_fill_constants();
-        space_is_ready = true;
-    }
 }
 
 struct process *process_find(uint32_t number)
@@ -51,14 +36,11 @@ bool process_has_ended(uint32_t number)
     return engine_load(&ended_flags[number], sizeof *ended_flags, ORDER_SEQ_CST) != 0;
 }
 
-static void process_ended(uint32_t number)
+void process_mark_ended(uint32_t number)
 {
-    prepare_space();
     processes_end = MAX(processes_end, number + 1);
     ended_flags[number] = 1;
     engine_memory_changed(&ended_flags[number], sizeof *ended_flags);
-    if (processes[number])
-        robust_mutexes_abandon(processes[number], NULL);
 }
 
 struct thread *thread_add(struct process *process)
@@ -148,7 +130,6 @@ static char **copy_strings(const char *const *strings, int *count)
 
 static struct process *start_process(const struct guest_program *program)
 {
-    prepare_space();
     struct process *process = engine_allocate(sizeof *process);
     process->program = program;
     process->guest = program->guest;
@@ -164,7 +145,7 @@ static struct process *start_process(const struct guest_program *program)
     return process;
 }
 
-static void run_main(const void *program)
+void process_run(const struct guest_program *program)
 {
     struct process *process = start_process(program);
     const struct guest *guest = process->guest;
@@ -188,5 +169,3 @@ static void run_main(const void *program)
     process_exit((int)engine_call_guest((uintptr_t)descriptor->main, (uintptr_t)count,
                                         (uintptr_t)arguments, (uintptr_t)globals->environment));
 }
-
-const struct guest_layer guest_layer = {begin_run, run_main, process_ended, heap_explain};

@@ -3,6 +3,7 @@
 #define A5DES_GUEST_OS_PROCESS_H
 
 #include "guest/loader/elf.h"
+#include "guest/loader/libc_globals.h"
 #include "guest/os/heap.h"
 
 #include <pthread.h>
@@ -10,22 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-
-enum { STANDARD_STREAMS = 3 };
-
-/* The C library's variables, in the page after the guest's bss. */
-struct libc_globals {
-    FILE *streams[STANDARD_STREAMS];
-    char **environment;
-    char *program_name, *option_argument;
-    int option_index, option_reports, option_letter;
-    char single_threaded; /* never, so that libstdc++ always uses atomics */
-    /* Objects to order by or to wait on. */
-    uint64_t exit_handlers, ended_threads, paused;
-    pthread_mutex_t stream_locks[STANDARD_STREAMS];
-    /* Zeroed, so that putc_unlocked finds no buffer and calls us. */
-    _Alignas(8) char stream_bodies[STANDARD_STREAMS][sizeof(FILE)];
-};
 
 /* What the C library keeps for a thread where the guest can address it. */
 struct libc_locals {
@@ -90,6 +75,11 @@ static inline struct process *this_process(void)
 {
     return this_thread()->process;
 }
+
+void processes_begin_run(void);
+/* Loads the program into the running process, and runs it to its exit. */
+_Noreturn void process_run(const struct guest_program *program);
+void process_mark_ended(uint32_t number);
 
 /* NULL for one that has not started. */
 struct process *process_find(uint32_t number);

@@ -1,0 +1,25 @@
+/* The variables of the C library, which a guest imports as it does its functions. */
+#ifndef A5DES_GUEST_LOADER_LIBC_GLOBALS_H
+#define A5DES_GUEST_LOADER_LIBC_GLOBALS_H
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { STANDARD_STREAMS = 3 };
+
+/* The C library's variables, in the page after the guest's bss. */
+struct libc_globals {
+    FILE *streams[STANDARD_STREAMS];
+    char **environment;
+    char *program_name, *option_argument;
+    int option_index, option_reports, option_letter;
+    char single_threaded; /* never, so that libstdc++ always uses atomics */
+    /* Objects to order by or to wait on. */
+    uint64_t exit_handlers, ended_threads, paused;
+    pthread_mutex_t stream_locks[STANDARD_STREAMS];
+    /* Zeroed, so that putc_unlocked finds no buffer and calls us. */
+    _Alignas(8) char stream_bodies[STANDARD_STREAMS][sizeof(FILE)];
+};
+
+#endif
