@@ -1,5 +1,6 @@
 pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET GLOBAL libgvc libcgraph)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
 
 # a5des_add_tools_library(TARGET FOLDER...): all the C files under those folders.
 function(a5des_add_tools_library target)
@@ -19,7 +20,7 @@ add_subdirectory(cc)
 # The core's dependency rules are compiled in, so that graphs are derived by the runtime's own code.
 a5des_add_tools_library(a5des_workload workload)
 target_sources(a5des_workload PRIVATE ../model/core/tensor.c ../model/core/tensormap.c)
-target_link_libraries(a5des_workload PUBLIC a5des_support PRIVATE PkgConfig::ZLIB)
+target_link_libraries(a5des_workload PUBLIC a5des_support PRIVATE PkgConfig::YAJL PkgConfig::ZLIB)
 
 a5des_add_tools_library(a5des_input input/platform input/scenario)
 target_link_libraries(a5des_input

@@ -1,11 +1,6 @@
-The shipped schema is the one that the reader's own table gives. If this differs, run
-build/tests/input/write_schema > tools/input/schema/scenario.xsd
+The schema that the build writes takes every shipped scenario, the fixtures, and what `a5des new` writes.
 
   $ schema=$BUILD/share/a5des/schema/scenario.xsd
-  $ "$BUILD"/tests/input/write_schema | diff - "$schema"
-
-It takes every shipped scenario, the fixtures, and what `a5des new` writes.
-
   $ a5des new new.xml >/dev/null
   $ find "$SOURCE"/scenarios "$SOURCE"/tests/formats/*/scenario.xml new.xml -name '*.xml' \
   >   -exec xmllint --noout --quiet --schema "$schema" {} + 2>&1 | sed '/ validates$/d'

@@ -59,8 +59,8 @@ The summary: 20 turns of 1 us, and a counter that reaches 5 of 64.
   $ jq -c '.summary.counters[]' turns.json
   {"name":"queue","high_water":5,"capacity":64,"smallest_size":8}
   $ a5des run failures.so --summary -- turns 10 | tail -2
-  counter                      high water       capacity       would do
-  queue                                 5             64              8
+    counter   high water   capacity   would do
+    queue              5         64          8
 
 The sizes that would do for the runtime's rings do, and a smaller window does not.
 

@@ -4,8 +4,8 @@
 #include "explain/sight.h"
 #include "explain/window.h"
 #include "explain/words.h"
-#include "report/json.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "symbols/symbols.h"
 
 #include <string.h>

@@ -1,17 +1,11 @@
 #include "explain/cause.h"
 
+#include "support/hash.h"
 #include "symbols/symbols.h"
 
 #include <string.h>
 
 enum { LINE_CACHE_SIZE = 1024 };
-
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = hash * 1099511628211U + (unsigned char)*text;
-    return hash_mix(hash, 0);
-}
 
 /* "Core 7 timed out" and "Core 12 timed out" give the same, as do "-1.5 ms" and "0x40 s". */
 static uint64_t hash_without_numbers(uint64_t hash, const char *text)

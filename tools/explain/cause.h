@@ -30,13 +30,4 @@ const char *cause_last_words(const struct run_result *failure);
 /* The thread whose loop a livelock is about, or NO_THREAD. */
 uint32_t cause_looping_thread(const struct run_result *failure);
 
-static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
-{
-    /* The finaliser of SplitMix64. */
-    uint64_t mixed = (hash ^ (hash >> 29)) * UINT64_C(0x9e3779b97f4a7c15) + value;
-    mixed = (mixed ^ (mixed >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    mixed = (mixed ^ (mixed >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return mixed ^ (mixed >> 31);
-}
-
 #endif

@@ -1,11 +1,20 @@
 # The build tree has the layout of an installed one. Links keep it in step with the sources.
 set(share ${PROJECT_BINARY_DIR}/share/a5des)
-set(shared_folders platforms scenarios tools/input/schema)
-file(MAKE_DIRECTORY ${share})
-foreach(folder ${shared_folders})
-  cmake_path(GET folder FILENAME name)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${share}/${name} SYMBOLIC)
+if(IS_SYMLINK ${share}/schema)
+  file(REMOVE ${share}/schema)
+endif()
+file(MAKE_DIRECTORY ${share}/schema)
+foreach(folder platforms scenarios)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${share}/${folder} SYMBOLIC)
 endforeach()
+
+configure_file(../workload/workload.xsd ${share}/schema/workload.xsd COPYONLY)
+add_executable(write_schema schema.c)
+target_link_libraries(write_schema PRIVATE a5des_input)
+set_target_properties(write_schema PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT ${share}/schema/scenario.xsd
+  COMMAND write_schema > ${share}/schema/scenario.xsd DEPENDS write_schema)
+add_custom_target(a5des_schema ALL DEPENDS ${share}/schema/scenario.xsd)
 
 # The names that find_package(a5des) gives, for projects that use FetchContent instead.
 add_library(a5des::core ALIAS a5des_core)
@@ -39,10 +48,8 @@ set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS a5des a5des-native DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/a5des DESTINATION include)
-install(DIRECTORY ${share} DESTINATION share REGEX "/a5des/(platforms|scenarios|schema)$" EXCLUDE)
+install(DIRECTORY ${share} DESTINATION share REGEX "/a5des/(platforms|scenarios)$" EXCLUDE)
 install(DIRECTORY ../../platforms ../../scenarios DESTINATION share/a5des PATTERN CMakeLists.txt EXCLUDE)
-install(FILES ../input/schema/scenario.xsd ../workload/workload.xsd
-  DESTINATION share/a5des/schema)
 install(DIRECTORY ../../docs DESTINATION share/doc/a5des)
 install(FILES ../../README.md DESTINATION share/doc/a5des OPTIONAL)
 install(FILES ${made}/a5des.1 DESTINATION share/man/man1)

@@ -3,7 +3,7 @@
 #include "explain/facts.h"
 #include "explain/sight.h"
 #include "explain/words.h"
-#include "report/json.h"
+#include "support/json.h"
 #include "support/lettering.h"
 #include "support/values.h"
 #include "symbols/symbols.h"
@@ -124,23 +124,23 @@ json_t *view_comparison(const struct view_run *run, const struct view_run *other
 
 static void print_step(const json_t *step, FILE *out)
 {
-    g_autofree char *thread = json_visible(step, "thread");
-    g_autofree char *action = json_visible(step, "action");
-    g_autofree char *function = json_visible(step, "function");
-    g_autofree char *file = json_visible(step, "file");
-    fprintf(out, "  %6" PRId64 "  %s %s", json_number(step, "step"), thread, action);
+    g_autofree char *thread = json_get_visible(step, "thread");
+    g_autofree char *action = json_get_visible(step, "action");
+    g_autofree char *function = json_get_visible(step, "function");
+    g_autofree char *file = json_get_visible(step, "file");
+    fprintf(out, "  %6" PRId64 "  %s %s", json_get_integer(step, "step"), thread, action);
     if (json_is_true(json_object_get(step, "stale")))
         fprintf(out, ", an old value");
-    if (json_number(step, "saw_step"))
-        fprintf(out, ", from step %" PRId64, json_number(step, "saw_step"));
-    if (json_number(step, "line"))
-        fprintf(out, "  in %s (%s:%" PRId64 ")", function, file, json_number(step, "line"));
+    if (json_get_integer(step, "saw_step"))
+        fprintf(out, ", from step %" PRId64, json_get_integer(step, "saw_step"));
+    if (json_get_integer(step, "line"))
+        fprintf(out, "  in %s (%s:%" PRId64 ")", function, file, json_get_integer(step, "line"));
     fputc('\n', out);
 }
 
 void view_print_comparison(const json_t *comparison, FILE *out)
 {
-    int64_t parting = json_number(comparison, "first_difference");
+    int64_t parting = json_get_integer(comparison, "first_difference");
     if (parting)
         fprintf(out, "The runs part at step %" PRId64 ".\n", parting);
     else
@@ -149,7 +149,7 @@ void view_print_comparison(const json_t *comparison, FILE *out)
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *side = json_array_get(runs, i);
         const json_t *steps = json_object_get(side, "steps");
-        g_autofree char *title = json_visible(side, "title");
+        g_autofree char *title = json_get_visible(side, "title");
         fprintf(out, "%s: %s\n", title, json_string_value(json_object_get(side, "verdict")));
         if (parting && json_array_size(steps) == 0)
             fprintf(out, "  ends before that step\n");

@@ -1,7 +1,8 @@
 /* --summary: where a run's time went, and how full its counters got. */
 #include "explain/facts.h"
-#include "report/json.h"
+#include "support/json.h"
 #include "support/lettering.h"
+#include "support/table.h"
 #include "support/values.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ static void observe(void *self, const struct trace_event *event)
 static void add_to(json_t *object, const char *key, int64_t amount)
 {
     int64_t sum = 0;
-    if (__builtin_add_overflow(json_number(object, key), amount, &sum))
+    if (__builtin_add_overflow(json_get_integer(object, key), amount, &sum))
         sum = INT64_MAX;
     json_object_set_new(object, key, json_integer(sum));
 }
@@ -159,79 +160,83 @@ json_t *view_summary(const struct view_run *run)
                      list_hosts(facts, &tally), "counters", list_counters(&tally));
 }
 
-enum { NAME_WIDTH = 24 };
-
-static void print_name(const json_t *object, FILE *out)
+static struct table *start_table(const char *const *titles)
 {
-    g_autofree char *name = json_visible(object, "name");
-    fprintf(out, "%s%*s", name, (int)MAX(0, NAME_WIDTH - g_utf8_strlen(name, -1)), "");
+    struct table *table = table_new();
+    for (table_row(table); *titles; titles++)
+        table_cell(table, "%s", *titles);
+    return table;
 }
 
-static void print_cell(const char *text, int width, FILE *out)
+static void start_row(struct table *table, const json_t *object, const char *count)
 {
-    fprintf(out, " %*s", width, text);
+    table_row(table);
+    table_cell(table, "%s", json_get_text(object, "name"));
+    table_cell(table, "%s", format_count(json_get_count(object, count)).text);
 }
 
-static void print_groups(const json_t *groups, FILE *out)
+static void add_groups(struct text *text, const json_t *groups)
 {
-    fprintf(out, "%-*s %8s %10s %10s %10s %10s %10s %10s\n", NAME_WIDTH, "time summed over threads",
-            "threads", "running", "spinning", "starved", "asleep", "blocked", "in spans");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i);
-        print_name(group, out);
-        print_cell(format_count((uint64_t)json_number(group, "threads")).text, 8, out);
+    struct table *table = start_table((const char *const[]){"time summed over threads", "threads",
+                                                            "running", "spinning", "starved",
+                                                            "asleep", "blocked", "in spans", NULL});
+    JSON_FOR_EACH (group, groups) {
+        start_row(table, group, "threads");
         for (int state = 0; state <= THREAD_ENDED; state++) {
             int64_t time_ns =
-                json_number(group, state < THREAD_ENDED ? time_keys[state] : "in_spans_ns");
-            print_cell(time_ns ? format_duration(time_ns).text : "-", 10, out);
+                json_get_integer(group, state < THREAD_ENDED ? time_keys[state] : "in_spans_ns");
+            table_cell(table, "%s", time_ns ? format_duration(time_ns).text : "-");
         }
-        fputc('\n', out);
     }
+    table_finish(table, text);
 }
 
-static void print_hosts(const json_t *hosts, int64_t virtual_ns, FILE *out)
+static void add_hosts(struct text *text, const json_t *hosts, int64_t virtual_ns)
 {
     static const char *const keys[] = {"busy_ns", "running_ns", "in_spans_ns"};
-    fprintf(out, "\n%-*s %8s %10s %10s %10s\n", NAME_WIDTH, "use of each host's cores", "cores",
-            "busy", "running", "in spans");
-    for (size_t i = 0; i < json_array_size(hosts); i++) {
-        const json_t *host = json_array_get(hosts, i);
-        double whole = (double)json_number(host, "cores") * (double)MAX(virtual_ns, 1);
-        print_name(host, out);
-        print_cell(format_count((uint64_t)json_number(host, "cores")).text, 8, out);
+    struct table *table = start_table((const char *const[]){"use of each host's cores", "cores",
+                                                            "busy", "running", "in spans", NULL});
+    JSON_FOR_EACH (host, hosts) {
+        double whole = (double)json_get_integer(host, "cores") * (double)MAX(virtual_ns, 1);
+        start_row(table, host, "cores");
         for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-            print_cell(lettering_share((double)json_number(host, keys[key]) / whole).text, 10, out);
-        fputc('\n', out);
+            table_cell(table, "%s",
+                       lettering_share((double)json_get_integer(host, keys[key]) / whole).text);
     }
+    text_end(text);
+    table_finish(table, text);
 }
 
-static void print_counters(const json_t *counters, FILE *out)
+static void add_counters(struct text *text, const json_t *counters)
 {
-    static const char *const keys[] = {"high_water", "capacity", "smallest_size"};
-    fprintf(out, "\n%-*s %14s %14s %14s\n", NAME_WIDTH, "counter", "high water", "capacity",
-            "would do");
-    for (size_t i = 0; i < json_array_size(counters); i++) {
-        const json_t *counter = json_array_get(counters, i);
-        print_name(counter, out);
+    static const char *const keys[] = {"capacity", "smallest_size"};
+    struct table *table =
+        start_table((const char *const[]){"counter", "high water", "capacity", "would do", NULL});
+    JSON_FOR_EACH (counter, counters) {
+        uint64_t capacity = json_get_count(counter, "capacity");
+        start_row(table, counter, "high_water");
         for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-            print_cell(json_is_null(json_object_get(counter, keys[key]))
-                           ? "-"
-                           : format_count((uint64_t)json_number(counter, keys[key])).text,
-                       14, out);
-        int64_t capacity = json_number(counter, "capacity");
-        fputs(capacity && json_number(counter, "high_water") >= capacity ? "  (was full)\n" : "\n",
-              out);
+            table_cell(table, "%s",
+                       capacity ? format_count(json_get_count(counter, keys[key])).text : "-");
+        if (capacity && json_get_count(counter, "high_water") >= capacity)
+            table_cell(table, "(was full)");
     }
+    text_end(text);
+    table_finish(table, text);
 }
 
 void view_print_summary(const json_t *summary, FILE *out)
 {
-    print_groups(json_object_get(summary, "groups"), out);
-    if (json_is_true(json_object_get(summary, "physical")))
-        print_hosts(json_object_get(summary, "hosts"), json_number(summary, "virtual_ns"), out);
+    struct text text = text_new(out);
+    add_groups(&text, json_object_get(summary, "groups"));
+    if (json_get_flag(summary, "physical"))
+        add_hosts(&text, json_object_get(summary, "hosts"),
+                  json_get_integer(summary, "virtual_ns"));
     else
-        fputs("This strategy models no CPUs: use --strategy timed for times that mean something.\n",
-              out);
+        text_line(
+            &text,
+            "This strategy models no CPUs: use --strategy timed for times that mean something.");
     if (json_array_size(json_object_get(summary, "counters")) > 0)
-        print_counters(json_object_get(summary, "counters"), out);
+        add_counters(&text, json_object_get(summary, "counters"));
+    text_print(&text, out);
 }

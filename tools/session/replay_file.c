@@ -16,11 +16,7 @@ static char *checksum_of(json_t *document)
 {
     json_auto_t *content = json_copy(document);
     json_object_del(content, "checksum");
-    char *canonical = json_dumps(content, JSON_COMPACT | JSON_SORT_KEYS);
-    char *checksum =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, canonical ? canonical : "", -1);
-    free(canonical);
-    return checksum;
+    return json_checksum(content);
 }
 
 static json_t *json_base64(const void *data, size_t size)

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib.h>
+#include <libxml/encoding.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +87,41 @@ char *file_read(const char *path, size_t size_max, size_t *size, struct problem 
         refuse(path, "read the file", error, problem);
     }
     return NULL;
+}
+
+char *file_read_repeatably(const char *path, size_t size_max, size_t *size, struct problem *problem)
+{
+    static GData *pipes; /* GBytes with the final NUL, by device and inode */
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return file_read(path, size_max, size, problem);
+    g_autofree char *key = g_strdup_printf("%lu:%lu", status.st_dev, status.st_ino);
+    GBytes *kept = g_datalist_get_data(&pipes, key);
+    if (kept) {
+        *size = g_bytes_get_size(kept) - 1;
+        return g_memdup2(g_bytes_get_data(kept, NULL), *size + 1);
+    }
+    char *bytes = file_read(path, size_max, size, problem);
+    if (bytes)
+        g_datalist_set_data(&pipes, key, g_bytes_new(bytes, *size + 1));
+    return bytes;
+}
+
+GBytes *utf8_from_bytes(const char *path, const char *bytes, size_t size, struct problem *problem)
+{
+    static const char mark[] = "\ufeff";
+    const char *encoding =
+        xmlGetCharEncodingName(xmlDetectCharEncoding(BAD_CAST bytes, (int)MIN(size, 4)));
+    gsize used = 0, length = 0;
+    char *text = g_convert(bytes, (gssize)size, "UTF-8", encoding ? encoding : "UTF-8", &used,
+                           &length, NULL);
+    if (!text) {
+        problem_set(problem, IN_FILE(path), "a damaged file, or not text: see byte %zu", used);
+        problem_remedy(problem, "check that this is the file you meant, and copy it again");
+        return NULL;
+    }
+    size_t skipped = g_str_has_prefix(text, mark) ? strlen(mark) : 0;
+    return g_bytes_new_with_free_func(text + skipped, length - skipped, g_free, text);
 }
 
 struct output {

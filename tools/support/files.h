@@ -4,11 +4,17 @@
 
 #include "support/problem.h"
 
+#include <glib.h>
 #include <stddef.h>
 #include <stdio.h>
 
 /* The bytes of a file or a pipe, followed by a NUL; free() them. NULL for a problem. */
 char *file_read(const char *path, size_t size_max, size_t *size, struct problem *problem);
+/* The same for a file that may be asked for again. What came from a pipe is kept for that. */
+char *file_read_repeatably(const char *path, size_t size_max, size_t *size,
+                           struct problem *problem);
+/* A file's bytes as UTF-8, also if a Windows shell wrote them. NULL for a problem. */
+GBytes *utf8_from_bytes(const char *path, const char *bytes, size_t size, struct problem *problem);
 
 /* A file that appears complete or not at all, whether the disk fills or the process is killed.
  * "-", /dev/stdout, pipes and devices are written in place; a symbolic link is followed. */

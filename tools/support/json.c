@@ -1,6 +1,7 @@
 #include "support/json.h"
 
 #include "support/files.h"
+#include "support/lettering.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,6 +55,11 @@ const char *json_get_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+char *json_get_visible(const json_t *object, const char *key)
+{
+    return lettering_visible(json_get_text(object, key));
+}
+
 int64_t json_get_integer(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
@@ -76,6 +82,15 @@ bool json_has(const json_t *object, const char *key)
     return value && !json_is_null(value);
 }
 
+char *json_checksum(const json_t *value)
+{
+    char *canonical = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+    char *checksum =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, canonical ? canonical : "", -1);
+    free(canonical);
+    return checksum;
+}
+
 json_t *json_document(const char *format, int version)
 {
     return json_pack("{s:s, s:i}", "format", format, "version", version);
@@ -84,20 +99,12 @@ json_t *json_document(const char *format, int version)
 json_t *json_document_parse(const char *path, const char *bytes, size_t size, const char *format,
                             int version, const char *what, struct problem *problem)
 {
-    /* Windows shells add a byte-order mark to what they redirect, and many write UTF-16. */
-    bool utf16 = size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
-    gsize converted_size = 0;
-    g_autofree char *converted =
-        utf16 ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &converted_size, NULL)
-              : NULL;
-    if (converted) {
-        bytes = converted;
-        size = converted_size;
-    }
-    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-
+    g_autoptr(GBytes) text = utf8_from_bytes(path, bytes, size, problem);
+    if (!text)
+        return NULL;
     json_error_t error;
-    json_auto_t *root = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
+    json_auto_t *root = json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text),
+                                   JSON_REJECT_DUPLICATES, &error);
     if (!root) {
         bool cut = json_error_code(&error) == json_error_premature_end_of_input;
         problem_set(problem, (struct place){path, (uint32_t)MAX(error.line, 0)}, "%s %s: %s",

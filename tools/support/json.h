@@ -20,6 +20,8 @@ bool hash_parse(const char *text, uint64_t *hash);
 /* Takes over `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
 const char *json_get_text(const json_t *object, const char *key);
+/* Fit for a terminal, for the caller to g_free. */
+char *json_get_visible(const json_t *object, const char *key);
 int64_t json_get_integer(const json_t *object, const char *key);
 uint64_t json_get_count(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
@@ -30,6 +32,9 @@ bool json_has(const json_t *object, const char *key);
     for (size_t item##_index = 0, item##_count = json_array_size(array);                           \
          item##_index < item##_count; item##_index++)                                              \
         for (json_t *item = json_array_get(array, item##_index); item; item = NULL)
+
+/* The SHA-256 of the content, whatever the order of its keys, for the caller to g_free. */
+char *json_checksum(const json_t *value);
 
 /* A new object that starts with "format" and "version". */
 json_t *json_document(const char *format, int version);

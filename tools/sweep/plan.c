@@ -3,7 +3,6 @@
 #include "search/strategies/search.h"
 #include "session/recipe_options.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_SEEDS = 1000, SHARDS_MAX = 1000000, VALUES_MAX = 1000 };
@@ -154,9 +153,7 @@ void sweep_plan_clear(struct sweep_plan *plan)
 
 static json_t *short_hash(json_t *value)
 {
-    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text ? text : "", -1);
-    free(text);
+    g_autofree char *hash = json_checksum(value);
     json_decref(value);
     return json_stringn(hash, 16);
 }

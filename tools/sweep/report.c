@@ -1,6 +1,6 @@
 #include "sweep/report.h"
 
-#include "explain/cause.h"
+#include "support/hash.h"
 #include "support/versions.h"
 
 #include <string.h>

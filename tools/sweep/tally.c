@@ -1,6 +1,6 @@
 #include "sweep/tally.h"
 
-#include "explain/cause.h"
+#include "support/hash.h"
 
 #include <math.h>
 #include <string.h>

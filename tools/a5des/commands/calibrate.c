@@ -1,10 +1,10 @@
 #include "a5des/commands/calibration.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/options/command.h"
 #include "support/xml/xml.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -87,8 +87,7 @@ static void print_json(const struct calibration *calibration)
                                REPORT_VERSION, "cpus", (int)calibration->cpus, "cycles_per_second",
                                (json_int_t)calibration->cycles_per_second, "quiet",
                                calibration->lone_share >= QUIET_SHARE, "properties", properties);
-    json_dumpf(report, stdout, JSON_INDENT(2));
-    putchar('\n');
+    json_print(report, stdout);
     json_decref(report);
 }
 

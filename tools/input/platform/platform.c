@@ -266,7 +266,8 @@ struct platform_file *platform_load(const char *name, struct problem *problem)
 {
     size_t size = 0;
     g_autofree char *path = find_file(SHIPPED_PLATFORM, name, NOWHERE, problem);
-    g_autofree char *bytes = path ? file_read(path, PLATFORM_BYTES_MAX, &size, problem) : NULL;
+    g_autofree char *bytes =
+        path ? file_read_repeatably(path, PLATFORM_BYTES_MAX, &size, problem) : NULL;
     return bytes ? platform_parse(path, bytes, size, problem) : NULL;
 }
 

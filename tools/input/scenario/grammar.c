@@ -158,16 +158,21 @@ bool grammar_requires(const char *element, const char *attribute)
 }
 
 /* A known name in the wrong place needs a better remedy than a list of names. */
-static bool point_to_home(const struct xml_element *element, struct problem *problem)
+static bool check_placing(const struct xml_element *element, const struct grammar_element *rule,
+                          struct problem *problem)
 {
     XML_FOR_EACH (child, element) {
-        g_autofree char *cause = g_strdup_printf("unknown element <%s>", child->name);
-        for (const struct grammar_element *home = scenario_grammar; home->name; home++)
-            if (g_str_has_prefix(problem->cause, cause) && home->children &&
-                g_strv_contains(home->children, child->name))
+        if (rule->children && g_strv_contains(rule->children, child->name))
+            continue;
+        for (const struct grammar_element *home = scenario_grammar; home->name; home++) {
+            if (home->children && g_strv_contains(home->children, child->name)) {
+                problem_set(problem, child->place, "unknown element <%s> in <%s>", child->name,
+                            element->name);
                 return problem_remedy(problem, "move it into <%s>", home->name);
+            }
+        }
     }
-    return false;
+    return true;
 }
 
 static bool check_element(const struct xml_element *element, struct problem *problem)
@@ -191,9 +196,9 @@ static bool check_element(const struct xml_element *element, struct problem *pro
         checked.text = "";
     if (rule->holds_workload)
         checked.children = NULL;
-    if (!xml_check(&checked, names, rule->children, problem))
-        return point_to_home(&checked, problem);
-    if (!xml_require(element, required, problem))
+    if (!check_placing(&checked, rule, problem) ||
+        !xml_check(&checked, names, rule->children, problem) ||
+        !xml_require(element, required, problem))
         return false;
     XML_FOR_EACH (child, &checked)
         if (!check_element(child, problem))

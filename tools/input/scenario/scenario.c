@@ -233,7 +233,8 @@ struct scenario *scenario_load(const char *name, const char *const *settings,
 {
     size_t size = 0;
     g_autofree char *path = find_file(SHIPPED_SCENARIO, name, NOWHERE, problem);
-    g_autofree char *bytes = path ? file_read(path, XML_BYTES_MAX, &size, problem) : NULL;
+    g_autofree char *bytes =
+        path ? file_read_repeatably(path, XML_BYTES_MAX, &size, problem) : NULL;
     struct scenario *scenario = bytes ? scenario_parse(path, bytes, size, settings, problem) : NULL;
     if (!scenario)
         return NULL;

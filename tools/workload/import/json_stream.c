@@ -1,32 +1,34 @@
 #include "workload/import/json_stream.h"
 
+#include "support/files.h"
 #include "support/values.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
+#include <yajl/yajl_parse.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { SAFE_DIGITS = 18, INFLATE_CHUNK = 1 << 20, ACCEPT_GZIP = 16 };
-#define PART_OF_A_CHARACTER ((gunichar)-2)
+enum { INFLATE_CHUNK = 1 << 20, ACCEPT_GZIP = 16, DEPTH_MAX = 200 };
 #define EXACT_DOUBLE_MAX 9007199254740992.0
 
 struct stream {
-    const char *path;
-    const char *text, *next, *end;
-    char *owned; /* the text, once it is no longer the caller's */
+    const char *path, *text;
+    yajl_handle parser;
+    const struct json_member *members, *member; /* the latter is being read; NULL if unknown */
+    uint32_t found;
     void *context;
     struct problem *problem;
-};
 
-static void replace_text(struct stream *stream, char *text, size_t size)
-{
-    g_free(stream->owned);
-    stream->text = stream->next = stream->owned = text;
-    stream->end = text + size;
-}
+    uint32_t depth;          /* of the open objects and arrays */
+    uint32_t outer_depth;    /* of those that lie around the values for the visitor */
+    json_t *open[DEPTH_MAX]; /* the others, from the value itself inwards */
+    char *key;               /* of the next member of the innermost */
+    size_t start;            /* the value's offset in the text */
+    size_t indexes[4];       /* the value's in its array, by outer_depth */
+};
 
 static bool cut_off(const struct stream *stream)
 {
@@ -44,10 +46,10 @@ static bool too_large(const struct stream *stream, size_t size)
                        format_size(size).text);
 }
 
-static bool gunzip(struct stream *stream)
+static bool gunzip(const struct stream *stream, GBytes **bytes)
 {
-    z_stream zlib = {.next_in = (const Bytef *)stream->text,
-                     .avail_in = (uInt)(stream->end - stream->text)};
+    z_stream zlib = {.next_in = g_bytes_get_data(*bytes, NULL),
+                     .avail_in = (uInt)g_bytes_get_size(*bytes)};
     g_autofree char *text = NULL;
     size_t size = 0;
     int status = inflateInit2(&zlib, MAX_WBITS + ACCEPT_GZIP);
@@ -72,227 +74,192 @@ static bool gunzip(struct stream *stream)
         return too_large(stream, size);
     if (status != Z_STREAM_END)
         return problem_set(stream->problem, IN_FILE(stream->path), "the gzip data is damaged");
-    replace_text(stream, g_steal_pointer(&text), size);
+    g_bytes_unref(*bytes);
+    *bytes = g_bytes_new_take(g_steal_pointer(&text), size);
     return true;
 }
 
-static bool starts_with(const struct stream *stream, const char *bytes)
+static struct place place_of(const struct stream *stream, size_t offset)
 {
-    size_t length = strlen(bytes);
-    return (size_t)(stream->end - stream->next) >= length &&
-           memcmp(stream->next, bytes, length) == 0;
+    struct place place = {stream->path, 1};
+    for (size_t i = 0; i < offset; i++)
+        place.line += stream->text[i] == '\n';
+    return place;
 }
 
-static bool decode(struct stream *stream)
+static bool malformed(const struct stream *stream, const char *cause)
 {
-    if (starts_with(stream, "\x1f\x8b") && !gunzip(stream))
-        return false;
-    if (starts_with(stream, "\xff\xfe") || starts_with(stream, "\xfe\xff")) {
-        gsize size;
-        char *text = g_convert(stream->text, stream->end - stream->text, "UTF-8", "UTF-16", NULL,
-                               &size, NULL);
-        if (!text)
-            return problem_set(stream->problem, IN_FILE(stream->path), "the UTF-16 is damaged");
-        replace_text(stream, text, size);
+    size_t offset = yajl_get_bytes_consumed(stream->parser);
+    return problem_set(stream->problem, place_of(stream, offset),
+                       "this is not JSON near byte %zu: %s", offset, cause);
+}
+
+static bool visit(struct stream *stream)
+{
+    json_auto_t *value = g_steal_pointer(&stream->open[0]);
+    const struct json_member *member = stream->member;
+    size_t index = stream->indexes[stream->outer_depth]++;
+    if (!member || member->visit(stream->context, value, stream->problem))
+        return true;
+    struct place place = place_of(stream, stream->start);
+    return stream->outer_depth > 1
+               ? problem_within(stream->problem, place, "%s[%zu]", member->key, index)
+               : problem_within(stream->problem, place, "%s", member->key);
+}
+
+/* Takes over the value. An object or an array is still empty, and stays open. */
+static int add(struct stream *stream, json_t *value)
+{
+    uint32_t level = stream->depth - stream->outer_depth;
+    bool opens = json_is_object(value) || json_is_array(value);
+    if (stream->depth == 0 || level == DEPTH_MAX) {
+        json_decref(value);
+        return malformed(stream,
+                         level ? "it is nested too deeply" : "a trace file starts with '{'");
     }
-    if (starts_with(stream, "\xef\xbb\xbf"))
-        stream->next += 3;
-    return true;
-}
-
-static uint32_t line_at(const struct stream *stream, const char *position)
-{
-    uint32_t line = 1;
-    for (const char *byte = stream->text; byte < position; byte++)
-        line += *byte == '\n';
-    return line;
-}
-
-static bool malformed(const struct stream *stream, const char *position, const char *cause)
-{
-    return problem_set(stream->problem, (struct place){stream->path, line_at(stream, position)},
-                       "this is not JSON near byte %td: %s", position - stream->text, cause);
-}
-
-/* The next character that is no space, or 0 at the end. */
-static char peek(struct stream *stream)
-{
-    while (stream->next < stream->end && g_ascii_isspace(*stream->next))
-        stream->next++;
-    if (stream->next == stream->end)
-        return '\0';
-    return *stream->next;
-}
-
-static bool accept(struct stream *stream, char wanted)
-{
-    if (peek(stream) != wanted)
-        return false;
-    stream->next++;
-    return true;
-}
-
-static bool expect(struct stream *stream, char wanted, const char *cause)
-{
-    return accept(stream, wanted) ||
-           (stream->next == stream->end ? cut_off(stream) : malformed(stream, stream->next, cause));
-}
-
-static const char *token_end(const char *token, const char *end, bool *is_long_integer)
-{
-    const char *next = token + 1;
-    size_t digits = g_ascii_isdigit(*token);
-    if (*token == '"') {
-        while (next < end && *next != '"')
-            next += *next == '\\' && next + 1 < end ? 2 : 1;
-        next += next < end;
-    } else if (digits > 0 || *token == '-') {
-        for (; next < end && (g_ascii_isalnum(*next) || strchr("+-.", *next)); next++)
-            digits += g_ascii_isdigit(*next);
-    }
-    *is_long_integer = digits > SAFE_DIGITS && digits + (*token == '-') == (size_t)(next - token);
-    return next;
-}
-
-/* Jansson refuses integers from 2^63 up, which half of all tensor ids are. As strings they pass. */
-static void quote_long_integers(struct stream *stream)
-{
-    GString *out = g_string_new_len(stream->text, stream->next - stream->text);
-    size_t position = out->len;
-    for (const char *token = stream->next; token < stream->end;) {
-        bool is_long_integer;
-        const char *end = token_end(token, stream->end, &is_long_integer);
-        if (is_long_integer)
-            g_string_append_printf(out, "\"%.*s\"", (int)(end - token), token);
-        else
-            g_string_append_len(out, token, end - token);
-        token = end;
-    }
-    size_t size = out->len;
-    replace_text(stream, g_string_free(out, false), size);
-    stream->next += position;
-}
-
-static json_t *load(const struct stream *stream, json_error_t *error)
-{
-    return json_loadb(stream->next, (size_t)(stream->end - stream->next),
-                      JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, error);
-}
-
-static json_t *take_value(struct stream *stream)
-{
-    json_error_t error;
-    json_t *value = load(stream, &error);
-    if (!value && json_error_code(&error) == json_error_numeric_overflow) {
-        quote_long_integers(stream);
-        value = load(stream, &error);
-    }
-    if (value) {
-        stream->next += error.position;
-        return value;
-    }
-    stream->next += CLAMP(error.position, 0, stream->end - stream->next);
-    const char *position = stream->next;
-    peek(stream);
-    if (stream->next == stream->end ||
-        g_utf8_get_char_validated(stream->next, stream->end - stream->next) == PART_OF_A_CHARACTER)
-        cut_off(stream);
+    if (level == 0)
+        stream->start = yajl_get_bytes_consumed(stream->parser);
+    else if (json_is_array(stream->open[level - 1]))
+        json_array_append_new(stream->open[level - 1], value);
     else
-        malformed(stream, position, error.text);
-    return NULL;
+        json_object_set_new_nocheck(stream->open[level - 1], stream->key, value);
+    stream->open[level] = value;
+    stream->depth += opens;
+    return opens || level > 0 || visit(stream);
 }
 
-/* `index` is NULL for a member that is no array. */
-static bool visit_value(struct stream *stream, const struct json_member *member, size_t *index)
+static int on_null(void *stream)
 {
-    peek(stream);
-    ptrdiff_t start = stream->next - stream->text;
-    json_t *value = take_value(stream);
-    if (!value)
-        return false;
-    bool fine = !member || member->visit(stream->context, value, stream->problem);
-    json_decref(value);
-    if (fine)
+    return add(stream, json_null());
+}
+
+static int on_boolean(void *stream, int value)
+{
+    return add(stream, json_boolean(value));
+}
+
+static int on_string(void *stream, const unsigned char *text, size_t size)
+{
+    return add(stream, json_stringn_nocheck((const char *)text, size));
+}
+
+/* Jansson holds no integer from 2^63 up, which half of all tensor ids are. Those stay text. */
+static int on_number(void *stream, const char *digits, size_t size)
+{
+    g_autofree char *text = g_strndup(digits, size);
+    gint64 integer = 0;
+    json_t *number = strpbrk(text, ".eE") ? json_real(g_ascii_strtod(text, NULL))
+                     : g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &integer, NULL)
+                         ? json_integer(integer)
+                         : NULL;
+    return add(stream, number ? number : json_string(text));
+}
+
+static int on_key(void *self, const unsigned char *text, size_t size)
+{
+    struct stream *stream = self;
+    g_free(stream->key);
+    stream->key = g_strndup((const char *)text, size);
+    if (stream->depth > 1)
         return true;
-    peek(stream);
-    if (stream->next == stream->end)
-        return cut_off(stream);
-    struct place place = {stream->path, line_at(stream, stream->text + start)};
-    return index ? problem_within(stream->problem, place, "%s[%zu]", member->key, *index)
-                 : problem_within(stream->problem, place, "%s", member->key);
-}
-
-static bool at_array_of_objects(struct stream *stream)
-{
-    struct stream ahead = *stream;
-    return accept(&ahead, '[') && (peek(&ahead) == '{' || peek(&ahead) == ']');
-}
-
-static bool visit_array(struct stream *stream, const struct json_member *member, bool outermost)
-{
-    accept(stream, '[');
-    if (accept(stream, ']'))
-        return true;
-    size_t index = 0;
-    do {
-        if (!(outermost && at_array_of_objects(stream) ? visit_array(stream, member, false)
-                                                       : visit_value(stream, member, &index)))
-            return false;
-        index++;
-    } while (accept(stream, ','));
-    return expect(stream, ']', "',' or ']' expected");
-}
-
-static bool visit_member(struct stream *stream, const struct json_member *members, uint32_t *found)
-{
-    if (peek(stream) != '"')
-        return expect(stream, '"', "a key expected");
-    json_t *key = take_value(stream);
-    if (!key)
-        return false;
-    const struct json_member *member = members;
-    while (member->key && strcmp(member->key, json_string_value(key)) != 0)
+    const struct json_member *member = stream->members;
+    while (member->key && strcmp(member->key, stream->key) != 0)
         member++;
-    json_decref(key);
-    if (member->key)
-        *found |= 1U << (member - members);
-    else
-        member = NULL;
-    return expect(stream, ':', "':' expected") &&
-           (peek(stream) == '[' ? visit_array(stream, member, true)
-                                : visit_value(stream, member, NULL));
+    stream->member = member->key ? member : NULL;
+    stream->found |= member->key ? 1U << (member - stream->members) : 0;
+    return true;
 }
 
-static bool visit_object(struct stream *stream, const struct json_member *members, uint32_t *found)
+static int enter_outer(struct stream *stream)
 {
-    peek(stream);
-    if (stream->next == stream->end)
-        return problem_set(stream->problem, IN_FILE(stream->path), "the file is empty");
-    if (!expect(stream, '{', "a trace file starts with '{'"))
+    stream->depth = ++stream->outer_depth;
+    stream->indexes[stream->depth] = 0;
+    return true;
+}
+
+/* An array within a member's array is taken apart too, unless it starts with a plain value. */
+static void take_apart_empty_element(struct stream *stream)
+{
+    if (stream->outer_depth == 2 && stream->depth == 3 && json_is_array(stream->open[0]) &&
+        json_array_size(stream->open[0]) == 0) {
+        json_decref(g_steal_pointer(&stream->open[0]));
+        stream->indexes[2]++;
+        enter_outer(stream);
+    }
+}
+
+static int on_object(void *self)
+{
+    struct stream *stream = self;
+    take_apart_empty_element(stream);
+    return stream->depth == 0 ? enter_outer(stream) : add(stream, json_object());
+}
+
+static int on_array(void *self)
+{
+    struct stream *stream = self;
+    return stream->depth == 1 ? enter_outer(stream) : add(stream, json_array());
+}
+
+static int on_end(void *self)
+{
+    struct stream *stream = self;
+    take_apart_empty_element(stream);
+    if (stream->depth-- > stream->outer_depth)
+        return stream->depth > stream->outer_depth || visit(stream);
+    stream->outer_depth--;
+    return true;
+}
+
+static bool parse(struct stream *stream, size_t size)
+{
+    yajl_status status = yajl_parse(stream->parser, (const unsigned char *)stream->text, size);
+    if (status == yajl_status_error) {
+        unsigned char *cause = yajl_get_error(stream->parser, false, NULL, 0);
+        malformed(stream, g_strchomp((char *)cause));
+        yajl_free_error(stream->parser, cause);
+    }
+    if (status != yajl_status_ok)
         return false;
-    if (peek(stream) != '}')
-        do {
-            if (!visit_member(stream, members, found))
-                return false;
-        } while (accept(stream, ','));
-    if (!expect(stream, '}', "',' or '}' expected"))
-        return false;
-    peek(stream);
-    return stream->next == stream->end || malformed(stream, stream->next, "text after the end");
+    if (stream->depth > 0)
+        return cut_off(stream);
+    return yajl_complete_parse(stream->parser) == yajl_status_ok ||
+           problem_set(stream->problem, IN_FILE(stream->path), "the file is empty");
 }
 
 bool json_stream(const struct trace_file *file, const struct json_member *members, void *context,
                  uint32_t *found, struct problem *problem)
 {
-    struct stream stream = {.path = file->path,
-                            .text = file->bytes,
-                            .next = file->bytes,
-                            .end = file->bytes + file->size,
-                            .context = context,
-                            .problem = problem};
-    *found = 0;
-    bool fine = decode(&stream) && visit_object(&stream, members, found);
-    g_free(stream.owned);
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_map_key = on_key,
+        .yajl_start_map = on_object,
+        .yajl_start_array = on_array,
+        .yajl_end_map = on_end,
+        .yajl_end_array = on_end,
+    };
+    struct stream stream = {
+        .path = file->path, .members = members, .context = context, .problem = problem};
+    g_autoptr(GBytes) bytes = g_bytes_new_static(file->bytes, file->size);
+    if (file->size >= 2 && memcmp(file->bytes, "\x1f\x8b", 2) == 0 && !gunzip(&stream, &bytes))
+        return false;
+    size_t size = 0;
+    const char *raw = g_bytes_get_data(bytes, &size);
+    g_autoptr(GBytes) text = utf8_from_bytes(file->path, raw ? raw : "", size, problem);
+    if (!text)
+        return false;
+    g_clear_pointer(&bytes, g_bytes_unref);
+
+    stream.text = g_bytes_get_data(text, &size);
+    stream.parser = yajl_alloc(&callbacks, NULL, &stream);
+    bool fine = parse(&stream, size);
+    *found = stream.found;
+    yajl_free(stream.parser);
+    json_decref(stream.open[0]);
+    g_free(stream.key);
     return fine;
 }
 

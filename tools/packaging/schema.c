@@ -1,12 +1,11 @@
-/* Prints the XSD of scenarios from the reader's own table. After a change to that table or to the
- * host's options:  build/tests/input/write_schema > tools/input/schema/scenario.xsd  */
+/* Prints the XSD of scenarios from the reader's own table. */
 #include "input/scenario/grammar.h"
 
 #include <stdio.h>
 
 static const char HEAD[] =
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-    "<!-- a5des scenarios, format version 1. Written by tests/input/write_schema.c. Values are\n"
+    "<!-- a5des scenarios, format version 1. Written from the reader's table. Values are\n"
     "     checked loosely, since any of them may hold a ${parameter}. -->\n"
     "<xs:schema xmlns:xs=\"http://www.w3.org/2001/XMLSchema\">\n"
     "  <xs:include schemaLocation=\"workload.xsd\"/>\n"
