@@ -39,11 +39,11 @@ A race and a use after free show each access with its stack.
     failures, seed 1 (timed), status -11, memory tso
     FIGURES
   
-    thread 2: write of heap ADDRESS (step N)
+    thread 2: write of heap#1(failures.c:L) (step N)
       use_or_free (failures.c:L)
-    thread 1: freed heap ADDRESS (step N)
+    thread 1: freed heap#1(failures.c:L) (step N)
       use_or_free (failures.c:L)
-    main: allocated heap ADDRESS (step N)
+    main: allocated heap#1(failures.c:L) (step N)
       main (failures.c:L)
   
   Replay: a5des run failures.so --seed 1 --races off -- use-after-free

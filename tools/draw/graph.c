@@ -1,5 +1,6 @@
 #include "draw/graph.h"
 
+#include "draw/draw.h"
 #include "explain/facts.h"
 #include "support/lettering.h"
 

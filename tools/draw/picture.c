@@ -1,6 +1,6 @@
 #include "draw/picture.h"
 
-#include "explain/view.h"
+#include "draw/draw.h"
 #include "support/files.h"
 #include "support/lettering.h"
 

@@ -1,6 +1,6 @@
 /* The failure rate against a parameter, with its intervals. */
 #include "draw/canvas.h"
-#include "explain/view.h"
+#include "draw/draw.h"
 #include "support/lettering.h"
 #include "support/values.h"
 

@@ -3,6 +3,7 @@
 #include "explain/facts.h"
 #include "explain/sight.h"
 #include "explain/words.h"
+#include "report/views.h"
 #include "support/json.h"
 #include "support/lettering.h"
 #include "support/values.h"

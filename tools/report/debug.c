@@ -6,6 +6,7 @@
 #include "explain/facts.h"
 #include "explain/survey.h"
 #include "explain/words.h"
+#include "report/views.h"
 #include "support/lettering.h"
 #include "support/problem.h"
 #include "support/values.h"

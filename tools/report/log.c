@@ -4,6 +4,7 @@
 #include "explain/sight.h"
 #include "explain/window.h"
 #include "explain/words.h"
+#include "report/views.h"
 #include "support/lettering.h"
 #include "symbols/symbols.h"
 

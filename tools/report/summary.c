@@ -1,5 +1,6 @@
 /* --summary: where a run's time went, and how full its counters got. */
 #include "explain/facts.h"
+#include "report/views.h"
 #include "support/json.h"
 #include "support/lettering.h"
 #include "support/table.h"

@@ -1,5 +1,6 @@
 #include "sweep/keep.h"
 
+#include "draw/draw.h"
 #include "session/subject.h"
 #include "shrink/shrink.h"
 #include "support/files.h"

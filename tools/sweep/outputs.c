@@ -1,6 +1,6 @@
 #include "sweep/report.h"
 
-#include "explain/view.h"
+#include "draw/draw.h"
 #include "report/junit.h"
 #include "support/options/arguments.h"
 

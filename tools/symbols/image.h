@@ -77,6 +77,10 @@ const char *image_symbol_name(const struct elf_symbol *symbol);
 /* Each source file has its own definition of a type, and they need not agree. */
 bool image_find_type(const struct image *image, const char *name, uint32_t nth, Dwarf_Die *type);
 
+/* Replaces a full `part` of the stack by the callers beyond it, if the stack is still as it was. */
+bool unwind_further(const struct run_result *run, uint32_t thread, const struct backtrace *stack,
+                    struct backtrace *part);
+
 /* Frees `text` and gives a copy that lasts for good. */
 const char *intern_and_free(char *text);
 

@@ -12,8 +12,8 @@ static bool is_library(const char *function, const char *path)
 {
     return path[0] == '\0' || g_str_has_prefix(path, "/usr/include/") ||
            g_str_has_prefix(path, "/usr/lib/") || strstr(path, "/include/c++/") ||
-           strstr(path, "model/port/") || g_str_has_prefix(function, "std::") ||
-           g_str_has_prefix(function, "__gnu_cxx::");
+           strstr(path, "model/port/") || g_str_equal(function, "port_log") ||
+           g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::");
 }
 
 static struct source_frame make_frame(const char *function, const char *path, uint32_t line)
@@ -105,11 +105,13 @@ uint32_t symbols_frames(const struct run_result *run, uint32_t thread,
 {
     struct backtrace whole = symbols_unwind(run, thread, stack);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < whole.count; i++) {
-        const GArray *found = frames_in_run(run, thread, whole.pc[i] - 1);
-        for (guint j = 0; found && j < found->len && count < SOURCE_FRAMES_MAX; j++)
-            frames[count++] = g_array_index(found, struct source_frame, j);
-    }
+    do {
+        for (uint32_t i = 0; i < whole.count; i++) {
+            const GArray *found = frames_in_run(run, thread, whole.pc[i] - 1);
+            for (guint j = 0; found && j < found->len && count < SOURCE_FRAMES_MAX; j++)
+                frames[count++] = g_array_index(found, struct source_frame, j);
+        }
+    } while (count < SOURCE_FRAMES_MAX && unwind_further(run, thread, stack, &whole));
     return count;
 }
 

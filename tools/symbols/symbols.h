@@ -13,7 +13,7 @@ struct source_frame {
     bool library;         /* in a system header, the C++ library, or an accessor of the port */
 };
 
-enum { SOURCE_FRAMES_MAX = 64 };
+enum { SOURCE_FRAMES_MAX = 128 };
 
 /* Every `pc` here is a return address, as in struct step; `thread` says whose guest it is in. */
 
@@ -21,7 +21,8 @@ enum { SOURCE_FRAMES_MAX = 64 };
 struct source_frame symbols_at(const struct run_result *run, uint32_t thread, uintptr_t pc);
 struct source_frame symbols_at_stack(const struct run_result *run, uint32_t thread,
                                      const struct backtrace *stack);
-/* All frames of a stack, innermost first. Gives how many. */
+/* All frames of a stack, innermost first. While the thread has not moved on, that includes those
+ * that the backtrace had no room for. Gives how many. */
 uint32_t symbols_frames(const struct run_result *run, uint32_t thread,
                         const struct backtrace *stack,
                         struct source_frame frames[SOURCE_FRAMES_MAX]);
@@ -35,7 +36,8 @@ const char *symbols_describe(const struct source_frame *frame);
 /* The function that begins at `address`, such as thread_info.entry. */
 const char *symbols_function(const struct run_result *run, uint32_t thread, uintptr_t address);
 
-/* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap 0x1040".
+/* "workers[3].step", "runtime.rings[1].watermark", "main's stack-0x48" or "heap#3(pool.c:57)+0x8".
+ * The heap is that of the latest run, as far as it has come.
  * `size` picks among the members that begin at one address; 0 means that it is not known.
  * A local has its name if its frame is in the backtrace of one of the run's threads. */
 #define WHOLE_OBJECT SIZE_MAX /* as a size: the largest part that begins there */

@@ -59,19 +59,40 @@ static bool leave_by_rules(const struct thread_info *thread, const struct image 
     return left;
 }
 
+/* Whether the call that made the backtrace has yet to return. */
+static bool is_current(const struct run_result *run, uint32_t thread, const struct backtrace *stack)
+{
+    uintptr_t returns_to = 0;
+    return stack->sp && stack->count > 0 && thread < run->thread_count &&
+           read_word(&run->threads[thread], stack->sp - sizeof returns_to, &returns_to) &&
+           returns_to == stack->pc[0];
+}
+
+bool unwind_further(const struct run_result *run, uint32_t thread, const struct backtrace *stack,
+                    struct backtrace *part)
+{
+    if (part->count < BACKTRACE_FRAMES_MAX || !is_current(run, thread, stack))
+        return false;
+    struct registers at = {.frame = part->frame[part->count - 1]};
+    for (part->count = 0;
+         part->count < BACKTRACE_FRAMES_MAX && leave_by_frame_pointer(&run->threads[thread], &at);
+         part->count++) {
+        part->pc[part->count] = at.pc;
+        part->frame[part->count] = at.frame;
+    }
+    return part->count > 0;
+}
+
 struct backtrace symbols_unwind(const struct run_result *run, uint32_t thread,
                                 const struct backtrace *stack)
 {
     struct backtrace given = *stack;
     given.sp = 0;
-    if (!stack->sp || stack->count == 0 || thread >= run->thread_count)
+    if (!is_current(run, thread, stack))
         return given;
     const struct thread_info *info = &run->threads[thread];
     struct registers at = {stack->pc[0], stack->frame[0], stack->sp};
     struct backtrace found = {0};
-    uintptr_t returns_to = 0;
-    if (!read_word(info, at.stack - sizeof at.pc, &returns_to) || returns_to != at.pc)
-        return given;
     for (bool more = true; more && found.count < BACKTRACE_FRAMES_MAX; found.count++) {
         uintptr_t offset = 0;
         struct image *image = image_of_process(run, info->process, at.pc - 1, &offset);

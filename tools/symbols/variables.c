@@ -2,6 +2,7 @@
 #include "symbols/symbols.h"
 
 #include "guest/loader/space.h"
+#include "guest/os/heap.h"
 #include "symbols/image.h"
 
 #include <dwarf.h>
@@ -232,10 +233,25 @@ static bool find_stack(const struct run_result *run, uintptr_t address, struct d
     return owner != NULL;
 }
 
+/* One line may allocate many blocks, so the name also says which of the run's blocks it is. */
+static bool find_allocated(const struct run_result *run, uintptr_t address, struct descent *descent)
+{
+    struct block_origin block;
+    if (!heap_find_origin(address, &block))
+        return false;
+    struct source_frame site = symbols_at_stack(run, block.thread, &block.stack);
+    if (site.line)
+        g_string_printf(descent->path, "heap#%u(%s:%u)", block.number, site.file, site.line);
+    else
+        g_string_printf(descent->path, "heap#%u(%s)", block.number, site.function);
+    descent->offset = address - block.begin;
+    return true;
+}
+
 static bool locate(const struct run_result *run, uintptr_t address, struct descent *descent)
 {
     if (!find_named(run, address, descent) && !find_global(run, address, descent) &&
-        !find_stack(run, address, descent))
+        !find_stack(run, address, descent) && !find_allocated(run, address, descent))
         return false;
     if (descent->offset > 0)
         g_string_append_printf(descent->path, "+0x%zx", descent->offset);

@@ -25,6 +25,7 @@ struct block {
     size_t size;
     uintptr_t next; /* in the quarantine, or among the reusable blocks */
     struct event allocated, freed;
+    uint32_t number; /* among the guests' allocations, from 1 */
     enum block_state state;
 };
 
@@ -51,6 +52,7 @@ struct location {
 static struct {
     struct span *spans;
     uint32_t span_count, span_capacity;
+    uint32_t allocations;
     uintptr_t end, mapped_end;
     uintptr_t reusable_large[CLASSES];
     /* Apart, so that one large block does not push out every small one. */
@@ -65,6 +67,7 @@ void heap_begin_run(void)
             *span->reusable = 0;
     }
     heap.span_count = 0;
+    heap.allocations = 0;
     heap.end = SPACE_HEAP;
     heap.small = (struct quarantine){.size_max = 2 * MIB};
     heap.large = (struct quarantine){.size_max = 64 * MIB};
@@ -189,8 +192,10 @@ void *heap_allocate(size_t size, size_t alignment, enum block_state state, bool 
         found = add_block(add_span(block_size, alignment, reusable));
     }
     *found.block = (struct block){.size = size, .state = state};
-    if (state != BLOCK_INTERNAL)
+    if (state != BLOCK_INTERNAL) {
         found.block->allocated = this_event();
+        found.block->number = ++heap.allocations;
+    }
     found.span->used_size = MAX(found.span->used_size, found.begin + size - found.span->begin);
     return (void *)found.begin;
 }
@@ -256,6 +261,17 @@ void heap_free(uintptr_t begin)
     found.block->state = BLOCK_FREED;
     found.block->freed = this_event();
     quarantine_add(found.span->block_size <= SMALL_BYTES_MAX ? &heap.small : &heap.large, found);
+}
+
+bool heap_find_origin(uintptr_t address, struct block_origin *origin)
+{
+    struct location found = locate(address);
+    if (!found.block || found.block->allocated.stack == NO_STACK)
+        return false;
+    const struct event *allocated = &found.block->allocated;
+    *origin = (struct block_origin){found.begin, found.block->number, allocated->thread,
+                                    stacks_get(allocated->stack)};
+    return true;
 }
 
 static void explain_event(const char *role, struct location found, const struct event *event)

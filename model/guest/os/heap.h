@@ -3,6 +3,7 @@
 #ifndef A5DES_GUEST_OS_HEAP_H
 #define A5DES_GUEST_OS_HEAP_H
 
+#include "engine/step.h"
 #include "guest/loader/space.h"
 
 enum { HEAP_SMALL_CLASSES = 36, HEAP_ALIGNMENT = 16 };
@@ -28,6 +29,14 @@ struct block_info {
     enum block_state state;
 };
 
+/* Who allocated a block, and where. */
+struct block_origin {
+    uintptr_t begin;
+    uint32_t number; /* among the guests' allocations, from 1 */
+    uint32_t thread;
+    struct backtrace stack;
+};
+
 void heap_begin_run(void);
 
 /* No step. NULL only for a size or an alignment, a power of two, above HEAP_BLOCK_BYTES_MAX. */
@@ -41,6 +50,8 @@ void heap_free(uintptr_t begin);
 /* No step: the block is at once free for reuse. */
 void heap_recycle(uintptr_t begin);
 
+/* For naming an address, during a run or until the next. False for a block of our own. */
+bool heap_find_origin(uintptr_t address, struct block_origin *origin);
 /* Adds the block's free and its allocation to the failure that is about to be reported. */
 void heap_explain(uintptr_t address);
 

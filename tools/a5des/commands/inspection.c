@@ -1,6 +1,8 @@
 #include "a5des/commands/inspection.h"
 
+#include "draw/draw.h"
 #include "report/report.h"
+#include "report/views.h"
 #include "session/callers.h"
 #include "support/options/arguments.h"
 #include "support/xml/xml.h"

@@ -1,4 +1,5 @@
 /* The pages: one run's timeline, and two runs' together. */
+#include "draw/draw.h"
 #include "draw/perfetto.h"
 #include "draw/timeline/panel.h"
 #include "report/comparison.h"

@@ -1,0 +1,35 @@
+/* Pictures. A call that gives false has filled `problem` and has left no file. */
+#ifndef A5DES_DRAW_DRAW_H
+#define A5DES_DRAW_DRAW_H
+
+#include "explain/view.h"
+
+/* Checks a file's extension before any work is done. Pictures are .dot, .svg or .png. */
+bool view_check_path(const char *option, const char *path, bool json_allowed,
+                     struct problem *problem);
+
+/* "dot", "svg", "png" or "json", by the extension in any letter case; or "". */
+const char *view_path_format(const char *path);
+
+/* --timeline: a picture, or .json for Perfetto. */
+bool view_timeline(const struct view_run *run, const struct view_window *window, const char *path,
+                   struct problem *problem);
+
+/* --graph: the task graph, or who waits for whom when the run hangs or has no tasks. */
+bool view_graph(const struct view_run *run, const char *path, struct problem *problem);
+
+/* --compare with --timeline: both runs on one page, or in one trace. */
+bool view_compare_timeline(const struct view_run *run, const struct view_run *other,
+                           const struct view_window *window, const char *path,
+                           struct problem *problem);
+
+/* --plot: the failure rate against a --vary parameter, as a picture. */
+struct rate_point {
+    const char *value;
+    uint64_t runs, failures;
+    double low, high; /* the 95 % interval, from 0 to 1 */
+};
+bool view_rate_plot(const char *title, const char *parameter, const struct rate_point *points,
+                    uint32_t count, const char *path, struct problem *problem);
+
+#endif
