@@ -1,28 +1,48 @@
 /* The ways in which a process ends itself. */
 #include "guest/libc/calls.h"
 
-static int add_handler(struct handler **list, uintptr_t function, uintptr_t argument)
+static int add_handler(struct handler **list, uintptr_t function, uintptr_t argument,
+                       uintptr_t owner)
 {
     /* glibc's lock on the list orders a registration before the handler's run. */
     engine_release(&this_process()->globals->exit_handlers);
     handler_push(list, function, argument);
+    (*list)->owner = owner;
     return 0;
 }
 
-static int add_exit_handler(uintptr_t function, uintptr_t argument)
+static int add_exit_handler(uintptr_t function, uintptr_t argument, uintptr_t owner)
 {
-    return add_handler(&this_process()->exit_handlers, function, argument);
+    return add_handler(&this_process()->exit_handlers, function, argument, owner);
 }
 
-static int add_quick_exit_handler(uintptr_t function)
+static int add_quick_exit_handler(uintptr_t function, uintptr_t owner)
 {
-    return add_handler(&this_process()->quick_exit_handlers, function, 0);
+    return add_handler(&this_process()->quick_exit_handlers, function, 0, owner);
 }
 
-/* Runs the handlers that the guest's destructor functions registered. */
-static void finalize(void)
+/* Takes the owner's newest handler off the list; with 0, anybody's. Gives NULL for none. */
+static const struct handler *take_handler(struct handler **link, uintptr_t owner)
 {
-    handlers_run(&this_process()->exit_handlers);
+    while (*link && owner && (*link)->owner != owner)
+        link = &(*link)->next;
+    const struct handler *handler = *link;
+    if (handler)
+        *link = handler->next;
+    return handler;
+}
+
+/* A module calls this as it is closed, or as the process exits. */
+static void finalize(uintptr_t owner)
+{
+    struct process *process = this_process();
+    engine_acquire(&process->globals->exit_handlers);
+    for (const struct handler *handler = NULL;
+         (handler = take_handler(&process->exit_handlers, owner)) ||
+         (handler = take_handler(&process->library_exit_handlers, owner));)
+        engine_call_guest(handler->function, handler->argument, 0, 0);
+    while (take_handler(&process->quick_exit_handlers, owner))
+        continue;
 }
 
 static void exit_at_once(int status)
@@ -62,8 +82,8 @@ static void pure_virtual_called(void)
 }
 
 const struct import exit_imports[] = {
-    IMPORT_AS("atexit __cxa_atexit", add_exit_handler, GATE_VALUE),
-    IMPORT_AS("at_quick_exit __cxa_at_quick_exit", add_quick_exit_handler, GATE_VALUE),
+    IMPORT_AS("__cxa_atexit", add_exit_handler, GATE_VALUE),
+    IMPORT_AS("__cxa_at_quick_exit", add_quick_exit_handler, GATE_VALUE),
     IMPORT_AS("__cxa_finalize", finalize, GATE_VOID),
     IMPORT_AS("exit", process_exit, GATE_VOID),
     IMPORT_AS("_exit _Exit", exit_at_once, GATE_VOID),

@@ -2,7 +2,6 @@
 #include "guest/os/process.h"
 
 #include "guest/abi.h"
-#include "guest/loader/image.h"
 
 #include <errno.h>
 #include <string.h>
@@ -87,7 +86,7 @@ int fail_with(int error_number)
 void handler_push(struct handler **list, uintptr_t function, uintptr_t argument)
 {
     struct handler *handler = engine_allocate(sizeof *handler);
-    *handler = (struct handler){*list, function, argument};
+    *handler = (struct handler){*list, function, argument, 0};
     *list = handler;
 }
 
@@ -106,10 +105,9 @@ void process_exit(int status)
     handlers_run(&this_thread()->destructors);
     engine_acquire(&process->globals->exit_handlers);
     handlers_run(&process->exit_handlers);
-    const struct function_list *destructors = &process->guest->destructors;
-    const uintptr_t *functions = (const uintptr_t *)(process->base + destructors->offset);
-    while (process->destructors_run < destructors->count)
-        engine_call_guest(functions[destructors->count - ++process->destructors_run], 0, 0, 0);
+    modules_destruct(process->modules);
+    handlers_run(&process->exit_handlers);
+    handlers_run(&process->library_exit_handlers);
     engine_process_exit(status & 0xff);
 }
 
@@ -135,11 +133,11 @@ static struct process *start_process(const struct guest_program *program)
     process->guest = program->guest;
     process->number = engine_process();
     process->case_number = engine_case();
-    process->base = image_load(process->guest, process->number);
+    process->modules = modules_load_program(process->guest);
+    process->base = modules_program_base(process->modules);
     process->globals = (struct libc_globals *)(process->base + process->guest->globals);
     processes[process->number] = process;
     processes_end = MAX(processes_end, process->number + 1);
-    engine_set_image(process->guest->path, process->base, process->guest->size);
     thread_adopt(thread_add(process));
     process->main_thread = this_thread()->handle;
     return process;
@@ -151,7 +149,6 @@ void process_run(const struct guest_program *program)
     const struct guest *guest = process->guest;
     const struct guest_descriptor *descriptor =
         (const struct guest_descriptor *)(process->base + guest->descriptor_offset);
-    process->library_code = (uintptr_t)descriptor->library_code;
 
     int count = 0;
     struct libc_globals *globals = process->globals;
@@ -162,10 +159,9 @@ void process_run(const struct guest_program *program)
     for (int i = 0; i < STANDARD_STREAMS; i++)
         globals->streams[i] = (FILE *)globals->stream_bodies[i];
 
-    const uintptr_t *constructors = (const uintptr_t *)(process->base + guest->constructors.offset);
-    for (size_t i = 0; i < guest->constructors.count; i++)
-        engine_call_guest(constructors[i], (uintptr_t)count, (uintptr_t)arguments,
-                          (uintptr_t)globals->environment);
+    modules_construct_libraries(process->modules, count, arguments);
+    process->library_exit_handlers = g_steal_pointer(&process->exit_handlers);
+    modules_construct_program(process->modules);
     process_exit((int)engine_call_guest((uintptr_t)descriptor->main, (uintptr_t)count,
                                         (uintptr_t)arguments, (uintptr_t)globals->environment));
 }

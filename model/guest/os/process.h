@@ -2,8 +2,8 @@
 #ifndef A5DES_GUEST_OS_PROCESS_H
 #define A5DES_GUEST_OS_PROCESS_H
 
-#include "guest/loader/elf.h"
 #include "guest/loader/libc_globals.h"
+#include "guest/loader/modules.h"
 #include "guest/os/heap.h"
 
 #include <pthread.h>
@@ -24,6 +24,7 @@ struct libc_locals {
 struct handler {
     struct handler *next;
     uintptr_t function, argument;
+    uintptr_t owner; /* the __dso_handle of the module that added it, or 0 */
 };
 
 struct process {
@@ -31,15 +32,15 @@ struct process {
     const struct guest *guest;
     uint32_t number, case_number;
     uintptr_t base;
-    uintptr_t library_code; /* see guest_descriptor */
+    struct modules *modules;
     struct libc_globals *globals;
     struct arena arena;
     pthread_t main_thread;
     uint32_t live_threads;
 
     struct handler *exit_handlers, *quick_exit_handlers;
-    size_t destructors_run;
-    void **inputs; /* the copies made so far */
+    struct handler *library_exit_handlers; /* from before the program's constructors */
+    void **inputs;                         /* the copies made so far */
     struct key *keys;
     uint32_t keys_created;
     struct robust_hold *robust_holds;
@@ -59,7 +60,7 @@ struct thread {
     const char *placement; /* the host of the threads that it creates */
 
     struct libc_locals *libc_locals; /* these two are made when first used */
-    char *thread_locals;
+    struct thread_locals *thread_locals;
     struct handler *destructors;
     struct key_value *key_values;
     struct cleanup *cleanups;
@@ -110,14 +111,13 @@ int fail_with(int error_number);
 /* Whether the call came from the C++ library, which is not compiled with hooks. */
 static inline bool called_by_library(void)
 {
-    return engine_caller() >= this_process()->library_code;
+    return modules_is_library_code(this_process()->modules, engine_caller());
 }
 
 /* A step for a read that a library function makes, unless it is of constants. */
 static inline void observe_read(const void *address, size_t size)
 {
-    const struct process *process = this_process();
-    if (size && (uintptr_t)address - process->base >= process->guest->data_begin)
+    if (size && !modules_is_constant(this_process()->modules, (uintptr_t)address))
         engine_read(address, size);
 }
 

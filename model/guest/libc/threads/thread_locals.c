@@ -16,6 +16,8 @@ struct key_value {
     const void *value;
 };
 
+struct thread_locals;
+
 struct thread_local_index {
     uintptr_t module, offset;
 };
@@ -27,10 +29,10 @@ static void *thread_local_address(const struct thread_local_index *index)
         const Elf64_Phdr *image = &thread->process->guest->thread_locals;
         thread->thread_locals = heap_allocate(image->p_memsz, MAX(image->p_align, HEAP_ALIGNMENT),
                                               BLOCK_INTERNAL, true);
-        memcpy(thread->thread_locals, (char *)thread->process->base + image->p_vaddr,
+        memcpy((char *)thread->thread_locals, (char *)thread->process->base + image->p_vaddr,
                image->p_filesz);
     }
-    return thread->thread_locals + index->offset;
+    return (char *)thread->thread_locals + index->offset;
 }
 
 static int *errno_address(void)
