@@ -42,6 +42,8 @@ void engine_backtrace(struct backtrace *stack); /* by frame pointers */
 #define ENGINE_GUEST_SPACE_BEGIN ((uintptr_t)0x200000000000 + ((uintptr_t)64 << 30))
 #define ENGINE_GUEST_SPACE_END ((uintptr_t)0x200000000000 + ((uintptr_t)4096 << 30))
 
+#define PAGE_BYTES ((size_t)4096)
+
 /* Zeroed memory for the guest layer's own records, which lasts until the next run begins. */
 void *engine_allocate(size_t size);
 const char *engine_copy_text(const char *text);
@@ -175,6 +177,9 @@ int64_t engine_guest_property(const char *name, int64_t fallback); /* of this th
 void engine_output(int descriptor, const char *text, size_t size);
 /* Ends the run, with the running thread's stack as the first evidence. */
 _Noreturn void engine_fail(enum verdict verdict, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* The same with the verdict `limit`. */
+_Noreturn void engine_reach_limit(enum limit_kind limit, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* For the failure that is about to be reported; follows the failing step's own evidence. */
 void engine_add_evidence(const struct evidence *evidence);

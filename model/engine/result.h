@@ -25,6 +25,14 @@ enum verdict {
 
 const char *verdict_name(enum verdict verdict);
 
+/* Which bound a run with the verdict `limit` has reached. */
+enum limit_kind {
+    LIMIT_RESOURCE, /* memory, threads, output and the like */
+    LIMIT_STEPS,
+    LIMIT_UNSUPPORTED_CALL,
+    LIMIT_STEPLESS_LOOP,
+};
+
 enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 16 };
 
 /* One access or call that a failure is about. The first is the failing step. */
@@ -131,6 +139,7 @@ struct artifact {
 
 struct run_result {
     enum verdict verdict;
+    enum limit_kind limit;
     int status;          /* what the real runner would have seen */
     const char *message; /* one line on the cause; "" for a pass */
     uint64_t digest;

@@ -1,4 +1,7 @@
-#include "engine/schedule/machine.h"
+#include "engine/base/agenda.h"
+
+#include "engine/base/arena.h"
+#include "engine/base/time_math.h"
 
 struct entry {
     int64_t time_ns;
@@ -9,12 +12,14 @@ struct entry {
 /* A binary heap whose alarms know their places, so that they can be moved and cancelled. */
 static VECTOR(struct entry) heap;
 static uint64_t sequence;
+struct horizon horizon;
 
 void agenda_reset(void)
 {
     heap.items = NULL;
     heap.count = heap.capacity = 0;
     sequence = 0;
+    horizon = (struct horizon){0};
 }
 
 static bool earlier(const struct entry *first, const struct entry *second)
@@ -67,7 +72,7 @@ void agenda_set(struct alarm *alarm, int64_t time_ns)
         alarm->place = heap.count;
     }
     settle(alarm->place - 1, (struct entry){time_ns, sequence++, alarm});
-    machine.horizon = time_min(machine.horizon, time_add(time_ns, machine.lookahead_ns));
+    horizon.time_ns = time_min(horizon.time_ns, time_add(time_ns, horizon.lookahead_ns));
 }
 
 int64_t agenda_next_time(void)

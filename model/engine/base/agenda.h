@@ -9,6 +9,14 @@ struct alarm {
     uint32_t place;                    /* 0 when not set */
 };
 
+/* The running thread goes on unquestioned until `time_ns`. Setting an alarm brings that forward,
+ * to `lookahead_ns` after the alarm. */
+struct horizon {
+    int64_t time_ns, lookahead_ns;
+};
+
+extern struct horizon horizon;
+
 void agenda_reset(void);
 void agenda_set(struct alarm *alarm, int64_t time_ns); /* TIME_NEVER cancels */
 void agenda_cancel(struct alarm *alarm);

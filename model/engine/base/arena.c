@@ -1,6 +1,9 @@
-#include "engine/run/verdict.h"
-#include "engine/schedule/machine.h"
+#include "engine/base/arena.h"
 
+#include "engine/base/compiler.h"
+#include "engine/kernel.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,11 +25,27 @@ static struct chunk *first_chunk, **next_chunk = &first_chunk, *large_chunks;
 static char *cursor;
 static size_t bytes_left;
 
+static void (*exhaustion_handler)(void);
+
+void arena_on_exhaustion(void (*handler)(void))
+{
+    exhaustion_handler = handler;
+}
+
+void arena_exhausted(void)
+{
+    enum { STATUS_BAD_INPUT = 2 };
+    if (exhaustion_handler)
+        exhaustion_handler();
+    fputs("a5des: " OUT_OF_MEMORY_MESSAGE "\n", stderr);
+    _Exit(STATUS_BAD_INPUT);
+}
+
 void *lasting_resize(void *block, size_t size)
 {
     block = realloc(block, size ? size : 1);
     if (!block)
-        verdict_out_of_memory();
+        arena_exhausted();
     return block;
 }
 
@@ -34,7 +53,7 @@ void *lasting_allocate(size_t size)
 {
     void *block = calloc(1, size);
     if (!block)
-        verdict_out_of_memory();
+        arena_exhausted();
     return block;
 }
 
@@ -58,7 +77,7 @@ static struct chunk *create_chunk(void)
     if (!spare_count) {
         spare = aligned_alloc(HUGE_PAGE_BYTES, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES);
         if (!spare)
-            verdict_out_of_memory();
+            arena_exhausted();
         madvise(spare, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
         spare_count = CHUNKS_AT_ONCE;
     }

@@ -5,11 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define OUT_OF_MEMORY_MESSAGE "out of memory; raise the limit on memory, or simulate fewer threads"
+
+/* When the system has no more memory, the handler ends the run. With none, the process ends. */
+void arena_on_exhaustion(void (*handler)(void));
+_Noreturn void arena_exhausted(void);
+
 void arena_reset(void);
 void *arena_take(size_t size); /* not zeroed; engine_allocate is */
 void *arena_grow(const void *items, uint32_t *capacity, size_t item_size);
 
-/* Memory that outlives runs. Both end the run with `limit` when the system has none. */
+/* Memory that outlives runs. Both call arena_exhausted when the system has none. */
 void *lasting_allocate(size_t size);
 void *lasting_resize(void *block, size_t size);
 

@@ -1,10 +1,7 @@
 #include "engine/memory/cache.h"
 
 #include "engine/memory/shadow.h"
-#include "engine/run/observe.h"
 #include "engine/schedule/choice.h"
-
-#include "engine/schedule/stepping.h"
 
 #include <string.h>
 
@@ -23,6 +20,17 @@ struct cache {
     VECTOR(struct line *) lines; /* oldest first */
     struct line *spare;
 };
+
+struct caches {
+    VECTOR(struct cache *) by_number;
+};
+
+struct line *installed_lines;
+
+void caches_reset(void)
+{
+    installed_lines = NULL;
+}
 
 /* Constants are cached too, and must not be written to. */
 static void put_if_changed(uintptr_t address, const uint8_t *bytes)
@@ -46,9 +54,9 @@ static void withdraw(struct line *line)
 
 void cache_withdraw_lines(void)
 {
-    for (struct line *line = machine.installed_lines; line; line = line->next)
+    for (struct line *line = installed_lines; line; line = line->next)
         withdraw(line);
-    machine.installed_lines = NULL;
+    installed_lines = NULL;
 }
 
 static void write_back(struct line *line)
@@ -65,7 +73,7 @@ static void retire(struct thread *thread, struct line *line)
     bool changes_reads = line->dirty || memcmp((void *)line->address, line->bytes, LINE_BYTES) != 0;
     write_back(line);
     if (changes_reads)
-        spin_spoil(thread);
+        thread->view_changed = true;
     line->next = thread->cache->spare;
     thread->cache->spare = line;
 }
@@ -116,18 +124,18 @@ static void install(struct line *line)
     memcpy(line->displaced, (const void *)line->address, LINE_BYTES);
     put_if_changed(line->address, line->bytes);
     line->installed = true;
-    line->next = machine.installed_lines;
-    machine.installed_lines = line;
+    line->next = installed_lines;
+    installed_lines = line;
 }
 
-enum cached cache_access(struct thread *thread, uintptr_t address, size_t size, bool writes)
+enum cached cache_access(struct thread *thread, uintptr_t address, size_t size, bool writes,
+                         bool may_evict)
 {
     if (is_on_own_stack(thread, address) || size > CACHED_BYTES_MAX)
         return NOT_CACHED;
     uintptr_t first = address / LINE_BYTES * LINE_BYTES;
     struct line *line = find_line(thread->cache, first);
-    /* Not between the two halves of a copy, which would lose the line that it writes to. */
-    if (!line && !thread->written_word)
+    if (!line && may_evict)
         cache_maybe_evict(thread);
 
     enum cached result = CACHED_FRESH;
@@ -153,7 +161,7 @@ static bool is_in_range(const struct line *line, uintptr_t address, size_t size)
     return !address || (line->address + LINE_BYTES > address && line->address < address + size);
 }
 
-static void write_back_range(struct thread *thread, uintptr_t address, size_t size)
+void cache_write_back(struct thread *thread, uintptr_t address, size_t size)
 {
     cache_withdraw();
     for (uint32_t i = 0; i < thread->cache->lines.count; i++)
@@ -165,59 +173,36 @@ static void write_back_range(struct thread *thread, uintptr_t address, size_t si
 void cache_end_thread(struct thread *thread)
 {
     if (thread->cache)
-        write_back_range(thread, 0, 0);
+        cache_write_back(thread, 0, 0);
 }
 
-void engine_cache_attach(uint32_t number)
+void cache_attach(struct thread *thread, uint32_t number)
 {
-    struct thread *thread = machine.current;
-    struct process *process = thread->process;
-    if (machine.access_pending)
-        step_finish_access();
     cache_withdraw();
     thread->cache = NULL;
     if (number >= CACHES_MAX || !thread->host->property[HOST_PRIVATE_CACHES])
         return;
-    while (process->caches.count <= number)
-        *VECTOR_PUSH(process->caches) = NULL;
-    if (!process->caches.items[number])
-        process->caches.items[number] = engine_allocate(sizeof(struct cache));
-    thread->cache = process->caches.items[number];
+    if (!thread->process->caches)
+        thread->process->caches = engine_allocate(sizeof(struct caches));
+    struct caches *caches = thread->process->caches;
+    while (caches->by_number.count <= number)
+        *VECTOR_PUSH(caches->by_number) = NULL;
+    if (!caches->by_number.items[number])
+        caches->by_number.items[number] = engine_allocate(sizeof(struct cache));
+    thread->cache = caches->by_number.items[number];
 }
 
-static struct thread *take_cache_step(const void *address, size_t size)
+void cache_invalidate(struct thread *thread, uintptr_t address, size_t size)
 {
-    struct thread *thread = step_announce(STEP_CACHE, (uintptr_t)address, size, ORDER_RELAXED);
-    if (thread->cache)
-        step_offer(thread, thread->step_ns);
-    else
-        step_pass(thread, thread->step_ns);
-    step_commit(thread, 0);
-    observe_step(thread, 0, NO_THREAD, 0);
-    return thread;
-}
-
-void engine_cache_invalidate(const void *address, size_t size)
-{
-    struct thread *thread = take_cache_step(address, size);
     struct cache *cache = thread->cache;
-    if (!cache)
-        return;
     cache_withdraw();
     uint32_t kept = 0;
     for (uint32_t i = 0; i < cache->lines.count; i++) {
         struct line *line = cache->lines.items[i];
-        if (is_in_range(line, (uintptr_t)address, size))
+        if (is_in_range(line, address, size))
             retire(thread, line);
         else
             cache->lines.items[kept++] = line;
     }
     cache->lines.count = kept;
-}
-
-void engine_cache_write_back(const void *address, size_t size)
-{
-    struct thread *thread = take_cache_step(address, size);
-    if (thread->cache)
-        write_back_range(thread, (uintptr_t)address, size);
 }

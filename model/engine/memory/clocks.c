@@ -1,14 +1,18 @@
-#include "engine/schedule/machine.h"
+#include "engine/memory/clocks.h"
+
+#include "engine/memory/shadow.h"
 
 #include <string.h>
 
 enum { SMALLEST_CLASS = 3, SIZE_CLASSES = 32 };
 
 static struct clock *free_clocks[SIZE_CLASSES];
+struct clock_slots clock_slots;
 
 void order_reset(void)
 {
     memset((void *)free_clocks, 0, sizeof free_clocks);
+    clock_slots = (struct clock_slots){0};
 }
 
 static struct clock *clock_create(uint32_t room)
@@ -78,8 +82,8 @@ static bool clock_covers(const struct clock *clock, const struct stamp *stamp)
 
 static bool knows(const struct thread *thread, const struct stamp *stamp)
 {
-    return !stamp->clock || stamp->slot == thread->order.slot ||
-           clock_covers(thread->order.known, stamp);
+    return !stamp->clock || stamp->slot == thread->order->slot ||
+           clock_covers(thread->order->known, stamp);
 }
 
 void stamp_clear(struct stamp *stamp)
@@ -120,7 +124,7 @@ void stamp_merge(struct stamp *target, const struct stamp *source)
 
 void order_release(struct thread *thread, struct stamp *stamp)
 {
-    struct thread_order *order = &thread->order;
+    struct thread_order *order = thread->order;
     stamp_copy(stamp, &(struct stamp){order->known, order->slot, machine_epoch()});
     /* Two releases of one step that pass on different knowledge must not look alike. */
     if (order->grew_after_release_at == machine_epoch())
@@ -144,36 +148,36 @@ void order_acquire(struct thread *thread, const struct stamp *stamp)
 {
     if (knows(thread, stamp))
         return;
-    clock_absorb(&thread->order.known, stamp);
-    if (thread->order.released_at == machine_epoch())
-        thread->order.grew_after_release_at = machine_epoch();
+    clock_absorb(&thread->order->known, stamp);
+    if (thread->order->released_at == machine_epoch())
+        thread->order->grew_after_release_at = machine_epoch();
 }
 
 void order_acquire_later(struct thread *thread, const struct stamp *stamp)
 {
-    if (!knows(thread, stamp) && !clock_covers(thread->order.pending, stamp))
-        clock_absorb(&thread->order.pending, stamp);
+    if (!knows(thread, stamp) && !clock_covers(thread->order->pending, stamp))
+        clock_absorb(&thread->order->pending, stamp);
 }
 
 void order_acquire_fence(struct thread *thread)
 {
-    struct stamp pending = {.clock = thread->order.pending};
-    thread->order.pending = NULL;
+    struct stamp pending = {.clock = thread->order->pending};
+    thread->order->pending = NULL;
     order_acquire(thread, &pending);
     stamp_clear(&pending);
 }
 
 void order_pass_full_fence(struct thread *thread)
 {
-    clock_own(&thread->order.known, FENCE_SLOT + 1)->at[FENCE_SLOT] = machine_epoch();
+    clock_own(&thread->order->known, FENCE_SLOT + 1)->at[FENCE_SLOT] = machine_epoch();
 }
 
 void order_begin_thread(struct thread *thread, struct thread *parent)
 {
-    thread->order.slot = ++thread->process->test_case->clock_width;
-    thread->order.spawned_at = machine_epoch();
-    *VECTOR_PUSH(machine.clock_slots) = thread->order.slot;
-    clock_own(&thread->order.known, FENCE_SLOT + 1);
+    thread->order->slot = ++thread->process->test_case->clock_width;
+    thread->order->spawned_at = machine_epoch();
+    *VECTOR_PUSH(clock_slots.by_thread) = thread->order->slot;
+    clock_own(&thread->order->known, FENCE_SLOT + 1);
     if (parent) {
         struct stamp start = {0};
         order_release(parent, &start);
@@ -184,7 +188,7 @@ void order_begin_thread(struct thread *thread, struct thread *parent)
 
 void order_end_thread(struct thread *thread)
 {
-    struct thread_order *order = &thread->order;
+    struct thread_order *order = thread->order;
     order_release(thread, &order->ended);
     order->drained_at = machine_epoch();
     stamp_clear(&order->fenced);
@@ -195,6 +199,6 @@ void order_end_thread(struct thread *thread)
 
 void order_join(struct thread *thread, struct thread *ended)
 {
-    order_acquire(thread, &ended->order.ended);
-    stamp_clear(&ended->order.ended);
+    order_acquire(thread, &ended->order->ended);
+    stamp_clear(&ended->order->ended);
 }

@@ -4,6 +4,9 @@
 #ifndef A5DES_ENGINE_MEMORY_CLOCKS_H
 #define A5DES_ENGINE_MEMORY_CLOCKS_H
 
+#include "engine/base/arena.h"
+#include "engine/schedule/thread.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,7 +36,9 @@ struct thread_order {
     uint32_t drained_at; /* total store order: its stores up to here are visible to all */
 };
 
-struct thread;
+extern struct clock_slots {
+    VECTOR(uint32_t) by_thread;
+} clock_slots;
 
 void order_reset(void);
 void order_begin_thread(struct thread *thread, struct thread *parent);

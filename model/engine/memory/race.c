@@ -1,14 +1,13 @@
 #include "engine/memory/race.h"
 
-#include "engine/run/verdict.h"
-#include "engine/schedule/thread.h"
+#include "engine/schedule/verdict.h"
 
 /* ThreadSanitizer's, since only under it would a real runner see the race. */
 enum { STATUS_DATA_RACE = 66 };
 
 uintptr_t race_site_pc(uint32_t thread, uint32_t site)
 {
-    uintptr_t base = machine.process_infos.items[machine_thread(thread)->process->index].image_base;
+    uintptr_t base = machine_thread(thread)->process->info.image_base;
     return site ? base + (uint32_t)(site - (uint32_t)base) : 0;
 }
 

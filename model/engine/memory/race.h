@@ -4,9 +4,7 @@
 #define A5DES_ENGINE_MEMORY_RACE_H
 
 #include "engine/memory/shadow.h"
-#include "engine/run/observe.h"
-
-#include <emmintrin.h>
+#include "engine/schedule/observe.h"
 
 void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word);
 uint32_t race_least_useful(const struct cell *cell);
@@ -16,15 +14,13 @@ uintptr_t race_site_pc(uint32_t thread, uint32_t site);
 static inline bool happens_before(uint32_t other, uint32_t epoch, const struct thread *thread)
 {
     return other == thread->step.thread ||
-           clock_at(thread->order.known, machine.clock_slots.items[other]) >= epoch;
+           clock_at(thread->order->known, clock_slots.by_thread.items[other]) >= epoch;
 }
 
 /* A bit for each place whose `who` has `value` in the bits of `field`. */
-static inline uint32_t places_with(__m128i who, uint32_t field, uint32_t value)
+static inline uint32_t places_with(quad who, uint32_t field, uint32_t value)
 {
-    __m128i equal =
-        _mm_cmpeq_epi32(_mm_and_si128(who, _mm_set1_epi32((int)field)), _mm_set1_epi32((int)value));
-    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(equal));
+    return quad_bits((quad)((who & field) == value));
 }
 
 /* Checks and remembers the running thread's access. For a write, gives whether another thread has
@@ -33,7 +29,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
                                uint32_t mask, uint32_t flags)
 {
     enum { ALL_PLACES = (1 << CELL_ACCESSES) - 1 };
-    __m128i who = _mm_load_si128((const __m128i *)cell->who);
+    quad who = *(const quad *)cell->who;
     uint32_t self = thread->step.thread << ACCESS_THREAD_SHIFT;
     uint32_t own = self | mask << ACCESS_MASK_SHIFT | flags;
     /* Most reads repeat one that the cell remembers, with no write in between. */
@@ -54,7 +50,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     for (; unchecked; unchecked &= unchecked - 1) {
         uint32_t place = (uint32_t)__builtin_ctz(unchecked);
         struct access old = cell_access(cell, place);
-        if (clock_at(thread->order.known, machine.clock_slots.items[access_thread(&old)]) >=
+        if (clock_at(thread->order->known, clock_slots.by_thread.items[access_thread(&old)]) >=
             old.epoch)
             ordered |= 1U << place;
         else if (!(old.who & flags & ACCESS_ATOMIC))
@@ -69,13 +65,9 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     uint32_t place = free_places ? (uint32_t)__builtin_ctz(free_places) : race_least_useful(cell);
 
     /* One whole store, since the next look at `who` would have to wait for a partial one. */
-    __m128i bits = _mm_set_epi32(8, 4, 2, 1);
-    __m128i here = _mm_cmpeq_epi32(bits, _mm_set1_epi32(1 << place));
-    __m128i kept = _mm_cmpeq_epi32(
-        _mm_and_si128(bits, _mm_set1_epi32((int)(covered | 1U << place))), _mm_setzero_si128());
-    __m128i new_who = _mm_set1_epi32((int)own);
-    _mm_store_si128((__m128i *)cell->who,
-                    _mm_or_si128(_mm_and_si128(who, kept), _mm_and_si128(new_who, here)));
+    quad bits = {1, 2, 4, 8};
+    quad here = (quad)(bits == 1U << place), kept = (quad)((bits & (covered | 1U << place)) == 0);
+    *(quad *)cell->who = (who & kept) | (here & own);
     cell->epoch[place] = machine_epoch();
     cell->site[place] = (uint32_t)thread->step.pc;
     return foreign;

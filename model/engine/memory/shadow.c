@@ -1,21 +1,22 @@
 #include "engine/memory/shadow.h"
 
-#include "engine/run/verdict.h"
+#include "engine/schedule/verdict.h"
 
 #include <string.h>
 
-enum { PAGE_BYTES = 1 << PAGE_SHIFT, BRANCH_BYTES = 1 << BRANCH_SHIFT };
+enum { BRANCH_BYTES = 1 << BRANCH_SHIFT };
 /* Of a larger freed block, the rest is marked only where it has been touched. */
 enum { MARKED_BYTES_MAX = 1 << 20 };
 
 struct shadow shadow;
+struct branch *shadow_branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
 
 /* Stands for every page that was freed whole without having been touched. */
 static uint32_t freed_leaf[LEAF_WORDS];
 
 static struct branch **branch_link(uintptr_t address)
 {
-    return &shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
+    return &shadow_branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
 }
 
 static size_t leaf_index(uintptr_t address)
@@ -36,7 +37,7 @@ void shadow_reset(void)
         (*branch_link(page))->leaves[leaf_index(page)] = NULL;
         (*branch_link(page))->in_use[leaf_index(page) / 64] = 0;
     }
-    memset(&shadow.blocks, 0, sizeof shadow - offsetof(struct shadow, blocks));
+    shadow = (struct shadow){0};
     if (!freed_leaf[0])
         for (size_t i = 0; i < LEAF_WORDS; i++)
             freed_leaf[i] = WORD_FREED;
@@ -181,7 +182,7 @@ static void change_between_steps(struct cell *cell, uintptr_t word)
     cell->newest_store = 0;
     cell_changed(cell);
     /* The latest step may have been a poll of this very cell. */
-    cell->changed_at = machine.changed_at = machine_epoch() + 1;
+    cell->changed_at = shadow.changed_at = machine_epoch() + 1;
 }
 
 void engine_memory_changed(const void *address, size_t size)
@@ -211,5 +212,5 @@ void cell_wake_watchers(const struct cell *cell)
 {
     const struct object *object = cell_first_object(cell);
     while (object->watchers)
-        spin_wake(object->watchers->thread, object->watchers->address);
+        object->watchers->wake(object->watchers);
 }

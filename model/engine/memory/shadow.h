@@ -3,6 +3,9 @@
 #ifndef A5DES_ENGINE_MEMORY_SHADOW_H
 #define A5DES_ENGINE_MEMORY_SHADOW_H
 
+#include "engine/base/compiler.h"
+#include "engine/base/space.h"
+#include "engine/memory/clocks.h"
 #include "engine/schedule/machine.h"
 
 enum { WORD_BYTES = 8, LINE_BYTES = 64, CELL_ACCESSES = 4 };
@@ -26,13 +29,19 @@ struct cell {
     uint32_t poll_hint;    /* its place among the polled cells of the latest thread to poll it */
 };
 
+/* Somebody who waits for a cell to change. `wake` takes it off the list. */
+struct watcher {
+    struct watcher *next, **back;
+    void (*wake)(struct watcher *watcher);
+};
+
 /* An atomic variable, a lock, or anything else that threads wait on. */
 struct object {
     uintptr_t address;
     struct object *next;
     struct stamp released;
     int64_t stored_ns;
-    struct polled *watchers;
+    struct watcher *watchers;
     struct wait_list waiters;
     struct stamp released_by_readers;
     uint32_t owner, readers, last_reader;
@@ -50,14 +59,17 @@ struct branch {
 };
 
 struct shadow {
-    struct branch *branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
+
     VECTOR(struct cell *) blocks;
     VECTOR(struct object *) objects;
     VECTOR(uintptr_t) used_pages;
     uint32_t cell_count;
+    uint32_t changed_at; /* the latest step that changed any location */
 };
 
 extern struct shadow shadow;
+/* These outlast runs. */
+extern struct branch *shadow_branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
 
 void shadow_reset(void);
 uint32_t shadow_create(uintptr_t address); /* ends the run if the word is freed */
@@ -68,14 +80,9 @@ void shadow_visit(uintptr_t address, size_t size, void (*visit)(struct cell *cel
 struct object *cell_object(struct cell *cell, uintptr_t address); /* made if need be */
 void cell_wake_watchers(const struct cell *cell);
 
-static inline bool is_guest_address(uintptr_t address)
-{
-    return address - SPACE_BEGIN < ENGINE_GUEST_SPACE_END - SPACE_BEGIN;
-}
-
 static inline uint32_t shadow_entry(uintptr_t address)
 {
-    const struct branch *branch = shadow.branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
+    const struct branch *branch = shadow_branches[(address - SPACE_BEGIN) >> BRANCH_SHIFT];
     uint32_t *leaf = branch ? branch->leaves[(address >> PAGE_SHIFT) % BRANCH_LEAVES] : NULL;
     return leaf ? leaf[address / WORD_BYTES % LEAF_WORDS] : 0;
 }
@@ -111,7 +118,7 @@ static inline bool cell_is_watched(const struct cell *cell)
 
 static inline void cell_changed(struct cell *cell)
 {
-    cell->changed_at = machine.changed_at = machine_epoch();
+    cell->changed_at = shadow.changed_at = machine_epoch();
     if (cell_is_watched(cell))
         cell_wake_watchers(cell);
 }

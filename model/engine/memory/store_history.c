@@ -1,5 +1,6 @@
 #include "engine/memory/store_history.h"
 
+#include "engine/base/time_math.h"
 #include "engine/memory/race.h"
 #include "engine/schedule/choice.h"
 
@@ -7,7 +8,7 @@
 
 /* A store becomes visible to all when it leaves the history, has been missed this often or read by
  * more threads than it can remember, or is old. Old is the memory's latency in a physical run. */
-enum { HISTORY_STORES = 512, MISSES_MAX = 16, READERS_MAX = 3, UNPHYSICAL_AGE_NS = 100000 };
+enum { HISTORY_STORES = 512, MISSES_MAX = 16, READERS_MAX = 3 };
 
 struct moment {
     uint32_t thread, epoch;
@@ -38,10 +39,10 @@ static struct {
 void stale_reset(void)
 {
     const struct platform *platform = engine_platform();
-    visible_after_ns = machine.physical ? 0 : UNPHYSICAL_AGE_NS;
-    for (uint32_t i = 0; machine.physical && i < platform->host_count; i++)
-        visible_after_ns =
-            time_max(visible_after_ns, platform->hosts[i].property[HOST_MEMORY_LATENCY]);
+    visible_after_ns = 0;
+    for (uint32_t i = 0; i < platform->host_count; i++)
+        visible_after_ns = time_max(visible_after_ns,
+                                    machine.scheduler.store_delay_ns(platform->hosts[i].property));
     next_store = 1;
     loan.size = 0;
 }
@@ -63,7 +64,7 @@ static struct store *find_overlapping(uint32_t number, uint32_t mask)
 /* A store buffer empties in order. */
 static void drain_through(const struct store *store)
 {
-    struct thread_order *order = &machine_thread(store->made.thread)->order;
+    struct thread_order *order = machine_thread(store->made.thread)->order;
     if (order->drained_at < store->made.epoch)
         order->drained_at = store->made.epoch;
 }
@@ -120,8 +121,7 @@ static bool is_behind(const struct store *store, const struct thread *thread)
 
 static bool is_settled(const struct store *store, const struct thread *thread)
 {
-    int64_t age_ns =
-        machine.physical ? thread->host->property[HOST_MEMORY_LATENCY] : UNPHYSICAL_AGE_NS;
+    int64_t age_ns = machine.scheduler.store_delay_ns(thread->host->property);
     return store->misses >= MISSES_MAX || machine.now - store->time_ns >= age_ns;
 }
 
@@ -130,11 +130,11 @@ static bool may_miss(const struct store *store, const struct thread *thread, uin
     if ((mask & ~store->mask) || is_settled(store, thread) || is_behind(store, thread))
         return false;
     if (machine.memory == MEMORY_TSO)
-        return machine_thread(store->made.thread)->order.drained_at < store->made.epoch;
+        return machine_thread(store->made.thread)->order->drained_at < store->made.epoch;
     if (!store->fenced_at)
         return true;
     return thread->step.order != ORDER_SEQ_CST &&
-           clock_at(thread->order.known, FENCE_SLOT) < store->fenced_at;
+           clock_at(thread->order->known, FENCE_SLOT) < store->fenced_at;
 }
 
 static void see(const struct thread *thread, struct store *store)

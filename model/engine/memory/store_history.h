@@ -5,7 +5,7 @@
 #define A5DES_ENGINE_MEMORY_STORE_HISTORY_H
 
 #include "engine/memory/shadow.h"
-#include "engine/run/observe.h"
+#include "engine/schedule/observe.h"
 
 /* An older value of a word. */
 struct past {
@@ -33,7 +33,7 @@ void stale_take_back(void);
 /* Total store order: an update, a lock or a call into the kernel empties the store buffer. */
 static inline void stale_drain(struct thread *thread)
 {
-    thread->order.drained_at = machine_epoch();
+    thread->order->drained_at = machine_epoch();
 }
 
 #endif

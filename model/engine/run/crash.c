@@ -1,13 +1,14 @@
 #include "engine/run/crash.h"
 
-#include "engine/run/verdict.h"
+#include "engine/base/space.h"
+#include "engine/schedule/gate.h"
+#include "engine/schedule/machine.h"
 #include "engine/schedule/stack.h"
-#include "engine/schedule/thread.h"
+#include "engine/schedule/verdict.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <sys/time.h>
-#include <ucontext.h>
 
 enum {
     SIGNAL_STACK_BYTES = 512 << 10,
@@ -28,23 +29,17 @@ enum { FAULT_COUNT = sizeof faults / sizeof *faults };
 static struct sigaction earlier_actions[FAULT_COUNT];
 static bool handlers_set, timer_set;
 
-static bool is_in_guest(const ucontext_t *context)
-{
-    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-    return pc >= ENGINE_GUEST_SPACE_BEGIN && pc < ENGINE_GUEST_SPACE_END;
-}
-
-static struct evidence interrupted_at(const ucontext_t *context, const char *role)
+static struct evidence interrupted_at(struct interrupted at, const char *role)
 {
     const struct thread *thread = machine.current;
-    const greg_t *registers = context->uc_mcontext.gregs;
+
     struct evidence evidence = {
         .role = role, .thread = thread->step.thread, .step_index = machine.steps};
-    uintptr_t sp = (uintptr_t)registers[REG_RSP], frame = (uintptr_t)registers[REG_RBP];
-    if (is_in_guest(context))
-        gate_backtrace_from(thread, (uintptr_t)registers[REG_RIP] + 1, frame, &evidence.stack);
-    else if (sp >= thread->stack->begin && sp < thread->stack->end) /* it called a bad pointer */
-        gate_backtrace_from(thread, *(const uintptr_t *)sp, frame, &evidence.stack);
+    if (is_guest_code(at.pc))
+        gate_backtrace_from(thread, at.pc + 1, at.frame, &evidence.stack);
+    else if (at.sp >= thread->stack->begin &&
+             at.sp < thread->stack->end) /* it called a bad pointer */
+        gate_backtrace_from(thread, *(const uintptr_t *)at.sp, at.frame, &evidence.stack);
     else
         gate_backtrace(thread, &evidence.stack);
     return evidence;
@@ -61,7 +56,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
         raise(number);
         return;
     }
-    struct evidence evidence = interrupted_at(context, "crashed");
+    struct evidence evidence = interrupted_at(arch_interrupted(context), "crashed");
     if (number == SIGSEGV || number == SIGBUS)
         evidence.address = (uintptr_t)info->si_addr;
     bool overflowed = thread->stack->begin - evidence.address - 1 < OVERFLOW_REACH_BYTES;
@@ -69,13 +64,6 @@ static void on_fault(int number, siginfo_t *info, void *context)
         thread->stack_low = thread->stack->begin;
     verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s crashed with %s%s", thread_name(thread),
                     faults[index].name, overflowed ? ": its stack has overflowed" : "");
-}
-
-/* What an optimiser makes of a wait on a plain flag. Nothing is gained by watching it longer. */
-static bool jumps_to_itself(const ucontext_t *context)
-{
-    const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
-    return is_in_guest(context) && code[0] == 0xEB && code[1] == 0xFE;
 }
 
 static void on_cpu_tick(int number, siginfo_t *info, void *context)
@@ -90,12 +78,16 @@ static void on_cpu_tick(int number, siginfo_t *info, void *context)
         stepless_ticks = 0;
         return;
     }
+    struct interrupted at = arch_interrupted(context);
     /* Library code may hold a lock or the heap, so it is given much longer to come back. */
-    int limit = is_in_guest(context) ? STEPLESS_TICKS_MAX : 4 * STEPLESS_TICKS_MAX;
-    if (++stepless_ticks < limit && !jumps_to_itself(context))
+    int limit = is_guest_code(at.pc) ? STEPLESS_TICKS_MAX : 4 * STEPLESS_TICKS_MAX;
+    /* An optimiser makes that of a wait on a plain flag. Nothing is gained by watching longer. */
+    bool jumps_to_itself = is_guest_code(at.pc) && arch_jumps_to_itself(at.pc);
+    if (++stepless_ticks < limit && !jumps_to_itself)
         return;
     stepless_ticks = 0;
-    struct evidence evidence = interrupted_at(context, "loops");
+    struct evidence evidence = interrupted_at(at, "loops");
+    verdict_note_limit(LIMIT_STEPLESS_LOOP);
     verdict_fail_at(VERDICT_LIMIT, STATUS_TIMED_OUT, &evidence,
                     "%s loops without touching shared memory; a wait on a plain "
                     "variable compiles to such a loop, so make the variable atomic",

@@ -1,6 +1,8 @@
 #include "engine/run/notes.h"
 
-#include "engine/run/observe.h"
+#include "engine/base/hash.h"
+#include "engine/schedule/observe.h"
+#include "engine/wait/spin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +14,18 @@ struct buffer {
 
 /* Kept outside the arena, where growing would leave every smaller copy behind. */
 static struct buffer output;
-static struct buffer *artifact_buffers; /* in the order of machine.artifacts */
+static struct buffer *artifact_buffers; /* in the order of notes.artifacts */
 static uint32_t artifact_buffer_count;
+
+static struct {
+    VECTOR(struct memory_name) memory_names;
+    VECTOR(struct milestone) milestones;
+    VECTOR(struct artifact) artifacts;
+} notes;
 
 void notes_reset(void)
 {
+    notes = (__typeof__(notes)){0};
     output.size = 0;
     while (artifact_buffer_count)
         free(artifact_buffers[--artifact_buffer_count].bytes);
@@ -41,12 +50,12 @@ void notes_fill_result(struct run_result *result)
         output.bytes[output.size] = '\0';
     result->output = output.bytes ? output.bytes : "";
     result->output_size = output.size;
-    result->memory_names = machine.memory_names.items;
-    result->memory_name_count = machine.memory_names.count;
-    result->milestones = machine.milestones.items;
-    result->milestone_count = machine.milestones.count;
-    result->artifacts = machine.artifacts.items;
-    result->artifact_count = machine.artifacts.count;
+    result->memory_names = notes.memory_names.items;
+    result->memory_name_count = notes.memory_names.count;
+    result->milestones = notes.milestones.items;
+    result->milestone_count = notes.milestones.count;
+    result->artifacts = notes.artifacts.items;
+    result->artifact_count = notes.artifacts.count;
 }
 
 void engine_output(int descriptor, const char *text, size_t size)
@@ -74,27 +83,27 @@ void engine_name_memory(const void *address, size_t size, const char *name, cons
 {
     struct memory_name named = {(uintptr_t)address, size, engine_copy_text(name),
                                 engine_copy_text(type)};
-    *VECTOR_PUSH(machine.memory_names) = named;
+    *VECTOR_PUSH(notes.memory_names) = named;
 }
 
 void engine_milestone(const char *name)
 {
     struct milestone milestone = {engine_copy_text(name), engine_process(), machine.now};
-    *VECTOR_PUSH(machine.milestones) = milestone;
+    *VECTOR_PUSH(notes.milestones) = milestone;
 }
 
 static uint32_t artifact_index(const char *name)
 {
-    uint32_t count = machine.artifacts.count, process = engine_process();
+    uint32_t count = notes.artifacts.count, process = engine_process();
     for (uint32_t i = count; i-- > 0;) {
-        const struct artifact *artifact = &machine.artifacts.items[i];
+        const struct artifact *artifact = &notes.artifacts.items[i];
         if (artifact->process == process && !strcmp(artifact->name, name))
             return i;
     }
     artifact_buffers = lasting_resize(artifact_buffers, (count + 1) * sizeof *artifact_buffers);
     artifact_buffers[artifact_buffer_count++] = (struct buffer){0};
     struct artifact artifact = {.name = engine_copy_text(name), .process = process};
-    *VECTOR_PUSH(machine.artifacts) = artifact;
+    *VECTOR_PUSH(notes.artifacts) = artifact;
     return count;
 }
 
@@ -102,8 +111,8 @@ void engine_artifact(const char *name, const void *data, size_t size)
 {
     uint32_t index = artifact_index(name);
     append(&artifact_buffers[index], data, size);
-    machine.artifacts.items[index].data = artifact_buffers[index].bytes;
-    machine.artifacts.items[index].size = artifact_buffers[index].size;
+    notes.artifacts.items[index].data = artifact_buffers[index].bytes;
+    notes.artifacts.items[index].size = artifact_buffers[index].size;
 }
 
 void engine_counter(const char *name, uint64_t value, uint64_t capacity)

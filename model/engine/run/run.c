@@ -1,56 +1,71 @@
 /* One run, from clearing the last one to its result. */
-#include "engine/cpus/cpu.h"
-#include "engine/cpus/host.h"
-#include "engine/cpus/load.h"
+#include "engine/base/time_math.h"
+#include "engine/memory/cache.h"
 #include "engine/memory/store_history.h"
 #include "engine/run/crash.h"
-#include "engine/run/diagnosis.h"
 #include "engine/run/notes.h"
 #include "engine/run/runner.h"
-#include "engine/schedule/choice.h"
+#include "engine/run/threads.h"
+#include "engine/schedule/dispatch.h"
+#include "engine/schedule/gate.h"
 #include "engine/schedule/stack.h"
-#include "engine/schedule/stepping.h"
-#include "engine/schedule/thread.h"
-#include "engine/simgrid/actor.h"
-
-#include <string.h>
+#include "engine/schedule/timed/timed.h"
+#include "engine/schedule/verdict.h"
+#include "engine/simgrid/actors.h"
+#include "engine/steps/stepping.h"
+#include "engine/wait/diagnosis.h"
+#include "engine/wait/liveness.h"
 
 struct machine machine;
 
-static void clear_last_run(void)
+static bool physical, out_of_memory;
+
+static void reset_parts(void)
 {
-    for (uint32_t id = 0; id < machine.threads.count; id++) {
-        const struct thread *thread = machine_thread(id);
-        if (thread->stack)
-            stack_clean(thread->stack, thread->stack_low);
-    }
+    /* These two look at the last run's records, so they come before the arena. */
+    threads_reset();
     shadow_reset();
     arena_reset();
     agenda_reset();
     actors_reset();
     stacks_reset();
-    order_reset();
-
+    hosts_reset();
+    timed_reset();
     observe_reset();
+    verdict_reset();
+    order_reset();
+    caches_reset();
+    spins_reset();
+    diagnosis_reset();
+    time_reset();
     notes_reset();
-    /* The evidence is long, and its count says how much of it holds. */
-    memset(&machine, 0, offsetof(struct machine, result.evidence));
-    machine.result.evidence_count = 0;
+    runner_reset();
+    machine = (struct machine){0};
+    out_of_memory = false;
 }
 
 static void set_up(void)
 {
-    const struct run_spec *spec = machine.spec;
     step_alarm();
     stale_reset();
-    if (spec->guests->begin_run)
-        spec->guests->begin_run();
-    if (machine.physical) {
-        noise_begin();
-        for (uint32_t i = 0; i < spec->load_count; i++)
-            load_start(&spec->loads[i]);
-    }
+    if (machine.spec->guests->begin_run)
+        machine.spec->guests->begin_run();
+    machine.scheduler.begin_run();
     runner_start();
+}
+
+static void before_switch(struct thread *from)
+{
+    cache_withdraw();
+    liveness_check_stopped(from);
+}
+
+static void run_out_of_memory(void)
+{
+    /* Nothing more may be allocated, and what was being changed may be half done. */
+    machine.observer = NULL;
+    out_of_memory = true;
+    verdict_end(VERDICT_LIMIT, 1, OUT_OF_MEMORY_MESSAGE);
 }
 
 static void describe_thread(struct thread *thread, struct thread_info *info)
@@ -62,8 +77,8 @@ static void describe_thread(struct thread *thread, struct thread_info *info)
                                  .parent = thread->parent,
                                  .host = thread->host->index,
                                  .state = thread->state,
-                                 .started_ns = thread->started_ns,
-                                 .ended_ns = thread->ended_ns,
+                                 .started_ns = thread->account.started_ns,
+                                 .ended_ns = thread->account.ended_ns,
                                  .steps = thread->step.ordinal};
     thread_times(thread, info->time_in_ns);
     engine_thread_stack(thread->step.thread, &info->stack_begin, &info->stack_end);
@@ -72,64 +87,48 @@ static void describe_thread(struct thread *thread, struct thread_info *info)
     diagnosis_describe_wait(thread, &info->wait);
 }
 
-static void list_threads_and_cpus(struct run_result *result)
+static void list_threads(struct run_result *result)
 {
     static struct thread_info *threads;
-    static struct cpu_info *cpus;
     threads = lasting_resize(threads, machine.threads.count * sizeof *threads);
-    cpus = lasting_resize(cpus, machine.cpus.count * sizeof *cpus);
     for (uint32_t id = 0; id < machine.threads.count; id++)
         describe_thread(machine_thread(id), &threads[id]);
-    for (uint32_t i = 0; i < machine.cpus.count; i++) {
-        const struct cpu *cpu = machine.cpus.items[i];
-        cpus[i] = (struct cpu_info){cpu->host->index, cpu->core, cpu->host->owner, cpu->busy_ns};
-    }
     result->threads = threads;
     result->thread_count = machine.threads.count;
-    result->cpus = cpus;
-    result->cpu_count = machine.cpus.count;
 }
 
 static void describe_machine(struct run_result *result)
 {
     const struct run_spec *spec = machine.spec;
     const int64_t *property = engine_platform()->hosts[0].property;
-    int64_t quota_ns = machine.physical && !spec->cpus ? property[HOST_QUOTA] : 0;
+    int64_t quota_ns = physical && !spec->cpus ? property[HOST_QUOTA] : 0;
     result->quota_millicpus = (uint32_t)(quota_ns * PER_MILLE / property[HOST_QUOTA_PERIOD]);
     result->load_threads = 0;
-    for (uint32_t i = 0; machine.physical && i < spec->load_count; i++)
+    for (uint32_t i = 0; physical && i < spec->load_count; i++)
         result->load_threads += spec->loads[i].threads;
-}
-
-static void list_expired_waits(struct run_result *result)
-{
-    const struct process *process = result->failed_thread == NO_THREAD
-                                        ? machine.last_to_give_up
-                                        : machine_thread(result->failed_thread)->process;
-    result->expired_waits = process ? process->expired_waits : NULL;
-    result->expired_wait_count = process ? process->expired_wait_count : 0;
 }
 
 static struct run_result *fill_result(bool in_detail)
 {
-    struct run_result *result = &machine.result;
-    result->message = result->message ? result->message : "";
-    result->digest = machine.digest;
-    result->virtual_ns = time_max(machine.now, machine.latest_ns);
-    result->steps = machine.steps;
-    result->physical = machine.physical;
-    result->memory = machine.memory;
-    describe_machine(result);
-    list_expired_waits(result);
-    result->processes = machine.process_infos.items;
-    result->process_count = machine.process_infos.count;
-    result->cases = machine.case_infos;
-    result->case_count = machine.case_infos ? machine.spec->case_count : 0;
-    notes_fill_result(result);
-    result->thread_count = result->cpu_count = 0;
-    if (in_detail)
-        list_threads_and_cpus(result);
-    return result;
+    static struct run_result result;
+    verdict_fill_result(&result);
+    result.digest = machine.digest;
+    result.virtual_ns = time_max(machine.now, machine.latest_ns);
+    result.steps = machine.steps;
+    result.handovers = dispatch_handovers();
+    result.physical = physical;
+    result.memory = machine.memory;
+    result.timing_approximate = spins_were_approximate();
+    describe_machine(&result);
+    diagnosis_fill_result(&result);
+    runner_fill_result(&result);
+    notes_fill_result(&result);
+    result.thread_count = result.cpu_count = 0;
+    if (in_detail) {
+        list_threads(&result);
+        timed_list_cpus(&result);
+    }
+    return &result;
 }
 
 __attribute__((used)) const struct run_result *engine_snapshot(void)
@@ -139,34 +138,36 @@ __attribute__((used)) const struct run_result *engine_snapshot(void)
 
 static const struct run_result *conclude(void)
 {
-    enum verdict verdict = machine.result.verdict;
-    bool in_detail = (verdict != VERDICT_PASS || machine.observer) && !machine.out_of_memory;
+    if (machine.access_pending)
+        step_finish_access();
+    cache_withdraw();
+    bool in_detail = (verdict_so_far() != VERDICT_PASS || machine.observer) && !out_of_memory;
     machine.now = time_max(machine.now, machine.latest_ns);
-    for (uint32_t i = 0; in_detail && i < machine.cpus.count; i++)
-        cpu_catch_up(machine.cpus.items[i]);
-    machine.digest =
-        hash_mix(machine.digest, (uint64_t)verdict << 32 | (uint32_t)machine.result.status);
-    return fill_result(in_detail);
+    if (in_detail)
+        timed_catch_up();
+    struct run_result *result = fill_result(in_detail);
+    result->digest = machine.digest =
+        hash_mix(machine.digest, (uint64_t)result->verdict << 32 | (uint32_t)result->status);
+    return result;
 }
 
 const struct run_result *engine_run(const struct run_spec *spec)
 {
     crash_guard();
-    clear_last_run();
+    reset_parts();
     machine.spec = spec;
     machine.observer = spec->observer;
     machine.races = spec->races;
     machine.pause_count = spec->pause_count;
     machine.memory = spec->memory == MEMORY_DEFAULT ? hosts_memory_model() : spec->memory;
-    machine.physical = spec->strategy->begin(spec->strategy->self, spec->seed);
+    physical = spec->strategy->begin(spec->strategy->self, spec->seed);
     /* A strategy may choose its functions for each run. */
     machine.strategy = *spec->strategy;
-    machine.plainly_timed = machine.physical && !machine.strategy.hold;
+    machine.scheduler = physical ? timed_scheduler(&machine.strategy) : picked_scheduler();
     machine.tells_sources = machine.observer || machine.strategy.saw;
-    machine.result.failed_thread = NO_THREAD;
 
-    machine.running = true;
-    dispatch_run(set_up);
-    machine.running = false;
+    arena_on_exhaustion(run_out_of_memory);
+    dispatch_run(&(struct dispatch_hooks){set_up, before_switch});
+    arena_on_exhaustion(NULL);
     return conclude();
 }

@@ -1,16 +1,41 @@
 #include "engine/run/runner.h"
 
-#include "engine/cpus/host.h"
-#include "engine/run/verdict.h"
+#include "engine/base/time_math.h"
+#include "engine/run/threads.h"
 #include "engine/schedule/choice.h"
 #include "engine/schedule/dispatch.h"
-#include "engine/schedule/pause.h"
-#include "engine/schedule/thread.h"
+#include "engine/schedule/machine.h"
+#include "engine/schedule/verdict.h"
 #include "engine/wait/liveness.h"
+#include "engine/wait/pause.h"
 
-static struct process_info *info_of(const struct process *process)
+static struct {
+    VECTOR(struct process *) processes;
+    struct test_case *cases;
+    struct case_info *case_infos;
+    uint32_t cases_started, cases_running;
+    struct alarm time_limit;
+} runner;
+
+void runner_reset(void)
 {
-    return &machine.process_infos.items[process->index];
+    runner = (__typeof__(runner)){0};
+}
+
+void runner_fill_result(struct run_result *result)
+{
+    static struct process_info *infos;
+    static uint32_t capacity;
+    if (runner.processes.count > capacity) {
+        infos = lasting_resize(infos, runner.processes.capacity * sizeof *infos);
+        capacity = runner.processes.capacity;
+    }
+    for (uint32_t i = 0; i < runner.processes.count; i++)
+        infos[i] = runner.processes.items[i]->info;
+    result->processes = infos;
+    result->process_count = runner.processes.count;
+    result->cases = runner.case_infos;
+    result->case_count = runner.case_infos ? machine.spec->case_count : 0;
 }
 
 static struct host *host_of(struct process *process)
@@ -28,7 +53,7 @@ static void process_main(void *argument)
 static void start_process(struct alarm *alarm)
 {
     struct process *process = CONTAINER_OF(alarm, struct process, start_alarm);
-    info_of(process)->started_ns = machine.now;
+    process->info.started_ns = machine.now;
     process->test_case->progress_sources--;
     thread_ring(&thread_create(process, host_of(process), NULL, process_main, process)->alarm);
 }
@@ -37,7 +62,7 @@ static void kill_process(struct process *process)
 {
     if (process->ended)
         return;
-    info_of(process)->killed = true;
+    process->info.killed = true;
     runner_end_process(process, -9);
 }
 
@@ -64,23 +89,24 @@ static void call_off(struct process *process, struct alarm *alarm)
 
 static void create_process(struct test_case *test_case, const struct process_spec *spec, bool alone)
 {
-    if (machine.processes.count == ENGINE_PROCESSES_MAX)
+    if (runner.processes.count == ENGINE_PROCESSES_MAX)
         verdict_end(VERDICT_LIMIT, 1, "more than %d processes in one run", ENGINE_PROCESSES_MAX);
     struct process *process = engine_allocate(sizeof *process);
-    process->index = machine.processes.count;
+    process->index = runner.processes.count;
     process->spec = spec;
     process->test_case = test_case;
     process->start_alarm.ring = start_process;
     process->kill_alarm.ring = kill_on_time;
-    *VECTOR_PUSH(machine.process_infos) = (struct process_info){.name = spec->name,
-                                                                .case_index = test_case->index,
-                                                                .started_ns = TIME_NEVER,
-                                                                .ended_ns = TIME_NEVER};
-    *VECTOR_PUSH(machine.processes) = process;
+    process->info = (struct process_info){.name = spec->name,
+                                          .case_index = test_case->index,
+                                          .started_ns = TIME_NEVER,
+                                          .ended_ns = TIME_NEVER};
+    *VECTOR_PUSH(runner.processes) = process;
     test_case->live_processes++;
 
     int64_t spread_ns = host_of(process)->property[HOST_PROCESS_START_SPREAD];
-    int64_t lag_ns = machine.physical && !alone ? choose_between(0, spread_ns) : 0;
+    int64_t lag_ns =
+        machine.scheduler.times_every_step && !alone ? choose_between(0, spread_ns) : 0;
     plan(process, &process->start_alarm, time_add(spec->start_after_ns, lag_ns));
     if (spec->killed) {
         uint64_t span_ns = (uint64_t)time_max(0, spec->kill_latest_ns - spec->kill_earliest_ns);
@@ -91,8 +117,8 @@ static void create_process(struct test_case *test_case, const struct process_spe
 
 static _Noreturn void time_out(const char *message)
 {
-    for (uint32_t i = 0; i < machine.cases_started; i++)
-        machine.case_infos[i].hung = machine.cases[i].live_processes > 0;
+    for (uint32_t i = 0; i < runner.cases_started; i++)
+        runner.case_infos[i].hung = runner.cases[i].live_processes > 0;
     verdict_end(VERDICT_TIMEOUT, STATUS_TIMED_OUT, "%s", message);
 }
 
@@ -111,15 +137,16 @@ static void run_timed_out(struct alarm *alarm)
 static void start_case(void)
 {
     const struct run_spec *run = machine.spec;
-    uint32_t index = machine.cases_started++;
+    uint32_t index = runner.cases_started++;
     const struct case_spec *spec = &run->cases[index];
-    struct test_case *test_case = &machine.cases[index];
+    struct test_case *test_case = &runner.cases[index];
     assert(spec->process_count > 0);
     test_case->index = index;
-    test_case->first_process = machine.processes.count;
+    test_case->info = &runner.case_infos[index];
+    test_case->first_process = runner.processes.count;
     test_case->pauses = pauses_create();
-    machine.case_infos[index].started_ns = machine.now;
-    machine.cases_running++;
+    runner.case_infos[index].started_ns = machine.now;
+    runner.cases_running++;
     for (uint32_t i = 0; i < spec->process_count; i++)
         create_process(test_case, &spec->processes[i],
                        run->case_count == 1 && spec->process_count == 1);
@@ -131,30 +158,30 @@ static void start_case(void)
 static void start_waiting_cases(void)
 {
     const struct run_spec *run = machine.spec;
-    while (machine.cases_started < run->case_count &&
-           (!run->max_parallel || machine.cases_running < run->max_parallel))
+    while (runner.cases_started < run->case_count &&
+           (!run->max_parallel || runner.cases_running < run->max_parallel))
         start_case();
-    if (!machine.cases_running)
+    if (!runner.cases_running)
         verdict_pass();
 }
 
 void runner_start(void)
 {
     const struct run_spec *run = machine.spec;
-    machine.cases = engine_allocate(run->case_count * sizeof *machine.cases);
-    machine.case_infos = arena_take(run->case_count * sizeof *machine.case_infos);
+    runner.cases = engine_allocate(run->case_count * sizeof *runner.cases);
+    runner.case_infos = arena_take(run->case_count * sizeof *runner.case_infos);
     for (uint32_t i = 0; i < run->case_count; i++)
-        machine.case_infos[i] =
+        runner.case_infos[i] =
             (struct case_info){run->cases[i].name, TIME_NEVER, TIME_NEVER, false};
-    machine.time_limit.ring = run_timed_out;
+    runner.time_limit.ring = run_timed_out;
     if (run->timeout_ns)
-        agenda_set(&machine.time_limit, run->timeout_ns);
+        agenda_set(&runner.time_limit, run->timeout_ns);
     start_waiting_cases();
 }
 
 void runner_end_process(struct process *process, int status)
 {
-    struct process_info *info = info_of(process);
+    struct process_info *info = &process->info;
     info->status = status;
     info->ended_ns = machine.now;
     if (status && !info->killed)
@@ -173,8 +200,8 @@ void runner_end_process(struct process *process, int status)
     if (--test_case->live_processes)
         return;
     agenda_cancel(&test_case->time_limit);
-    machine.case_infos[test_case->index].ended_ns = machine.now;
-    machine.cases_running--;
+    runner.case_infos[test_case->index].ended_ns = machine.now;
+    runner.cases_running--;
     start_waiting_cases();
 }
 
@@ -192,9 +219,9 @@ void engine_process_exit(int status)
 void engine_process_kill(uint32_t process)
 {
     struct thread *thread = machine.current;
-    assert(process < machine.processes.count);
+    assert(process < runner.processes.count);
     engine_step(STEP_CALL, NULL);
-    kill_process(machine.processes.items[process]);
+    kill_process(runner.processes.items[process]);
     if (thread->state == THREAD_ENDED)
         dispatch(thread);
 }
@@ -218,7 +245,7 @@ uint32_t engine_parent_process(void)
 
 void engine_set_image(const char *path, uintptr_t base, size_t size)
 {
-    struct process_info *info = info_of(machine.current->process);
+    struct process_info *info = &machine.current->process->info;
     info->image_path = path;
     info->image_base = base;
     info->image_size = size;

@@ -1,5 +1,8 @@
 #include "engine/schedule/choice.h"
 
+#include "engine/base/time_math.h"
+#include "engine/schedule/machine.h"
+
 uint64_t choose(enum choice_kind kind, uint64_t bound)
 {
     if (bound < 2)
@@ -51,14 +54,16 @@ int64_t choose_exponential(int64_t mean_ns)
     return result < TIME_NEVER ? (int64_t)result : TIME_NEVER;
 }
 
+static uint64_t noise;
+
 void noise_begin(void)
 {
-    machine.noise = choose(CHOICE_TIMING, UINT32_MAX);
+    noise = choose(CHOICE_TIMING, UINT32_MAX);
 }
 
 int64_t noise_below(int64_t bound_ns)
 {
     /* Knuth's MMIX generator, of which the high half is good. */
-    machine.noise = machine.noise * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (int64_t)((engine_word)(machine.noise >> 32) * (uint64_t)bound_ns >> 32);
+    noise = noise * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (int64_t)((engine_word)(noise >> 32) * (uint64_t)bound_ns >> 32);
 }

@@ -2,7 +2,7 @@
 #ifndef A5DES_ENGINE_SCHEDULE_CHOICE_H
 #define A5DES_ENGINE_SCHEDULE_CHOICE_H
 
-#include "engine/schedule/machine.h"
+#include "engine/schedule/host.h"
 
 uint64_t choose(enum choice_kind kind, uint64_t bound);
 int64_t choose_between(int64_t least_ns, int64_t most_ns);

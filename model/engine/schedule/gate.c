@@ -1,21 +1,13 @@
-#include "engine/run/verdict.h"
+#include "engine/schedule/gate.h"
+
+#include "engine/base/space.h"
 #include "engine/schedule/machine.h"
 #include "engine/schedule/stack.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-void context_start(void);
-void gate_void(void);
-void gate_value(void);
-void gate_pair(void);
-void gate_variadic(void);
-uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
-
-__attribute__((used)) struct crossing *gate_crossing;
-__attribute__((used)) engine_function gate_targets[ENGINE_GATES_MAX];
-
-enum { STUB_BYTES = 16, PAGE_BYTES = 4096, STUBS_IN_PAGE = PAGE_BYTES / STUB_BYTES };
+enum { STUBS_IN_PAGE = PAGE_BYTES / STUB_BYTES };
 
 /* The stubs never change: each jumps through its own word in the table that follows them. */
 struct gate_area {
@@ -26,33 +18,13 @@ struct gate_area {
 static struct gate_area *area;
 static bool page_written[ENGINE_GATES_MAX / STUBS_IN_PAGE];
 
-void *space_map(uintptr_t address, size_t size)
-{
-    void *wanted = (void *)address;
-    if (mmap(wanted, size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != wanted)
-        verdict_out_of_memory();
-    return wanted;
-}
-
-static void write_stub(uint32_t slot)
-{
-    static const uint8_t load_r10d[] = {0x41, 0xBA}, jump_through_rip[] = {0xFF, 0x25};
-    uint8_t *code = area->stubs[slot];
-    code = mempcpy(code, load_r10d, sizeof load_r10d);
-    code = mempcpy(code, &slot, sizeof slot);
-    code = mempcpy(code, jump_through_rip, sizeof jump_through_rip);
-    int32_t distance = (int32_t)((uint8_t *)&area->entries[slot] - (code + sizeof distance));
-    memcpy(code, &distance, sizeof distance);
-}
-
 static void write_page(uint32_t page)
 {
     uint32_t first = page * STUBS_IN_PAGE;
     for (uint32_t slot = first; slot < first + STUBS_IN_PAGE; slot++)
-        write_stub(slot);
+        arch_write_stub(area->stubs[slot], slot, &area->entries[slot]);
     if (mprotect(area->stubs[first], PAGE_BYTES, PROT_READ | PROT_EXEC))
-        verdict_out_of_memory();
+        arena_exhausted();
     page_written[page] = true;
 }
 
@@ -77,36 +49,9 @@ uint32_t engine_gate_slot(void)
     return (uint32_t)gate_crossing->slot;
 }
 
-uintptr_t engine_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third)
-{
-    struct thread *thread = machine.current;
-    struct crossing outer = thread->crossing;
-    uintptr_t result = gate_call_guest(function, first, second, third);
-    thread->crossing = outer;
-    /* The callee's progress, such as a sort's, may lie in frames that a spin's state leaves out. */
-    spin_progress(thread);
-    return result;
-}
-
 uintptr_t engine_caller(void)
 {
     return *(const uintptr_t *)gate_crossing->guest_sp;
-}
-
-void *context_create(void *top, void (*start)(void))
-{
-    /* As context_switch pops them: r15, r14, r13, r12, rbx, rbp and the return address. */
-    enum { RBX = 4, RETURN_ADDRESS = PRESERVED_REGISTERS, WORDS };
-    engine_function *frame = (engine_function *)top - WORDS;
-    memset((void *)frame, 0, WORDS * sizeof *frame);
-    frame[RBX] = start;
-    frame[RETURN_ADDRESS] = context_start;
-    return (void *)frame;
-}
-
-static bool is_guest_code(uintptr_t pc)
-{
-    return pc >= ENGINE_GUEST_SPACE_BEGIN && pc < ENGINE_GUEST_SPACE_END;
 }
 
 static void push_frame(struct backtrace *stack, uintptr_t pc, uintptr_t frame)

@@ -1,8 +1,9 @@
 #include "engine/schedule/stack.h"
 
-#include "engine/run/verdict.h"
-#include "engine/schedule/machine.h"
+#include "engine/base/space.h"
+#include "engine/schedule/thread.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/mman.h>
 

@@ -1,74 +1,138 @@
+/* How a thread stops and goes on, and the account of its time. */
 #include "engine/schedule/thread.h"
 
-#include "engine/cpus/cpu.h"
-#include "engine/cpus/host.h"
-#include "engine/cpus/placement.h"
-#include "engine/memory/cache.h"
-#include "engine/run/observe.h"
-#include "engine/run/runner.h"
-#include "engine/run/verdict.h"
+#include "engine/base/time_math.h"
 #include "engine/schedule/dispatch.h"
+#include "engine/schedule/observe.h"
 #include "engine/schedule/stack.h"
-#include "engine/schedule/stepping.h"
-#include "engine/simgrid/actor.h"
+#include "engine/simgrid/actors.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static void thread_main(void)
+void wait_list_add(struct wait_list *list, struct thread *thread)
 {
-    struct thread *thread = CONTAINER_OF(gate_crossing, struct thread, crossing);
-    machine.current = thread;
-    step_commit(thread, 0);
-    observe_step(thread, 0, thread->parent, thread->order.spawned_at);
-    thread->start(thread->argument);
-    engine_thread_exit();
+    thread->waiting_in = list;
+    thread->wait_next = NULL;
+    thread->wait_previous = list->last;
+    *(list->last ? &list->last->wait_next : &list->first) = thread;
+    list->last = thread;
+    list->count++;
 }
 
-static void check_thread_limits(void)
+void wait_list_remove(struct thread *thread)
 {
-    if (machine.live_threads == ENGINE_LIVE_THREADS_MAX)
-        verdict_end(VERDICT_LIMIT, 1, "more than %d threads at once", ENGINE_LIVE_THREADS_MAX);
-    if (machine.threads.count == ENGINE_THREADS_MAX)
-        verdict_end(VERDICT_LIMIT, 1, "more than %d threads in one run", ENGINE_THREADS_MAX);
+    struct wait_list *list = thread->waiting_in;
+    if (!list)
+        return;
+    *(thread->wait_previous ? &thread->wait_previous->wait_next : &list->first) = thread->wait_next;
+    *(thread->wait_next ? &thread->wait_next->wait_previous : &list->last) = thread->wait_previous;
+    list->count--;
+    thread->waiting_in = NULL;
 }
 
-struct thread *thread_create(struct process *process, struct host *host, struct thread *parent,
-                             void (*start)(void *argument), void *argument)
+static void add_present_state(const struct thread *thread, int64_t time_in_ns[THREAD_STATE_COUNT])
 {
-    check_thread_limits();
-    struct thread *thread = engine_allocate(sizeof *thread);
-    thread->stack = stack_take(thread);
-    thread->stack_begin = thread->stack->begin;
-    thread->stack_bytes = thread->stack->end - thread->stack->begin;
-    thread->stack_low = thread->crossing.guest_sp = thread->stack->first_sp;
-    thread->context = context_create((void *)thread->stack->engine_top, thread_main);
-    thread->step.thread = machine.threads.count;
-    thread->parent = parent ? parent->step.thread : NO_THREAD;
-    thread->start = start;
-    thread->argument = argument;
-    thread->host = host;
-    thread->step_ns = host->step_ns;
-    thread->affinity = parent && parent->host == host ? parent->affinity : NULL;
-    thread->alarm.ring = thread_ring;
-    thread->started_ns = thread->state_since_ns = machine.now;
-    thread->ended_ns = TIME_NEVER;
-    thread->state = THREAD_BLOCKED;
+    int64_t elapsed_ns = time_max(0, machine.now - thread->account.state_since_ns);
+    int64_t missed_ns = 0;
+    if (machine.scheduler.times_every_step &&
+        (thread->state == THREAD_RUNNING || thread->state == THREAD_SPINNING))
+        missed_ns =
+            time_max(0, elapsed_ns - (thread->use.cpu_ns - thread->account.state_since_cpu_ns));
+    time_in_ns[thread->state] += elapsed_ns - missed_ns;
+    time_in_ns[THREAD_STARVED] += missed_ns;
+}
 
-    thread->process = process;
-    thread->number = process->threads_started++;
-    thread->next_in_process = process->threads;
-    process->threads = thread;
-    if (!parent)
-        process->main_thread = thread;
-    process->live_threads++;
-    machine.live_threads++;
-    *VECTOR_PUSH(machine.threads) = thread;
-    order_begin_thread(thread, parent);
+void thread_times(const struct thread *thread, int64_t time_in_ns[THREAD_STATE_COUNT])
+{
+    memcpy(time_in_ns, thread->account.time_in_ns, sizeof thread->account.time_in_ns);
+    if (thread->state != THREAD_ENDED)
+        add_present_state(thread, time_in_ns);
+}
 
-    if (machine.strategy.spawned)
-        machine.strategy.spawned(machine.strategy.self, thread->parent, thread->step.thread);
+void thread_change_state(struct thread *thread, enum thread_state state)
+{
+    if (thread->use.load)
+        return;
+    add_present_state(thread, thread->account.time_in_ns);
+    /* A short stretch replaces a long one only when that is well in the past. */
+    int64_t starvation_ns = thread->account.starved_until_ns - thread->account.starved_from_ns;
+    if (thread->state == THREAD_STARVED &&
+        (machine.now - thread->account.state_since_ns > starvation_ns ||
+         machine.now - thread->account.starved_until_ns > starvation_ns)) {
+        thread->account.starved_from_ns = thread->account.state_since_ns;
+        thread->account.starved_until_ns = machine.now;
+    }
+    thread->state = state;
+    thread->account.state_since_ns = time_max(thread->account.state_since_ns, machine.now);
+    thread->account.state_since_cpu_ns = thread->use.cpu_ns;
+    if (machine.observer)
+        observe_state(thread);
+}
+
+void thread_set_can_progress_alone(struct thread *thread, bool can_progress_alone)
+{
+    thread->process->test_case->progress_sources +=
+        (uint32_t)can_progress_alone - (uint32_t)thread->can_progress_alone;
+    thread->can_progress_alone = can_progress_alone;
+}
+
+void thread_stop(struct thread *thread, const struct suspension *how)
+{
     thread->suspended = true;
-    return thread;
+    thread->suspension = *how;
+    thread->suspended_ns = machine.now;
+    if (how->list)
+        wait_list_add(how->list, thread);
+
+    int64_t alarm_ns = machine.scheduler.suspend(thread, how);
+    agenda_set(&thread->alarm, alarm_ns == TIME_NEVER ? alarm_ns : time_max(alarm_ns, machine.now));
+    thread_set_state(thread, how->state);
+    bool ends = how->deadline_ns != TIME_NEVER || (how->work_ns && how->work_ns != TIME_NEVER);
+    thread_set_can_progress_alone(thread, ends && !how->repeats_forever);
+}
+
+bool thread_suspend(struct thread *thread, const struct suspension *how)
+{
+    thread_stop(thread, how);
+    dispatch(thread);
+    thread->suspension.what = NULL;
+    return !thread->timed_out;
+}
+
+void thread_end_suspension(struct thread *thread, bool timed_out)
+{
+    thread->suspended = false;
+    thread->timed_out = timed_out;
+    if (thread->suspension.list)
+        wait_list_remove(thread);
+    agenda_cancel(&thread->alarm);
+    if (thread->suspension.ended)
+        thread->suspension.ended(thread);
+    thread_set_can_progress_alone(thread, true);
+}
+
+void thread_resume(struct thread *thread)
+{
+    if (!thread->suspended)
+        return;
+    thread_end_suspension(thread, false);
+    machine.scheduler.resume(thread);
+}
+
+void thread_ring(struct alarm *alarm)
+{
+    struct thread *thread = CONTAINER_OF(alarm, struct thread, alarm);
+    if (thread->suspended)
+        thread_end_suspension(thread, true);
+    machine.scheduler.ring(thread);
+}
+
+void thread_wake(struct thread *waiter, uintptr_t address)
+{
+    if (machine.observer)
+        observe_wake(waiter, address);
+    thread_resume(waiter);
 }
 
 void thread_release(struct thread *thread)
@@ -82,27 +146,6 @@ void thread_release(struct thread *thread)
         actor_give_back(thread->actor);
 }
 
-void thread_end(struct thread *thread)
-{
-    spin_stop_watching(thread);
-    wait_list_remove(thread);
-    agenda_cancel(&thread->alarm);
-    if (thread->cpu)
-        placement_leave(thread);
-    else if (!machine.physical)
-        dispatch_disable(thread);
-    thread->suspended = false;
-    thread->suspension.what = NULL;
-    thread_set_can_progress_alone(thread, false);
-    thread_set_state(thread, THREAD_ENDED);
-    thread->ended_ns = thread->state_since_ns;
-    thread->process->live_threads--;
-    machine.live_threads--;
-    order_end_thread(thread);
-    if (!dispatch_stands_on(thread))
-        thread_release(thread);
-}
-
 const char *thread_name(struct thread *thread)
 {
     if (!thread->name && thread->number) {
@@ -111,83 +154,4 @@ const char *thread_name(struct thread *thread)
         thread->name = engine_copy_text(name);
     }
     return thread->name ? thread->name : "main";
-}
-
-uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t entry,
-                      const char *host_name)
-{
-    struct thread *parent = machine.current;
-    uint32_t index = host_find(host_name);
-    struct host *host = index == NO_HOST ? parent->host : host_get(index, parent->process);
-    step_announce(STEP_SPAWN, 0, 0, ORDER_RELAXED);
-    spin_progress(parent);
-    step_offer(parent, step_kernel_cost(host, HOST_THREAD_START_COST));
-    step_commit(parent, 0);
-    observe_step(parent, 0, machine.threads.count, 0);
-    struct thread *child = thread_create(parent->process, host, parent, start, argument);
-    child->entry = entry;
-    parent->stack_accesses = 0;
-    thread_resume(child);
-    return child->step.thread;
-}
-
-void thread_exit(struct thread *thread, enum host_property cost)
-{
-    struct cpu *cpu = thread->cpu;
-    thread_end(thread);
-    if (cpu && !thread->host->property[HOST_DEDICATED])
-        cpu_withhold(cpu, step_kernel_cost(thread->host, cost));
-}
-
-void engine_thread_exit(void)
-{
-    struct thread *thread = machine.current;
-    engine_step(STEP_EXIT, NULL);
-    cache_end_thread(thread);
-    while (thread->joiners.first)
-        step_wake(thread->joiners.first, 0);
-    thread_exit(thread, HOST_THREAD_END_COST);
-    if (!thread->process->live_threads)
-        runner_end_process(thread->process, 0);
-    dispatch(thread);
-    __builtin_unreachable();
-}
-
-bool engine_join(uint32_t id, int64_t deadline_ns)
-{
-    struct thread *target = machine_thread(id);
-    struct thread *thread = step_announce(STEP_JOIN, 0, 0, ORDER_RELAXED);
-    spin_progress(thread);
-    /* Without a CPU model, being picked only in order to block would be a wasted choice. */
-    if (machine.physical || target->state == THREAD_ENDED || deadline_ns <= machine.now)
-        step_offer(thread, step_call_cost(thread));
-    if (target->state != THREAD_ENDED && deadline_ns > machine.now)
-        step_wait(thread, &(struct suspension){.state = THREAD_BLOCKED,
-                                               .what = "join",
-                                               .deadline_ns = deadline_ns,
-                                               .list = &target->joiners,
-                                               .awaited = id});
-    step_commit(thread, id);
-    bool ended = target->state == THREAD_ENDED;
-    observe_step(thread, ended, id, ended ? target->order.ended.epoch : 0);
-    if (ended)
-        order_join(thread, target);
-    return ended;
-}
-
-uint32_t engine_thread(void)
-{
-    return machine.current->step.thread;
-}
-
-void engine_thread_stack(uint32_t id, uintptr_t *begin, uintptr_t *end)
-{
-    const struct thread *thread = machine_thread(id);
-    *begin = thread->stack_begin;
-    *end = thread->stack_begin + thread->stack_bytes;
-}
-
-void **engine_thread_data(void)
-{
-    return &machine.current->data;
 }

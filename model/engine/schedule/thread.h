@@ -1,16 +1,99 @@
-/* A simulated thread's life: its start, its waits and its end. */
+/* A simulated thread as the schedulers see it: its step, its stack, and its waits. */
 #ifndef A5DES_ENGINE_SCHEDULE_THREAD_H
 #define A5DES_ENGINE_SCHEDULE_THREAD_H
 
-#include "engine/schedule/machine.h"
+#include "engine/arch/arch.h"
+#include "engine/base/agenda.h"
+#include "engine/engine.h"
 
-struct thread *thread_create(struct process *process, struct host *host, struct thread *parent,
-                             void (*start)(void *argument), void *argument);
-void thread_end(struct thread *thread);
-/* The running thread ends, and leaves the kernel to clear up. */
-void thread_exit(struct thread *thread, enum host_property cost);
-void thread_release(struct thread *thread); /* its stack and its actor */
+struct thread;
+
+struct wait_list {
+    struct thread *first, *last;
+    uint32_t count;
+};
+
+/* Why a thread takes no steps, and what ends that. */
+struct suspension {
+    enum thread_state state;
+    const char *what;     /* for reports; NULL when it waits for nothing */
+    int64_t work_ns;      /* it burns this much CPU time, or TIME_NEVER; 0 leaves the CPU */
+    bool yields;          /* it burns that time a yield at a turn */
+    bool repeats_forever; /* its work or deadline will only lead back here */
+    int64_t deadline_ns;  /* TIME_NEVER for none */
+    struct wait_list *list;
+    uint32_t awaited;
+    const struct object *lock;
+    void (*ended)(struct thread *thread); /* or NULL */
+};
+
+/* Its place on a CPU. With no work left, it runs its own code as soon as it has the CPU. */
+struct cpu_use {
+    struct cpu *last_cpu;
+    struct thread *next, *previous; /* in the run queue */
+    int64_t work_left_ns, turn_left_ns;
+    int64_t cpu_ns, cpu_ns_at_wake;
+    bool yielding, demoted;
+    const uint64_t *affinity;     /* NULL allows every CPU */
+    const struct load_spec *load; /* set for background load, which has no process and no code */
+};
+
+/* How it has spent its time. */
+struct time_account {
+    int64_t state_since_ns, state_since_cpu_ns;
+    int64_t time_in_ns[THREAD_STATE_COUNT];
+    int64_t starved_from_ns, starved_until_ns; /* its latest long stretch without a CPU */
+    int64_t started_ns, ended_ns;
+};
+
+struct thread {
+    struct crossing crossing;
+    struct step step; /* pending while another thread runs */
+    uintptr_t previous_pc;
+    int64_t step_ns;
+    bool view_changed; /* what it reads next may differ, although memory has not changed */
+
+    /* What the parts above keep for it. */
+    struct thread_order *order;
+    struct cache *cache; /* or NULL */
+    struct spin *spin;
+    struct thread_steps *steps;
+
+    struct stack *stack; /* NULL once it has ended */
+    uintptr_t stack_begin, stack_bytes, stack_low;
+    struct actor *actor;
+    void *context;
+
+    struct host *host;
+    struct cpu *cpu; /* NULL off the CPUs, and in an unphysical run */
+    struct cpu_use use;
+
+    enum thread_state state;
+    struct time_account account;
+    bool suspended, timed_out, can_progress_alone;
+    struct suspension suspension;
+    int64_t suspended_ns;
+    struct alarm alarm;
+    struct thread *wait_next, *wait_previous;
+    struct wait_list *waiting_in;
+    struct wait_list joiners;
+
+    struct process *process;
+    struct thread *next_in_process;
+    uint32_t parent, number; /* the number counts within the process */
+    const char *name, *group;
+    void (*start)(void *argument);
+    void *argument, *data;
+    uintptr_t entry;
+};
+
 const char *thread_name(struct thread *thread);
+void thread_release(struct thread *thread); /* its stack and its actor */
+
+static inline bool is_on_own_stack(const struct thread *thread, uintptr_t address)
+{
+    return address - thread->stack_begin < thread->stack_bytes;
+}
 
 void thread_change_state(struct thread *thread, enum thread_state state);
 static inline void thread_set_state(struct thread *thread, enum thread_state state)
@@ -27,9 +110,10 @@ bool thread_suspend(struct thread *thread, const struct suspension *how);
 /* The same for a thread that is not running, in an unphysical run. */
 void thread_stop(struct thread *thread, const struct suspension *how);
 void thread_resume(struct thread *thread);
-void thread_finish_work(struct thread *thread);
+/* The running thread's step ends another's wait. */
+void thread_wake(struct thread *waiter, uintptr_t address);
+void thread_end_suspension(struct thread *thread, bool timed_out);
 void thread_ring(struct alarm *alarm);
-int64_t thread_alarm_slack(struct alarm *alarm); /* 0 unless it ends a sleep or a timed wait */
 
 void wait_list_add(struct wait_list *list, struct thread *thread);
 void wait_list_remove(struct thread *thread);

@@ -1,10 +1,19 @@
 #include "engine/wait/liveness.h"
 
-#include "engine/memory/shadow.h"
-#include "engine/run/diagnosis.h"
-#include "engine/run/verdict.h"
-#include "engine/schedule/pause.h"
-#include "engine/schedule/thread.h"
+#include "engine/schedule/verdict.h"
+#include "engine/wait/diagnosis.h"
+#include "engine/wait/pause.h"
+#include "engine/wait/spin.h"
+
+static _Noreturn void report_hang(enum verdict verdict, struct thread *thread,
+                                  const char *predicate)
+{
+    struct wait_info wait;
+    diagnosis_describe_wait(thread, &wait);
+    struct evidence evidence = verdict_evidence(thread, thread->spin->parked ? "polls" : "waits");
+    evidence.address = wait.address_count ? wait.addresses[0] : 0;
+    verdict_fail_at(verdict, STATUS_TIMED_OUT, &evidence, "%s %s", thread_name(thread), predicate);
+}
 
 static bool is_in(const struct thread *thread, const struct test_case *test_case)
 {
@@ -35,10 +44,10 @@ static struct thread *find_cycle(const struct test_case *test_case)
 
 static _Noreturn void report_cycle(struct thread *thread)
 {
-    machine.case_infos[thread->process->test_case->index].hung = true;
+    thread->process->test_case->info->hung = true;
     if (thread->suspension.lock && certainly_awaited(thread) == thread)
-        verdict_hang(VERDICT_DEADLOCK, thread, "waits for a lock that it holds itself");
-    verdict_hang(VERDICT_DEADLOCK, thread, "is on a cycle of threads that wait for one another");
+        report_hang(VERDICT_DEADLOCK, thread, "waits for a lock that it holds itself");
+    report_hang(VERDICT_DEADLOCK, thread, "is on a cycle of threads that wait for one another");
 }
 
 /* The thread of the same process that alone can end this one's wait. Some programs lock a mutex
@@ -54,7 +63,9 @@ static struct thread *sole_helper(const struct thread *thread)
     return helper && helper != thread && helper->process == thread->process ? helper : NULL;
 }
 
-void liveness_check_main_thread(struct process *process)
+/* A process whose main thread waits behind a cycle of locks and joins has hung, however busy its
+ * other threads are. */
+static void check_main_thread(struct process *process)
 {
     struct thread *thread = process->spec->killed ? NULL : process->main_thread;
     for (uint32_t links = 0; thread && links < process->live_threads; links++)
@@ -73,7 +84,7 @@ static enum suspicion suspicion_of(const struct thread *thread)
 {
     if (thread->state == THREAD_RUNNING)
         return COMPUTES_FOR_EVER;
-    if (thread->spin.parked && (thread->spin.polled.count || thread->state != THREAD_ASLEEP))
+    if (thread->spin->parked && (thread->spin->polled.count || thread->state != THREAD_ASLEEP))
         return POLLS;
     if (thread->state == THREAD_ASLEEP)
         return SLEEPS_FOR_EVER;
@@ -100,7 +111,7 @@ void liveness_check(struct test_case *test_case)
 {
     if (!test_case->live_processes || pauses_give_up(test_case))
         return;
-    machine.case_infos[test_case->index].hung = true;
+    test_case->info->hung = true;
     struct thread *thread = find_cycle(test_case);
     if (thread)
         report_cycle(thread);
@@ -109,15 +120,23 @@ void liveness_check(struct test_case *test_case)
     assert(thread);
     switch (suspicion_of(thread)) {
     case COMPUTES_FOR_EVER:
-        verdict_hang(VERDICT_LIVELOCK, thread, "computes for ever");
+        report_hang(VERDICT_LIVELOCK, thread, "computes for ever");
     case POLLS:
-        verdict_hang(VERDICT_LIVELOCK, thread,
-                     thread->suspension.repeats_forever
-                         ? "has outrun the budget for a loop, and nobody can write what it polls"
-                         : "is in a loop that can never end: nobody can write what it polls");
+        report_hang(VERDICT_LIVELOCK, thread,
+                    thread->suspension.repeats_forever
+                        ? "has outrun the budget for a loop, and nobody can write what it polls"
+                        : "is in a loop that can never end: nobody can write what it polls");
     case SLEEPS_FOR_EVER:
-        verdict_hang(VERDICT_LIVELOCK, thread, "sleeps for ever");
+        report_hang(VERDICT_LIVELOCK, thread, "sleeps for ever");
     default:
-        verdict_hang(VERDICT_DEADLOCK, thread, "waits, and nobody is left who could wake it");
+        report_hang(VERDICT_DEADLOCK, thread, "waits, and nobody is left who could wake it");
     }
+}
+
+void liveness_check_stopped(struct thread *thread)
+{
+    if (!thread->process->test_case->progress_sources)
+        liveness_check(thread->process->test_case);
+    else if (thread->suspended && !thread->can_progress_alone && !thread->spin->parked)
+        check_main_thread(thread->process);
 }

@@ -1,9 +1,7 @@
 #include "engine/wait/polled.h"
 
-#include "engine/memory/shadow.h"
-#include "engine/run/observe.h"
-#include "engine/schedule/stepping.h"
-#include "engine/schedule/thread.h"
+#include "engine/base/hash.h"
+#include "engine/schedule/observe.h"
 
 #include <string.h>
 
@@ -14,7 +12,7 @@ void polled_clear(struct spin *spin)
 {
     spin->polled.count = 0;
     memset(spin->filter, 0, sizeof spin->filter);
-    spin->spoilt = spin->grew = spin->polls_atomics = false;
+    spin->thread->view_changed = spin->grew = spin->polls_atomics = false;
     spin->deadline_ns = TIME_NEVER;
     spin->checked_at = machine_epoch();
 }
@@ -48,11 +46,11 @@ static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t addre
 
 void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address, bool written)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     struct polled *polled = find(spin, cell, address, written);
     if (polled) {
         if (written) {
-            spin->spoilt |= cell->changed_at > polled->epoch;
+            spin->thread->view_changed |= cell->changed_at > polled->epoch;
             polled->epoch = machine_epoch();
             polled->written = true;
         }
@@ -77,9 +75,9 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
 
 bool polled_are_current(struct spin *spin)
 {
-    if (spin->spoilt || machine.now + spin->debt_ns >= spin->deadline_ns)
+    if (spin->thread->view_changed || machine.now + spin->debt_ns >= spin->deadline_ns)
         return false;
-    if (machine.changed_at <= spin->checked_at)
+    if (shadow.changed_at <= spin->checked_at)
         return true;
     for (uint32_t i = 0; i < spin->polled.count; i++)
         if (spin->polled.items[i].cell->changed_at > spin->polled.items[i].epoch)
@@ -98,58 +96,63 @@ uint64_t polled_hash_private_state(const struct spin *spin, uint64_t hash)
     return hash;
 }
 
+static void wake_poller(struct watcher *watcher)
+{
+    const struct polled *polled = CONTAINER_OF(watcher, struct polled, watcher);
+    spin_wake(polled->thread, polled->address);
+}
+
 void polled_watch(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     for (uint32_t i = 0; i < spin->polled.count; i++) {
         struct polled *polled = &spin->polled.items[i];
         struct object *object = cell_first_object(polled->cell);
         if (!object)
             object = cell_object(polled->cell, polled->address);
         polled->thread = thread;
-        polled->next = object->watchers;
-        polled->back = &object->watchers;
-        if (polled->next)
-            polled->next->back = &polled->next;
-        object->watchers = polled;
+        polled->watcher = (struct watcher){object->watchers, &object->watchers, wake_poller};
+        if (object->watchers)
+            object->watchers->back = &polled->watcher.next;
+        object->watchers = &polled->watcher;
     }
     spin->watching = true;
 }
 
 void spin_stop_watching(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     if (!spin->watching)
         return;
     spin->watching = false;
     for (uint32_t i = 0; i < spin->polled.count; i++) {
-        const struct polled *polled = &spin->polled.items[i];
-        *polled->back = polled->next;
-        if (polled->next)
-            polled->next->back = polled->back;
+        const struct watcher *watcher = &spin->polled.items[i].watcher;
+        *watcher->back = watcher->next;
+        if (watcher->next)
+            watcher->next->back = watcher->back;
     }
 }
 
 void spin_wake(struct thread *thread, uintptr_t address)
 {
-    thread->spin.spoilt = true;
-    if (!thread->spin.watching)
+    thread->view_changed = true;
+    if (!thread->spin->watching)
         return;
-    if (thread->spin.manner != SPIN_SLEEPING) {
-        step_wake(thread, address);
+    if (thread->spin->manner != SPIN_SLEEPING) {
+        thread_wake(thread, address);
         return;
     }
     /* It looks again only at the end of the sleep that it is in. */
     if (machine.observer)
         observe_wake(thread, address);
     spin_stop_watching(thread);
-    int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin.period_ns, machine.now);
+    int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin->period_ns, machine.now);
     agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
     thread_set_can_progress_alone(thread, true);
 }
 
 const polled_set *spin_polled(const struct thread *thread)
 {
-    const struct spin *spin = &thread->spin;
+    const struct spin *spin = thread->spin;
     return spin->has_earlier && !spin->parked ? &spin->earlier : &spin->polled;
 }

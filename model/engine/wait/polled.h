@@ -2,7 +2,8 @@
 #ifndef A5DES_ENGINE_WAIT_POLLED_H
 #define A5DES_ENGINE_WAIT_POLLED_H
 
-#include "engine/schedule/machine.h"
+#include "engine/base/time_math.h"
+#include "engine/wait/spin.h"
 
 void polled_clear(struct spin *spin);
 /* Whether reading them all again would give the same answers. */

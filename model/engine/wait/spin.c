@@ -1,7 +1,9 @@
+#include "engine/wait/spin.h"
+
+#include "engine/base/hash.h"
 #include "engine/memory/cache.h"
-#include "engine/run/diagnosis.h"
 #include "engine/schedule/stack.h"
-#include "engine/schedule/thread.h"
+#include "engine/wait/diagnosis.h"
 #include "engine/wait/polled.h"
 
 enum {
@@ -41,6 +43,20 @@ enum {
 
 enum outcome { GO_ON, RAN_AHEAD, WAS_PARKED };
 
+static uint64_t run_burst_steps;
+static bool timing_approximate;
+
+void spins_reset(void)
+{
+    run_burst_steps = 0;
+    timing_approximate = false;
+}
+
+bool spins_were_approximate(void)
+{
+    return timing_approximate;
+}
+
 const char *spin_name(enum spin_manner manner)
 {
     static const char *const names[] = {"spin", "yielding spin", "sleeping poll"};
@@ -64,7 +80,7 @@ static uint64_t hash_state(const struct thread *thread)
         even = hash_mix(even, word[0]);
         odd = hash_mix(odd, word[1]);
     }
-    return polled_hash_private_state(&thread->spin, hash_mix(hash_mix(0, even), odd));
+    return polled_hash_private_state(thread->spin, hash_mix(hash_mix(0, even), odd));
 }
 
 static void take_snapshot(const struct thread *thread, struct anchor *anchor)
@@ -113,10 +129,10 @@ static void arm(struct spin *spin)
 
 void spin_disarm(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     /* Nothing that it polled has changed, so it was the clock that ended the loop. */
     if (spin->woke_by_clock && spin->earlier.count && polled_are_current(spin))
-        diagnosis_note_expired_wait(thread, spin_name(spin->manner), spin->began_ns);
+        diagnosis_note_expired_spin(thread);
     spin_stop_running_ahead(spin);
     spin->armed = spin->woke_by_clock = false;
 }
@@ -124,7 +140,7 @@ void spin_disarm(struct thread *thread)
 /* Gives whether something that it polls has changed. */
 static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool repeats_forever)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     bool sleeps = spin->manner == SPIN_SLEEPING;
     if (sleeps && deadline_ns != TIME_NEVER)
         deadline_ns = spin_next_poll(machine.now, spin->period_ns, deadline_ns);
@@ -136,7 +152,8 @@ static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bo
                                                 .yields = spin->manner == SPIN_YIELDING,
                                                 .repeats_forever = repeats_forever,
                                                 .deadline_ns = deadline_ns,
-                                                .awaited = NO_THREAD});
+                                                .awaited = NO_THREAD,
+                                                .ended = spin_stop_watching});
     spin->parked = false;
     return !polled_are_current(spin);
 }
@@ -149,7 +166,7 @@ static int64_t clock_interval(int64_t waited_ns)
 
 static void park_until_change(struct thread *thread, struct anchor *anchor)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     bool on_clock = spin->clock_read_at > anchor->snapshot_at;
     spin_stop_running_ahead(spin);
     int64_t deadline_ns = spin->deadline_ns;
@@ -179,7 +196,7 @@ static void park_until_change(struct thread *thread, struct anchor *anchor)
 static bool has_outrun_budget(const struct spin *spin)
 {
     uint64_t budget = spin->clock_read_at ? CLOCK_WAIT_BUDGET_STEPS : WAIT_BUDGET_STEPS;
-    if (machine.burst_steps > RUN_BUDGET_STEPS)
+    if (run_burst_steps > RUN_BUDGET_STEPS)
         budget = LATE_WAIT_BUDGET_STEPS;
     return spin->ahead_steps > budget;
 }
@@ -192,10 +209,10 @@ static bool is_endless(const struct spin *spin)
 
 static enum outcome count_sleeps(struct thread *thread, const struct anchor *anchor)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     if (anchor->repeats < WAIT_BUDGET_SLEEPS)
         return GO_ON;
-    machine.result.timing_approximate = true;
+    timing_approximate = true;
     int64_t until_ns = machine.now + (machine.now - spin->began_ns) / INTERVAL_DIVISOR;
     park(thread, 0, time_min(until_ns, spin->deadline_ns), is_endless(spin));
     return WAS_PARKED;
@@ -211,7 +228,7 @@ static bool burst_is_over(const struct spin *spin, int64_t interval_ns)
 
 static enum outcome count_polls(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     spin->running_ahead = true;
     if (spin->manner == SPIN_YIELDING)
         spin_run_ahead(thread, spin->period_ns);
@@ -221,8 +238,8 @@ static enum outcome count_polls(struct thread *thread)
 
     bool outrun = has_outrun_budget(spin);
     int64_t work_ns = time_max(spin->debt_ns, interval_ns);
-    machine.result.timing_approximate |= outrun;
-    machine.burst_steps += spin->burst_steps;
+    timing_approximate |= outrun;
+    run_burst_steps += spin->burst_steps;
     spin->ahead_steps += spin->burst_steps;
     spin->paid_ns += work_ns;
     spin->debt_ns = 0;
@@ -251,7 +268,7 @@ static bool probes_clock(struct spin *spin, struct anchor *anchor)
 /* The thread is back at its anchor. */
 static enum outcome iterate(struct thread *thread, struct anchor *anchor)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     anchor->length = anchor->misses;
     anchor->misses = 0;
     bool idle = repeats_snapshot(thread, anchor);
@@ -290,13 +307,13 @@ static enum outcome iterate(struct thread *thread, struct anchor *anchor)
 static bool is_at(const struct thread *thread, const struct anchor *anchor)
 {
     return anchor->pc == thread->step.pc && anchor->address == thread->step.address &&
-           anchor->sp == thread->crossing.guest_sp && anchor->locks == thread->spin.locks;
+           anchor->sp == thread->crossing.guest_sp && anchor->locks == thread->spin->locks;
 }
 
 /* A thread is never parked holding a lock that its loop lets go of. */
 static bool moves_here(const struct thread *thread, struct anchor *anchor)
 {
-    if (anchor->pc && thread->spin.locks >= anchor->locks) {
+    if (anchor->pc && thread->spin->locks >= anchor->locks) {
         if (++anchor->misses <= anchor->patience)
             return false;
         if (anchor->patience < PATIENCE_MAX)
@@ -305,7 +322,7 @@ static bool moves_here(const struct thread *thread, struct anchor *anchor)
     anchor->pc = thread->step.pc;
     anchor->address = thread->step.address;
     anchor->sp = thread->crossing.guest_sp;
-    anchor->locks = thread->spin.locks;
+    anchor->locks = thread->spin->locks;
     anchor->misses = 0;
     forget_iterations(anchor);
     return true;
@@ -313,7 +330,7 @@ static bool moves_here(const struct thread *thread, struct anchor *anchor)
 
 static bool arrive(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     struct anchor *anchor = &spin->bare;
     if (anchor->pc && is_at(thread, anchor)) {
         spin->manner = SPIN_BARE;
@@ -324,21 +341,22 @@ static bool arrive(struct thread *thread)
         return false;
     if (was_ours)
         spin_stop_running_ahead(spin);
-    if (!machine.physical && thread->stack->first_sp - anchor->sp <= SHALLOW_STACK_BYTES)
+    if (!machine.scheduler.times_every_step &&
+        thread->stack->first_sp - anchor->sp <= SHALLOW_STACK_BYTES)
         take_snapshot(thread, anchor);
     return false;
 }
 
 bool spin_arrive_plainly(struct thread *thread)
 {
-    if (!thread->spin.armed)
-        arm(&thread->spin);
+    if (!thread->spin->armed)
+        arm(thread->spin);
     return arrive(thread);
 }
 
 static void note_synchronising_step(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     if (!spin->armed)
         arm(spin);
     spin->plain_reads = 0;
@@ -354,7 +372,7 @@ bool spin_poll(struct thread *thread)
 
 bool spin_pause(struct thread *thread, enum spin_manner manner, int64_t period_ns)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     note_synchronising_step(thread);
     spin->bare.pc = 0;
     spin->manner = manner;
@@ -372,7 +390,7 @@ bool spin_pause(struct thread *thread, enum spin_manner manner, int64_t period_n
 
 void spin_note_unlock(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     spin->locks -= spin->locks > 0;
     spin->bare.has_snapshot &= spin->locks >= spin->bare.locks;
     spin->pause.has_snapshot &= spin->locks >= spin->pause.locks;
@@ -382,7 +400,7 @@ void spin_note_unlock(struct thread *thread)
 
 int64_t spin_read_clock(struct thread *thread)
 {
-    struct spin *spin = &thread->spin;
+    struct spin *spin = thread->spin;
     int64_t now_ns = machine.now + spin->debt_ns;
     spin->clock_read_at = machine_epoch();
     /* A burst that is cut short has seen a time that never came, and must not see it go back. */
@@ -393,5 +411,5 @@ int64_t spin_read_clock(struct thread *thread)
 
 void spin_note_deadline(struct thread *thread, int64_t deadline_ns)
 {
-    thread->spin.deadline_ns = time_min(thread->spin.deadline_ns, deadline_ns);
+    thread->spin->deadline_ns = time_min(thread->spin->deadline_ns, deadline_ns);
 }

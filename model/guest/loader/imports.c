@@ -79,9 +79,9 @@ long import_succeed(void)
 
 void stop_unsupported(const char *call)
 {
-    engine_fail(VERDICT_LIMIT, 1,
-                "unsupported call: %s, which a5des does not simulate and will not make for real",
-                call);
+    engine_reach_limit(
+        LIMIT_UNSUPPORTED_CALL, 1,
+        "unsupported call: %s, which a5des does not simulate and will not make for real", call);
 }
 
 static void call_unsupported(void)

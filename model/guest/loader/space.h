@@ -8,7 +8,6 @@
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
-#define PAGE_BYTES (4 * KIB)
 
 /* Read-only tables that all processes share. */
 #define SPACE_CONSTANTS ENGINE_GUEST_SPACE_BEGIN

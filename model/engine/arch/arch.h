@@ -1,0 +1,45 @@
+/* All that depends on the processor. Each processor has a folder beside this file. */
+#ifndef A5DES_ENGINE_ARCH_ARCH_H
+#define A5DES_ENGINE_ARCH_ARCH_H
+
+#include "engine/kernel.h"
+
+#ifdef __x86_64__
+#include "engine/arch/x86_64/registers.h"
+#else
+#error "a5des runs only on x86-64"
+#endif
+
+/* What a gate notes of its caller. context.S depends on the layout. */
+struct crossing {
+    uintptr_t preserved[PRESERVED_REGISTERS];
+    uintptr_t guest_sp; /* points at the return address */
+    uintptr_t engine_sp;
+    uintptr_t slot;
+};
+
+extern struct crossing *gate_crossing; /* the running thread's */
+extern engine_function gate_targets[ENGINE_GATES_MAX];
+
+/* Prepares a context that calls `start`, which never returns, on the stack below `top`. */
+void *context_create(void *top, void (*start)(void));
+void context_switch(void **from, void *to);
+
+/* The code behind each kind of gate, and the way back into the guest. */
+void gate_void(void);
+void gate_value(void);
+void gate_pair(void);
+void gate_variadic(void);
+uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
+/* Writes code that passes `slot` to the function in `*entry`. */
+void arch_write_stub(uint8_t code[STUB_BYTES], uint32_t slot, const engine_function *entry);
+
+/* Where a signal found the processor. */
+struct interrupted {
+    uintptr_t pc, sp, frame;
+};
+
+struct interrupted arch_interrupted(const void *signal_context);
+bool arch_jumps_to_itself(uintptr_t pc);
+
+#endif

@@ -1,0 +1,188 @@
+/* The scheduler of unphysical runs: the strategy picks among the enabled threads, and time jumps
+ * when there are none. */
+#include "engine/base/compiler.h"
+#include "engine/base/time_math.h"
+#include "engine/schedule/choice.h"
+#include "engine/schedule/dispatch.h"
+#include "engine/schedule/machine.h"
+
+/* A shorter computation may end at any point among other threads' steps. A longer one always takes
+ * its time, so that it can outlast a timeout. */
+enum { TIMELESS_WORK_MAX_NS = 10000000 };
+enum { STORE_DELAY_NS = 100000 };
+
+static VECTOR(const struct step *) enabled; /* sorted by thread */
+static uint64_t steps_at_jump;
+
+static void begin_run(void)
+{
+    enabled = (__typeof__(enabled)){0};
+    steps_at_jump = 0;
+}
+
+static uint32_t enabled_place(uint32_t id)
+{
+    uint32_t low = 0, high = enabled.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (enabled.items[middle]->thread < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_enabled_at(const struct thread *thread, uint32_t place)
+{
+    return place < enabled.count && enabled.items[place] == &thread->step;
+}
+
+static void enable(struct thread *thread)
+{
+    uint32_t place = enabled_place(thread->step.thread);
+    (void)VECTOR_PUSH(enabled);
+    const struct step **items = enabled.items;
+    for (uint32_t i = enabled.count - 1; i > place; i--)
+        items[i] = items[i - 1];
+    items[place] = &thread->step;
+    thread_set_state(thread, THREAD_RUNNING);
+}
+
+static void disable(struct thread *thread)
+{
+    uint32_t place = enabled_place(thread->step.thread);
+    if (!is_enabled_at(thread, place))
+        return;
+    const struct step **items = enabled.items;
+    for (enabled.count--; place < enabled.count; place++)
+        items[place] = items[place + 1];
+}
+
+/* 0 unless it ends a sleep or a timed wait. */
+static int64_t alarm_slack(struct alarm *alarm)
+{
+    if (alarm->ring != thread_ring)
+        return 0;
+    const struct thread *thread = CONTAINER_OF(alarm, struct thread, alarm);
+    return thread->suspension.work_ns ? 0 : thread->host->property[HOST_TIMER_SLACK];
+}
+
+/* Sleeps that end within the timer's slack of one another end together, so that they can race. */
+static void jump_to_next_alarm(void)
+{
+    int64_t time_ns = agenda_next_time();
+    struct alarm *alarm = dispatch_take_alarm();
+    machine.now = time_max(machine.now, time_add(time_ns, alarm_slack(alarm)));
+    steps_at_jump = machine.steps;
+    alarm->ring(alarm);
+}
+
+static struct thread *next(const struct thread *from)
+{
+    while (agenda_next_time() <= machine.now || !enabled.count) {
+        if (agenda_next_time() <= machine.now) {
+            struct alarm *alarm = dispatch_take_alarm();
+            alarm->ring(alarm);
+        } else {
+            jump_to_next_alarm();
+        }
+    }
+    horizon.time_ns = agenda_next_time();
+
+    uint32_t count = enabled.count, picked = 0;
+    if (count > 1) {
+        uint32_t running = from ? enabled_place(from->step.thread) : count;
+        if (from && !is_enabled_at(from, running))
+            running = count;
+        picked = machine.strategy.pick(machine.strategy.self, enabled.items, count, running);
+        assert(picked < count);
+    }
+    return machine_thread(enabled.items[picked]->thread);
+}
+
+/* Time passes only so that a thread which never waits cannot hold up a timer for ever: by a
+ * nanosecond a step, and faster once nobody has waited for a long while. */
+static void pass(int64_t cost_ns)
+{
+    enum { SLOW_STEPS = 1 << 22, FAST_TICK_NS = 100 };
+    (void)cost_ns;
+    machine.now += machine.steps - steps_at_jump < SLOW_STEPS ? 1 : FAST_TICK_NS;
+}
+
+static void offer(struct thread *thread, int64_t cost_ns)
+{
+    pass(cost_ns);
+    if (enabled.count > 1 || machine.now >= horizon.time_ns)
+        dispatch(thread);
+}
+
+static enum work_plan plan_work(int64_t duration_ns)
+{
+    return duration_ns > TIMELESS_WORK_MAX_NS || choose(CHOICE_WORK, 2) ? WORK_SUSPENDS
+                                                                        : WORK_TAKES_NO_TIME;
+}
+
+static int64_t suspend(struct thread *thread, const struct suspension *how)
+{
+    disable(thread);
+    return how->work_ns ? time_min(how->deadline_ns, time_add(machine.now, how->work_ns))
+                        : how->deadline_ns;
+}
+
+static int64_t cost_ns(const struct host *host, enum host_property cost)
+{
+    (void)host;
+    (void)cost;
+    return 0;
+}
+
+static int64_t sleep_ns(const struct host *host, int64_t duration_ns)
+{
+    (void)host;
+    return duration_ns;
+}
+
+static int64_t lateness_ns(const struct host *host)
+{
+    (void)host;
+    return 0;
+}
+
+static int64_t store_delay_ns(const int64_t *property)
+{
+    (void)property;
+    return STORE_DELAY_NS;
+}
+
+static int64_t cpu_time_ns(const struct thread *thread)
+{
+    int64_t time_in_ns[THREAD_STATE_COUNT];
+    thread_times(thread, time_in_ns);
+    return time_in_ns[THREAD_RUNNING] + time_in_ns[THREAD_SPINNING];
+}
+
+static uint64_t choose_waiter(uint32_t count)
+{
+    return choose(CHOICE_WAKE, count);
+}
+
+struct scheduler picked_scheduler(void)
+{
+    return (struct scheduler){.begin_run = begin_run,
+                              .next = next,
+                              .offer = offer,
+                              .pass = pass,
+                              .plan_work = plan_work,
+                              .suspend = suspend,
+                              .resume = enable,
+                              .ring = enable,
+                              .remove = disable,
+                              .cost_ns = cost_ns,
+                              .sleep_ns = sleep_ns,
+                              .lateness_ns = lateness_ns,
+                              .store_delay_ns = store_delay_ns,
+                              .cpu_time_ns = cpu_time_ns,
+                              .choose_waiter = choose_waiter,
+                              .skips_futile_turns = true};
+}

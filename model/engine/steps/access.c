@@ -1,0 +1,247 @@
+/* Plain accesses. The hook comes first, and the guest then does the access itself. */
+#include "engine/steps/access.h"
+
+#include "engine/memory/race.h"
+#include "engine/memory/store_history.h"
+
+#include <string.h>
+
+/* Past this much of a range, only words that have been touched before are looked at. */
+enum { DENSE_BYTES_MAX = 1024, BYTES_IN_A_STEP = 64 };
+
+void access_tell_source(const struct thread *thread, uint64_t value, const struct source *source)
+{
+    if (machine.strategy.saw && thread->steps->step_was_offered)
+        machine.strategy.saw(
+            machine.strategy.self, &thread->step, source->thread,
+            source->thread == NO_THREAD ? 0 : race_site_pc(source->thread, source->site));
+    if (machine.observer)
+        observe_access(thread, value, source);
+}
+
+static uint32_t range_flags;
+
+static void touch_word(struct cell *cell, uintptr_t word)
+{
+    struct thread *thread = machine.current;
+    uintptr_t begin = thread->step.address, end = begin + thread->step.size;
+    begin = begin > word ? begin : word;
+    end = end < word + WORD_BYTES ? end : word + WORD_BYTES;
+    if (end <= begin)
+        return;
+    bool shared = race_access(thread, cell, word, word_mask(begin, end - begin), range_flags);
+    if (!(range_flags & ACCESS_WRITE)) {
+        if (range_flags & ACCESS_ATOMIC)
+            spin_note_read(thread, cell, begin);
+        else
+            spin_note_plain_read(thread, cell, begin);
+        return;
+    }
+    spin_note_write(thread, cell, begin,
+                    shared || cell_is_watched(cell) || range_flags & ACCESS_ATOMIC);
+    if (cell->newest_store)
+        stale_forget(cell);
+    cell_changed(cell);
+}
+
+void access_touch_range(struct thread *thread, uint32_t flags)
+{
+    uintptr_t begin = thread->step.address, end = begin + thread->step.size;
+    uintptr_t word = word_of(begin), dense_end = word + DENSE_BYTES_MAX;
+    range_flags = flags;
+    for (; word < end && word < dense_end && is_guest_address(word); word += WORD_BYTES)
+        touch_word(shadow_cell(shadow_number(word)), word);
+    if (word < end) {
+        spin_progress(thread);
+        shadow_visit(word, end - word, touch_word);
+    }
+}
+
+/* For `*a = *b` the compiler calls the write's hook, then the read's, and only then copies. */
+static bool is_within_copy(struct thread *thread)
+{
+    if (thread->steps->written_word &&
+        (thread->steps->written_ordinal != thread->step.ordinal ||
+         *thread->steps->written_word != thread->steps->written_word_before))
+        thread->steps->written_word = NULL;
+    return thread->steps->written_word != NULL;
+}
+
+static void remember_write(struct thread *thread, uintptr_t address)
+{
+    thread->steps->written_word = (const uint64_t *)word_of(address);
+    thread->steps->written_word_before = *thread->steps->written_word;
+    thread->steps->written_ordinal = thread->step.ordinal;
+}
+
+static inline bool is_switch_point(const struct thread *thread)
+{
+    return machine.scheduler.times_every_step ||
+           (machine.strategy.interleaves &&
+            machine.strategy.interleaves(machine.strategy.self, &thread->step));
+}
+
+ALWAYS_INLINE uint32_t take_plain_step(struct thread *thread, bool may_switch, int64_t cost_ns)
+{
+    thread->steps->step_was_offered = may_switch && is_switch_point(thread);
+    if (thread->steps->step_was_offered)
+        step_offer(thread, cost_ns);
+    else
+        step_pass(thread, cost_ns);
+    uint32_t number = shadow_entry(thread->step.address);
+    if (thread->steps->step_was_offered)
+        step_commit(thread, number);
+    else
+        step_count(thread, number);
+    return likely((int32_t)number > 0) ? number : shadow_create(thread->step.address);
+}
+
+static int64_t range_cost(const struct thread *thread, size_t size)
+{
+    return thread->step_ns * (int64_t)(1 + size / BYTES_IN_A_STEP);
+}
+
+static void tell_read(struct thread *thread, const struct cell *cell, const struct past *past,
+                      enum cached cached)
+{
+    const struct step *step = &thread->step;
+    size_t size = step->size < WORD_BYTES ? step->size : WORD_BYTES;
+    struct source source =
+        past ? past->source : race_last_write(cell, word_mask(step->address, size) & UINT8_MAX);
+    if (cached == CACHED_STALE)
+        source = (struct source){.thread = NO_THREAD, .stale = true};
+    uint64_t value = 0;
+    if (machine.observer)
+        memcpy(&value, (const void *)step->address, size);
+    access_tell_source(thread, value, &source);
+}
+
+static inline enum cached read_through_cache(struct thread *thread, uintptr_t address, size_t size)
+{
+    return likely(!thread->cache) ? NOT_CACHED : access_cache(thread, address, size, false);
+}
+
+static void read_range(struct thread *thread, bool may_switch)
+{
+    const struct step *step = &thread->step;
+    struct cell *cell =
+        shadow_cell(take_plain_step(thread, may_switch, range_cost(thread, step->size)));
+    enum cached cached = read_through_cache(thread, step->address, step->size);
+    if (machine.tells_sources)
+        tell_read(thread, cell, NULL, cached);
+    access_touch_range(thread, 0);
+}
+
+__attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
+{
+    struct thread *thread = step_announce(STEP_READ, address, size, ORDER_RELAXED);
+    bool may_switch = !is_within_copy(thread) && !spin_plain_read(thread);
+    if (unlikely(!fits_one_word(address, size))) {
+        read_range(thread, may_switch);
+        return;
+    }
+    struct cell *cell = shadow_cell(take_plain_step(thread, may_switch, thread->step_ns));
+    uint32_t mask = word_mask(address, size);
+    enum cached cached = read_through_cache(thread, address, size);
+
+    /* With races on, a plain read that could miss a store has ended the run. */
+    const struct past *past = NULL;
+    if (unlikely(!machine.races && cell->newest_store && !cached))
+        past = stale_choose(thread, cell, mask);
+    if (unlikely(past))
+        stale_lend(address, size, past);
+    if (unlikely(machine.tells_sources))
+        tell_read(thread, cell, past, cached);
+    race_access(thread, cell, word_of(address), mask, 0);
+    spin_note_plain_read(thread, cell, address);
+    if (unlikely(past))
+        spin_spoil(thread);
+}
+
+static void write_range(struct thread *thread, bool may_switch)
+{
+    const struct step *step = &thread->step;
+    take_plain_step(thread, may_switch, range_cost(thread, step->size));
+    thread->steps->written_word = NULL;
+    if (thread->cache)
+        access_cache(thread, step->address, step->size, true);
+    if (machine.observer)
+        observe_write_later(thread);
+    access_touch_range(thread, ACCESS_WRITE);
+    remember_write(thread, step->address);
+}
+
+__attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
+{
+    struct thread *thread = step_announce(STEP_WRITE, address, size, ORDER_RELAXED);
+    if (unlikely(!fits_one_word(address, size))) {
+        write_range(thread, true);
+        return;
+    }
+    struct cell *cell = shadow_cell(take_plain_step(thread, true, thread->step_ns));
+    uint32_t mask = word_mask(address, size);
+    thread->steps->written_word = NULL;
+    bool cached = unlikely(thread->cache) && access_cache(thread, address, size, true);
+
+    if (unlikely(!machine.races && machine.memory != MEMORY_SC && !cached))
+        stale_note_store(thread, cell, mask);
+    else if (unlikely(cell->newest_store))
+        stale_forget(cell);
+    if (unlikely(machine.observer))
+        observe_write_later(thread);
+    bool shared = race_access(thread, cell, word_of(address), mask, ACCESS_WRITE);
+    spin_note_write(thread, cell, address, shared || cell_is_watched(cell));
+    cell_changed(cell);
+    remember_write(thread, address);
+}
+
+void engine_read(const void *address, size_t size)
+{
+    if (access_is_step(address, size))
+        read_step((uintptr_t)address, size);
+}
+
+void engine_write(void *address, size_t size)
+{
+    if (access_is_step(address, size))
+        write_step((uintptr_t)address, size);
+}
+
+void engine_copy(void *target, const void *source, size_t size)
+{
+    bool read = access_is_step(source, size);
+    if (read) {
+        struct thread *thread = step_announce(STEP_READ, (uintptr_t)source, size, ORDER_RELAXED);
+        thread->steps->written_word = NULL;
+        read_range(thread, !spin_plain_read(thread));
+    }
+    if (access_is_step(target, size))
+        write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), !read);
+    memmove(target, source, size);
+    machine.current->steps->written_word = NULL;
+}
+
+void engine_fill(void *target, int byte, size_t size)
+{
+    if (access_is_step(target, size))
+        write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), true);
+    memset(target, byte, size);
+    machine.current->steps->written_word = NULL;
+}
+
+static void free_word(struct cell *cell, uintptr_t word)
+{
+    race_access(machine.current, cell, word, UINT8_MAX, ACCESS_WRITE);
+    cell_changed(cell);
+}
+
+void engine_memory_free(void *address, size_t size)
+{
+    struct thread *thread = step_announce(STEP_FREE, (uintptr_t)address, size, ORDER_RELAXED);
+    spin_progress(thread);
+    step_offer(thread, step_call_cost(thread));
+    step_commit(thread, 0);
+    observe_step(thread, 0, NO_THREAD, 0);
+    shadow_visit((uintptr_t)address, size, free_word);
+    shadow_mark_freed((uintptr_t)address, size);
+}

@@ -1,0 +1,74 @@
+#include "engine/steps/stepping.h"
+
+#include "engine/base/time_math.h"
+#include "engine/memory/store_history.h"
+#include "engine/schedule/stack.h"
+#include "engine/wait/diagnosis.h"
+
+#include <inttypes.h>
+
+uint64_t step_alarm_at;
+
+void step_finish_access(void)
+{
+    machine.access_pending = false;
+    stale_take_back();
+    observe_flush();
+}
+
+static uint64_t steps_max(void)
+{
+    uint64_t wanted = machine.spec->steps_max ? machine.spec->steps_max : ENGINE_STEPS_DEFAULT_MAX;
+    return wanted < UINT32_MAX ? wanted : UINT32_MAX - 1;
+}
+
+void step_alarm(void)
+{
+    uint64_t limit = steps_max(), stop = machine.spec->break_at_step;
+    if (machine.steps > limit) {
+        machine.steps = limit;
+        engine_reach_limit(LIMIT_STEPS, STATUS_TIMED_OUT, "more than %" PRIu64 " steps", limit);
+    }
+    if (stop && machine.steps == stop)
+        engine_debug_break();
+    step_alarm_at = stop > machine.steps && stop <= limit ? stop : limit + 1;
+}
+
+void step_visit_stack(uintptr_t address)
+{
+    struct thread *owner = stack_owner(address);
+    if (!owner || owner->steps->stack_visited)
+        return;
+    owner->steps->stack_visited = true;
+    /* It may poll its stack without our knowing. */
+    if (owner->steps->stack_accesses >= STEPPED_STACK_ACCESSES)
+        spin_wake(owner, address);
+}
+
+bool step_wait(struct thread *thread, const struct suspension *how)
+{
+    spin_progress(thread);
+    struct suspension slack = *how;
+    if (how->deadline_ns != TIME_NEVER)
+        slack.deadline_ns = time_add(how->deadline_ns, machine.scheduler.lateness_ns(thread->host));
+    if (thread_suspend(thread, &slack))
+        return true;
+    diagnosis_note_expired_wait(thread, how->what);
+    return false;
+}
+
+uint64_t engine_step_index(void)
+{
+    return machine.steps;
+}
+
+uintptr_t engine_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third)
+{
+    struct thread *thread = machine.current;
+    struct crossing outer = thread->crossing;
+    uintptr_t result = gate_call_guest(function, first, second, third);
+    thread->crossing = outer;
+    /* The callee's progress, such as a sort's, may lie in frames that a spin's state leaves out. */
+    spin_progress(thread);
+    return result;
+}

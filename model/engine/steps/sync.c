@@ -1,0 +1,266 @@
+/* Locks, and waiting on objects. */
+#include "engine/base/time_math.h"
+#include "engine/memory/store_history.h"
+#include "engine/schedule/verdict.h"
+#include "engine/steps/stepping.h"
+
+static struct cell *cell_at(const void *address)
+{
+    if (!is_guest_address((uintptr_t)address))
+        verdict_wild_object((uintptr_t)address);
+    return shadow_cell(shadow_number((uintptr_t)address));
+}
+
+/* A futex may be woken, and a condition variable destroyed, while waiters are still on their way
+ * out. NULL for memory that no step has touched. */
+static struct cell *cell_even_if_freed(const void *address)
+{
+    uint32_t entry = is_guest_address((uintptr_t)address) ? shadow_entry((uintptr_t)address) : 0;
+    return entry & ~WORD_FREED ? shadow_cell(entry & ~WORD_FREED) : NULL;
+}
+
+static struct object *object_at(const void *address)
+{
+    return cell_object(cell_at(address), (uintptr_t)address);
+}
+
+static void commit_on(struct thread *thread, const void *address)
+{
+    step_commit(thread,
+                is_guest_address((uintptr_t)address) ? shadow_entry((uintptr_t)address) : 0);
+    stale_drain(thread);
+}
+
+static bool is_available(const struct object *lock, bool shared)
+{
+    return lock->owner == NO_THREAD && (shared || !lock->readers);
+}
+
+static struct suspension lock_wait(struct object *lock, const struct lock_request *request)
+{
+    return (struct suspension){.state = request->spins ? THREAD_SPINNING : THREAD_BLOCKED,
+                               .what = request->what,
+                               .work_ns = request->spins ? TIME_NEVER : 0,
+                               .deadline_ns = request->deadline_ns,
+                               .awaited = NO_THREAD,
+                               .lock = lock};
+}
+
+/* Without a CPU model, a thread that wants a held lock is not enabled: being picked only in order
+ * to block would waste a choice and a hand-over. So contenders stay listed until they have it. */
+static void lock_out_contenders(struct object *lock)
+{
+    for (struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next) {
+        const struct lock_request *request = rival->steps->lock_request;
+        if (request && !rival->suspended && request->deadline_ns == TIME_NEVER &&
+            !is_available(lock, request->shared)) {
+            struct suspension wait = lock_wait(lock, request);
+            thread_stop(rival, &wait);
+        }
+    }
+}
+
+/* On CPUs a sleeper wakes alone and may find the lock taken again, as on Linux. */
+static void wake_contenders(const struct object *lock)
+{
+    bool woke_writer = false;
+    for (struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next) {
+        const struct lock_request *request = rival->steps->lock_request;
+        if (!request || !is_available(lock, request->shared))
+            continue;
+        bool one_at_a_time =
+            !machine.scheduler.skips_futile_turns && !request->shared && !request->spins;
+        if (rival->suspended && !(one_at_a_time && woke_writer))
+            thread_wake(rival, lock->address);
+        woke_writer |= one_at_a_time;
+    }
+}
+
+static void contend(struct thread *thread, struct object *lock, const struct lock_request *request,
+                    bool may_offer)
+{
+    bool waits = request->deadline_ns > machine.now;
+    if (!machine.scheduler.skips_futile_turns || !waits) {
+        if (may_offer)
+            step_offer(thread, step_call_cost(thread));
+        may_offer = false;
+    }
+    if (!waits || (!may_offer && is_available(lock, request->shared)))
+        return;
+
+    thread->steps->lock_request = request;
+    wait_list_add(&lock->waiters, thread);
+    if (may_offer && is_available(lock, request->shared))
+        step_offer(thread, 0);
+    struct suspension wait = lock_wait(lock, request);
+    while (!is_available(lock, request->shared) && step_wait(thread, &wait)) {
+    }
+    wait_list_remove(thread);
+    thread->steps->lock_request = NULL;
+    thread->suspension.what = NULL;
+}
+
+bool engine_lock(const void *address, const struct lock_request *request)
+{
+    struct thread *thread = step_announce(STEP_LOCK, (uintptr_t)address, 0, ORDER_ACQUIRE);
+    struct object *lock = object_at(address);
+    contend(thread, lock, request, !spin_poll(thread));
+    commit_on(thread, address);
+    struct cell *cell = cell_at(address);
+    bool taken = is_available(lock, request->shared);
+    observe_step(thread, taken, taken ? lock->releaser : lock->owner,
+                 taken ? lock->released_at : 0);
+    if (!taken) {
+        spin_note_read(thread, cell, lock->address);
+        if (request->deadline_ns)
+            spin_progress(thread);
+        return false;
+    }
+
+    machine.now = time_max(machine.now, lock->stored_ns);
+    order_acquire(thread, &lock->released);
+    if (request->shared) {
+        lock->readers++;
+        lock->last_reader = thread->step.thread;
+    } else {
+        lock->owner = thread->step.thread;
+        order_acquire(thread, &lock->released_by_readers);
+    }
+    thread->spin->locks++;
+    if (machine.scheduler.skips_futile_turns)
+        lock_out_contenders(lock);
+    return true;
+}
+
+void engine_unlock(const void *address)
+{
+    struct thread *thread = step_announce(STEP_UNLOCK, (uintptr_t)address, 0, ORDER_RELEASE);
+    step_offer(thread, step_call_cost(thread));
+    commit_on(thread, address);
+    observe_step(thread, 0, NO_THREAD, 0);
+    struct cell *cell = cell_at(address);
+    struct object *lock = cell_object(cell, (uintptr_t)address);
+    if (lock->owner != NO_THREAD) {
+        lock->owner = NO_THREAD;
+        order_release_also(thread, &lock->released);
+    } else if (lock->readers) {
+        lock->readers--;
+        order_release_also(thread, &lock->released_by_readers);
+    }
+    lock->releaser = thread->step.thread;
+    lock->released_at = machine_epoch();
+    lock->stored_ns = machine.now;
+    spin_note_unlock(thread);
+    cell_changed(cell);
+    wake_contenders(lock);
+}
+
+void engine_lock_abandon(const void *address)
+{
+    struct cell *cell = cell_even_if_freed(address);
+    struct object *lock = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
+    if (!lock || lock->owner == NO_THREAD)
+        return;
+    struct thread *owner = machine_thread(lock->owner);
+    if (owner->state == THREAD_ENDED)
+        stamp_merge(&lock->released, &owner->order->ended);
+    else
+        order_release_also(owner, &lock->released);
+    lock->releaser = lock->owner;
+    lock->owner = NO_THREAD;
+    engine_memory_changed(address, 1);
+    wake_contenders(lock);
+}
+
+uint32_t engine_lock_owner(const void *address)
+{
+    return object_at(address)->owner;
+}
+
+bool engine_lock_is_held(const void *address)
+{
+    return !is_available(object_at(address), false);
+}
+
+void engine_step(enum step_kind kind, const void *address)
+{
+    struct thread *thread = step_announce(kind, (uintptr_t)address, 0, ORDER_RELAXED);
+    if (kind != STEP_WAIT)
+        spin_progress(thread);
+    if (kind != STEP_WAIT || !spin_poll(thread))
+        step_offer(thread, step_call_cost(thread));
+    commit_on(thread, address);
+    observe_step(thread, 0, NO_THREAD, 0);
+    if (!address)
+        return;
+    struct cell *cell = cell_at(address);
+    if (kind == STEP_WAIT)
+        spin_note_read(thread, cell, (uintptr_t)address);
+}
+
+void engine_progress(void)
+{
+    spin_progress(machine.current);
+}
+
+bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns)
+{
+    struct thread *thread = machine.current;
+    if (machine.access_pending)
+        step_finish_access();
+    thread->step.kind = STEP_RESUME;
+    thread->step.address = (uintptr_t)address;
+    thread->steps->waker = NO_THREAD;
+    bool woken = step_wait(thread, &(struct suspension){.state = THREAD_BLOCKED,
+                                                        .what = what,
+                                                        .deadline_ns = deadline_ns,
+                                                        .list = &object_at(address)->waiters,
+                                                        .awaited = awaited});
+    step_commit(thread, woken);
+    observe_step(thread, woken, thread->steps->waker, woken ? thread->steps->woken_at : 0);
+    return woken;
+}
+
+static struct thread *choose_waiter(const struct wait_list *waiters)
+{
+    struct thread *waiter = waiters->first;
+    for (uint64_t passed = machine.scheduler.choose_waiter(waiters->count); passed; passed--)
+        waiter = waiter->wait_next;
+    return waiter;
+}
+
+uint32_t engine_wake(const void *address, uint32_t count)
+{
+    struct thread *thread = machine.current;
+    struct cell *cell = cell_even_if_freed(address);
+    spin_progress(thread);
+    if (!cell)
+        return 0;
+    struct object *object = cell_object(cell, (uintptr_t)address);
+    object->releaser = thread->step.thread;
+    cell_changed(cell);
+
+    struct wait_list *waiters = &object->waiters;
+    bool all = count >= waiters->count;
+    uint32_t woken = 0;
+    for (; woken < count && waiters->first && !waiters->first->steps->lock_request; woken++) {
+        struct thread *waiter = all ? waiters->first : choose_waiter(waiters);
+        waiter->steps->waker = thread->step.thread;
+        waiter->steps->woken_at = machine_epoch();
+        thread_wake(waiter, object->address);
+    }
+    return woken;
+}
+
+void engine_release(const void *address)
+{
+    order_release_also(machine.current, &object_at(address)->released);
+}
+
+void engine_acquire(const void *address)
+{
+    const struct cell *cell = cell_even_if_freed(address);
+    const struct object *object = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
+    if (object)
+        order_acquire(machine.current, &object->released);
+}

@@ -1,0 +1,17 @@
+/* Whom a waiting thread waits for, and why that thread has not answered.  */
+#ifndef A5DES_ENGINE_WAIT_DIAGNOSIS_H
+#define A5DES_ENGINE_WAIT_DIAGNOSIS_H
+
+#include "engine/schedule/thread.h"
+
+/* NO_THREAD when the thread waits for nobody, or for nobody that we can name. */
+uint32_t diagnosis_awaited(const struct thread *thread, bool *certain);
+void diagnosis_describe_wait(const struct thread *thread, struct wait_info *wait);
+/* The running thread has given up its wait. */
+void diagnosis_note_expired_wait(const struct thread *thread, const char *what);
+void diagnosis_note_expired_spin(const struct thread *thread);
+
+void diagnosis_reset(void);
+void diagnosis_fill_result(struct run_result *result); /* after the verdict's part */
+
+#endif
