@@ -40,5 +40,6 @@ target_link_options(a5des_commands INTERFACE LINKER:--exclude-libs,ALL)
 
 add_executable(a5des a5des/main.c)
 target_link_libraries(a5des PRIVATE a5des_commands)
+add_dependencies(a5des a5des-cc a5des-c++)
 
 add_subdirectory(bench)

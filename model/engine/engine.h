@@ -29,6 +29,8 @@ struct guest_layer {
     void (*process_ended)(uint32_t process);
     /* Adds the free and the allocation to a use-after-free, with engine_add_evidence. */
     void (*explain_freed)(uintptr_t address);
+    /* Whether the guest means the running step's race with an earlier access. May be NULL. */
+    bool (*tolerates_race)(const struct step *step, const struct evidence *earlier);
 };
 
 struct process_spec {

@@ -55,6 +55,9 @@ void engine_read(const void *address, size_t size);
 void engine_write(void *address, size_t size);
 void engine_volatile_read(const void *address, size_t size);
 void engine_volatile_write(void *address, size_t size);
+/* The same for an access that acquires, and one that releases, under every memory model. */
+void engine_ordered_read(const void *address, size_t size);
+void engine_ordered_write(void *address, size_t size);
 
 /* A step each; they do the access. The size is 1, 2, 4, 8 or 16. */
 __extension__ typedef unsigned __int128 engine_word;
@@ -76,6 +79,8 @@ engine_word engine_compare_exchange(void *address, size_t size, engine_word expe
                                     engine_word desired, enum step_order success,
                                     enum step_order failure);
 void engine_fence(enum step_order order);
+/* Makes the latest step a full fence as well, as x86's locked instructions are. */
+void engine_order_fully(void);
 
 /* Steps; they do the work, as a read of the source and a write of the target. */
 void engine_copy(void *target, const void *source, size_t size);
@@ -135,6 +140,7 @@ int64_t engine_clock(void); /* a step */
 /* A step. Unlike a loop on engine_clock, a loop on this parks until the very moment. */
 bool engine_time_reached(int64_t deadline_ns);
 int64_t engine_cpu_time(bool whole_process); /* a step */
+void engine_spin_hint(void);                 /* a step: the CPU's pause, in a loop that waits */
 void engine_yield(void);                     /* a step */
 void engine_sleep(int64_t duration_ns);      /* a step */
 void engine_compute(int64_t duration_ns);    /* a step; TIME_NEVER computes for ever */

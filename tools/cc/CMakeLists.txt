@@ -1,6 +1,6 @@
 # The code that is linked into every guest. It takes none of this build's own flags, so that a
 # guest is the same whichever way a5des was built.
-file(GLOB support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp runtime/*.S)
 add_library(a5des_guest_support STATIC ${support})
 target_link_libraries(a5des_guest_support PRIVATE a5des_options)
 target_compile_options(a5des_guest_support PRIVATE
@@ -16,10 +16,17 @@ foreach(header a5des.h a5des-unobserved.h)
     ${PROJECT_BINARY_DIR}/include/a5des/${header} COPYONLY)
 endforeach()
 
+file(GLOB assembler CONFIGURE_DEPENDS assembler/*.c)
+add_executable(a5des_assembler ${assembler})
+target_include_directories(a5des_assembler PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(a5des_assembler PRIVATE a5des_options PkgConfig::GLIB)
+set_target_properties(a5des_assembler PROPERTIES
+  OUTPUT_NAME as RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des/assembler)
+
 add_library(a5des_cc_driver STATIC arguments.c driver.c libraries.c)
 target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB)
-add_dependencies(a5des_cc_driver a5des_guest_support)
+add_dependencies(a5des_cc_driver a5des_guest_support a5des_assembler)
 
 add_executable(a5des_guest_launcher launcher.c)
 target_link_libraries(a5des_guest_launcher PRIVATE a5des_cc_driver)
@@ -28,5 +35,14 @@ set_target_properties(a5des_guest_launcher PROPERTIES
 
 add_library(a5des_cc STATIC cc.c)
 target_link_libraries(a5des_cc PUBLIC a5des_cc_driver a5des_support)
+
+foreach(compiler "cc;CC_C" "c++;CC_CXX")
+  list(POP_FRONT compiler name language)
+  add_executable(a5des-${name} compiler.c)
+  target_compile_definitions(a5des-${name} PRIVATE LANGUAGE=${language})
+  target_link_libraries(a5des-${name} PRIVATE a5des_cc)
+endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/tools/cmake/toolchain.cmake
+  ${PROJECT_BINARY_DIR}/lib/a5des/toolchain.cmake COPYONLY)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/Guest.cmake)

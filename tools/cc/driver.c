@@ -66,6 +66,12 @@ static bool add_compiler(GPtrArray *command, enum cc_language language)
     return strstr(chosen, "clang") != NULL;
 }
 
+static void add_defaults(GPtrArray *command, const char *prefix)
+{
+    add_all(command, default_flags);
+    g_ptr_array_add(command, g_strdup_printf("-B%s/" CC_ASSEMBLER_FOLDER "/", prefix));
+}
+
 static void add_users_arguments(GPtrArray *command, const char *const *arguments)
 {
     for (const char *const *word = arguments; *word; word += arguments_width(word))
@@ -102,7 +108,7 @@ char **cc_translate(const char *prefix, enum cc_language language, const char *c
     GPtrArray *command = g_ptr_array_new();
     bool clang = add_compiler(command, language);
     if (request.has_input)
-        add_all(command, default_flags);
+        add_defaults(command, prefix);
     if (request.links)
         add_link(command, prefix, request.library);
     add_users_arguments(command, absorbed ? (const char *const *)absorbed : arguments);

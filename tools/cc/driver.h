@@ -8,6 +8,7 @@ enum cc_language { CC_C, CC_CXX };
 
 /* Relative to the installation's prefix. */
 #define CC_SUPPORT_ARCHIVE "lib/a5des/liba5des-guest.a"
+#define CC_ASSEMBLER_FOLDER "lib/a5des/assembler"
 
 /* The real compiler's command, for g_strfreev. `prefix` holds lib/a5des and include/a5des. The
  * compiler is $A5DES_CC or $A5DES_CXX, by default gcc or g++. */

@@ -15,24 +15,28 @@ static const char *const forced_flags[] = {
     /* A memcpy that the compiler expands gets no hook. */
     "-fno-builtin", "-U_FORTIFY_SOURCE",
     /* The canary is the host's, and differs from run to run. */
-    "-fno-stack-protector", NULL};
+    "-fno-stack-protector",
+    /* Our assembler knows a compiler's output by its .ident. */
+    "-fident", NULL};
 
-static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h", NULL};
+/* Of our own assembler (assembler/main.c), which takes it off the real one's command. */
+#define ASSEMBLER_UNOBSERVED "--a5des-unobserved"
+
+static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h",
+                                               "-Wa," ASSEMBLER_UNOBSERVED, NULL};
 
 static const char *const gcc_flags[] = {
     "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan",
     "-mstringop-strategy=libcall",
     /* Merging or splitting code would report a step at another step's line. */
-    "-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-partial-inlining",
-    /* The time-stamp counter is the real clock. */
-    ("-D__builtin_ia32_rdtsc()=__extension__({ extern unsigned long long __a5des_ticks(void) "
-     "__asm__(\"a5des_now\"); __a5des_ticks(); })"),
-    NULL};
+    "-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-partial-inlining", NULL};
 
 static const char *const clang_flags[] = {
     "-mllvm", "-tsan-distinguish-volatile=1", "-mllvm", "-tsan-instrument-read-before-write=1",
     "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize-link-runtime", "-Qunused-arguments",
     /* Calls that it merges, such as two of abort, have no line at all. */
-    "-mllvm", "-enable-tail-merge=false", NULL};
+    "-mllvm", "-enable-tail-merge=false",
+    /* Its output must pass through our assembler. */
+    "-fno-integrated-as", NULL};
 
 #endif

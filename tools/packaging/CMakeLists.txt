@@ -45,7 +45,7 @@ configure_file(a5des-core.pc.in a5des-core.pc @ONLY)
 
 # The command finds its files from its own path, so these folders are fixed, and any prefix does.
 set(made ${CMAKE_CURRENT_BINARY_DIR})
-install(TARGETS a5des a5des-native DESTINATION bin)
+install(TARGETS a5des a5des-cc a5des-c++ a5des-native DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/a5des DESTINATION include)
 install(DIRECTORY ${share} DESTINATION share REGEX "/a5des/(platforms|scenarios)$" EXCLUDE)

@@ -30,12 +30,16 @@ void race_found(const struct thread *thread, const struct access *earlier, uintp
         return;
 
     uint32_t mask = access_mask(earlier);
-    engine_add_evidence(&(struct evidence){.role = earlier_role(earlier),
-                                           .thread = other->step.thread,
-                                           .step_index = earlier->epoch,
-                                           .address = word + (uintptr_t)__builtin_ctz(mask),
-                                           .size = (size_t)__builtin_popcount(mask),
-                                           .stack = {.count = pc != 0, .pc = {pc}}});
+    struct evidence evidence = {.role = earlier_role(earlier),
+                                .thread = other->step.thread,
+                                .step_index = earlier->epoch,
+                                .address = word + (uintptr_t)__builtin_ctz(mask),
+                                .size = (size_t)__builtin_popcount(mask),
+                                .stack = {.count = pc != 0, .pc = {pc}}};
+    const struct guest_layer *guests = machine.spec->guests;
+    if (guests->tolerates_race && guests->tolerates_race(&thread->step, &evidence))
+        return;
+    engine_add_evidence(&evidence);
     verdict_fail_step(VERDICT_DATA_RACE, STATUS_DATA_RACE,
                       "nothing orders a %s by %s after an %s by %s",
                       step_kind_name(thread->step.kind), thread_name(machine.current),

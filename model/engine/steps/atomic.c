@@ -282,11 +282,11 @@ engine_word engine_compare_exchange(void *address, size_t size, engine_word expe
     return found;
 }
 
-void engine_volatile_read(const void *address, size_t size)
+ALWAYS_INLINE void announce_load(const void *address, size_t size, enum step_order order)
 {
     if (!access_is_step(address, size))
         return;
-    struct site site = take_step(STEP_LOAD, address, size, ORDER_RELAXED);
+    struct site site = take_step(STEP_LOAD, address, size, order);
     struct thread *thread = site.thread;
     enum cached cached =
         thread->cache ? access_cache(thread, site.address, size, false) : NOT_CACHED;
@@ -300,25 +300,50 @@ void engine_volatile_read(const void *address, size_t size)
     } else {
         if (machine.tells_sources)
             tell_value(&site, value, past);
-        acquire_from(&site, past, ORDER_RELAXED);
+        acquire_from(&site, past, order);
     }
     finish_load(&site, past);
 }
 
-void engine_volatile_write(void *address, size_t size)
+ALWAYS_INLINE void announce_store(void *address, size_t size, enum step_order order)
 {
     /* After a release fence, even a store to a private stack may publish something. */
-    bool publishes =
-        machine.current->order->fenced.clock && size && is_guest_address((uintptr_t)address);
+    bool publishes = (releases(order) || machine.current->order->fenced.clock) && size &&
+                     is_guest_address((uintptr_t)address);
     if (!publishes && !access_is_step(address, size))
         return;
-    struct site site = take_step(STEP_STORE, address, size, ORDER_RELAXED);
+    struct site site = take_step(STEP_STORE, address, size, order);
     if (!site.thread->cache || !access_cache(site.thread, site.address, size, true))
         note_store(&site, false);
     if (machine.observer)
         observe_write_later(site.thread);
-    release_into(&site, ORDER_RELAXED, false);
+    release_into(&site, order, false);
     finish_store(&site, true);
+}
+
+void engine_volatile_read(const void *address, size_t size)
+{
+    announce_load(address, size, ORDER_RELAXED);
+}
+
+void engine_volatile_write(void *address, size_t size)
+{
+    announce_store(address, size, ORDER_RELAXED);
+}
+
+void engine_ordered_read(const void *address, size_t size)
+{
+    announce_load(address, size, ORDER_ACQUIRE);
+}
+
+void engine_ordered_write(void *address, size_t size)
+{
+    announce_store(address, size, ORDER_RELEASE);
+}
+
+void engine_order_fully(void)
+{
+    stale_full_fence(machine.current);
 }
 
 void engine_fence(enum step_order order)

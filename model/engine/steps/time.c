@@ -81,6 +81,20 @@ static void commit_quietly(struct thread *thread, int64_t duration_ns)
     observe_step(thread, (uint64_t)duration_ns, NO_THREAD, 0);
 }
 
+/* It changes nothing, so it is no switch point either. */
+void engine_spin_hint(void)
+{
+    enum { PAUSE_NS = 30 }; /* x86's takes from about 10 to about 140 cycles, by the model */
+    struct thread *thread = step_announce(STEP_COMPUTE, 0, 0, ORDER_RELAXED);
+    if (!spin_poll(thread)) {
+        if (machine.scheduler.times_every_step || machine.now >= horizon.time_ns)
+            step_offer(thread, PAUSE_NS);
+        else
+            step_pass(thread, PAUSE_NS);
+    }
+    commit_quietly(thread, PAUSE_NS);
+}
+
 void engine_yield(void)
 {
     struct thread *thread = step_announce(STEP_YIELD, 0, 0, ORDER_RELAXED);

@@ -1,16 +1,20 @@
 /* The compiler's hooks for plain and volatile accesses. Each runs just before its access. */
+#include "guest/hooks/tolerated.h"
 #include "guest/libc/calls.h"
 
-#define ACCESS_HOOK(kind, size)                                                                    \
+#define ACCESS_HOOK(kind, ordered_kind, size)                                                      \
     static void kind##size(void *address)                                                          \
     {                                                                                              \
-        engine_##kind(address, size);                                                              \
+        if (is_lock_word(address))                                                                 \
+            engine_##ordered_kind(address, size);                                                  \
+        else                                                                                       \
+            engine_##kind(address, size);                                                          \
     }
 #define ACCESS_HOOKS(size)                                                                         \
-    ACCESS_HOOK(read, size)                                                                        \
-    ACCESS_HOOK(write, size)                                                                       \
-    ACCESS_HOOK(volatile_read, size)                                                               \
-    ACCESS_HOOK(volatile_write, size)
+    ACCESS_HOOK(read, ordered_read, size)                                                          \
+    ACCESS_HOOK(write, ordered_write, size)                                                        \
+    ACCESS_HOOK(volatile_read, ordered_read, size)                                                 \
+    ACCESS_HOOK(volatile_write, ordered_write, size)
 
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
@@ -40,23 +44,10 @@ static void update_virtual_table(void **address, const void *table)
         engine_write(address, sizeof *address);
 }
 
-static void happens_before(const char *file, int line, const void *object)
-{
-    (void)file, (void)line;
-    engine_release(object);
-}
-
-static void happens_after(const char *file, int line, const void *object)
-{
-    (void)file, (void)line;
-    engine_acquire(object);
-}
-
 #define ACCESS_IMPORT(name) IMPORT_AS("__tsan_" #name " __tsan_unaligned_" #name, name, GATE_VOID)
 #define ACCESS_IMPORTS(size)                                                                       \
     ACCESS_IMPORT(read##size), ACCESS_IMPORT(write##size), ACCESS_IMPORT(volatile_read##size),     \
         ACCESS_IMPORT(volatile_write##size)
-#define IGNORED_HOOK(name) IMPORT_AS(#name, import_succeed, GATE_VOID),
 
 const struct import hook_imports[] = {
     ACCESS_IMPORTS(1),
@@ -68,10 +59,5 @@ const struct import hook_imports[] = {
     IMPORT_AS("__tsan_write_range", write_range, GATE_VOID),
     IMPORT_AS("__tsan_vptr_read", read8, GATE_VOID),
     IMPORT_AS("__tsan_vptr_update", update_virtual_table, GATE_VOID),
-    IMPORT_AS("__tsan_acquire", engine_acquire, GATE_VOID),
-    IMPORT_AS("__tsan_release", engine_release, GATE_VOID),
-    IMPORT_AS("AnnotateHappensBefore", happens_before, GATE_VOID),
-    IMPORT_AS("AnnotateHappensAfter", happens_after, GATE_VOID),
-#include "guest/hooks/ignored_hooks.h"
     {0},
 };

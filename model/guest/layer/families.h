@@ -1,12 +1,14 @@
 /* The families of calls, a line each. FAMILY(NAME) stands for a table NAME_imports of struct
  * import, which some file of libc/ or hooks/ defines. */
 FAMILY(a5des)
+FAMILY(annotation)
 FAMILY(atomic)
 FAMILY(c11)
 FAMILY(clock)
 FAMILY(environment)
 FAMILY(exit)
 FAMILY(hook)
+FAMILY(instruction)
 FAMILY(language)
 FAMILY(locale)
 FAMILY(lock)

@@ -1,4 +1,5 @@
 /* Puts the parts of the guest layer together, for the engine and for the loader. */
+#include "guest/hooks/tolerated.h"
 #include "guest/libc/calls.h"
 #include "guest/loader/image.h"
 
@@ -23,6 +24,7 @@ static void begin_run(void)
     image_begin_run();
     heap_begin_run();
     mappings_begin_run();
+    tolerated_begin_run();
 }
 
 /* Not in begin_run, since only a run under way can be ended for lack of room. */
@@ -51,4 +53,5 @@ static void process_ended(uint32_t number)
         robust_mutexes_abandon(process_find(number), NULL);
 }
 
-const struct guest_layer guest_layer = {begin_run, run_main, process_ended, heap_explain};
+const struct guest_layer guest_layer = {begin_run, run_main, process_ended, heap_explain,
+                                        tolerates_race};

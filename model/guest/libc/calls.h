@@ -72,5 +72,7 @@ __attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, .
 ssize_t sim_getrandom(void *buffer, size_t size);
 pid_t sim_getpid(void);
 pid_t sim_gettid(void);
+long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                 uintptr_t fifth, uintptr_t sixth);
 
 #endif

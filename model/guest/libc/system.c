@@ -97,8 +97,8 @@ static int sim_prctl(int option, const char *argument)
     return sim_pthread_setname_np(sim_pthread_self(), name);
 }
 
-static long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third,
-                        uintptr_t fourth, uintptr_t fifth, uintptr_t sixth)
+long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                 uintptr_t fifth, uintptr_t sixth)
 {
     (void)fifth;
     switch (number) {

@@ -40,6 +40,23 @@ ALIAS(release, nothing)
 #include "guest/hooks/ignored_hooks.h"
 IGNORED_HOOK(AnnotateHappensBefore)
 IGNORED_HOOK(AnnotateHappensAfter)
+IGNORED_HOOK(AnnotateBenignRace)
+IGNORED_HOOK(AnnotateBenignRaceSized)
+IGNORED_HOOK(AnnotateIgnoreReadsBegin)
+IGNORED_HOOK(AnnotateIgnoreReadsEnd)
+IGNORED_HOOK(AnnotateIgnoreWritesBegin)
+IGNORED_HOOK(AnnotateIgnoreWritesEnd)
+IGNORED_HOOK(__tsan_ignore_thread_begin)
+IGNORED_HOOK(__tsan_ignore_thread_end)
+
+static void *any_fiber(void)
+{
+    static char fiber;
+    return &fiber;
+}
+
+__attribute__((weak, alias("any_fiber"))) void *__tsan_create_fiber(void);
+__attribute__((weak, alias("any_fiber"))) void *__tsan_get_current_fiber(void);
 
 #define UPDATE(bits, type, name, result)                                                           \
     type __tsan_atomic##bits##_##name(volatile type *address, type operand)                        \
