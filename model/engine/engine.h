@@ -114,6 +114,10 @@ const struct platform *engine_platform(void);
  * until the next call. */
 const struct run_result *engine_run(const struct run_spec *spec);
 
+/* From now on, a run ends as LIMIT_TIME_BUDGET within milliseconds of CPU time once `condition`
+ * holds. It is also asked from a signal handler. NULL lets runs go on. */
+void engine_stop_when(bool (*condition)(void));
+
 /* The threads, processes and names of the run so far, for an observer or a debugger. */
 const struct run_result *engine_snapshot(void);
 

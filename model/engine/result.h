@@ -31,6 +31,7 @@ enum limit_kind {
     LIMIT_STEPS,
     LIMIT_UNSUPPORTED_CALL,
     LIMIT_STEPLESS_LOOP,
+    LIMIT_TIME_BUDGET, /* see engine_stop_when */
 };
 
 enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 16 };
@@ -146,6 +147,7 @@ struct run_result {
     int64_t virtual_ns;
     uint64_t steps;
     uint64_t handovers; /* switches between actors */
+    uint32_t threads_started;
     bool physical;
     enum memory_model memory;
     uint32_t quota_millicpus; /* of the first host; 0 for none */

@@ -32,7 +32,7 @@ static int perform(const struct command *command, const char *const *words)
     struct problem problem;
     struct arguments arguments;
     int status = STATUS_OK;
-    if (!arguments_parse(&arguments, command, words, &problem))
+    if (!arguments_parse(&arguments, command, commands, words, &problem))
         status = command_refuse(&problem);
     else if (option_given(&arguments, "help"))
         help_print_command(command, stdout);

@@ -5,6 +5,7 @@
 #include "engine/schedule/machine.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/verdict.h"
+#include "engine/steps/stepping.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -72,6 +73,9 @@ static void on_cpu_tick(int number, siginfo_t *info, void *context)
     static int stepless_ticks;
     (void)number;
     (void)info;
+    bool must_stop = step_must_stop();
+    if (must_stop)
+        step_alarm_at = 0;
     if (!machine.current || steps != machine.steps || digest != machine.digest) {
         steps = machine.steps;
         digest = machine.digest;
@@ -79,6 +83,11 @@ static void on_cpu_tick(int number, siginfo_t *info, void *context)
         return;
     }
     struct interrupted at = arch_interrupted(context);
+    if (must_stop && is_guest_code(at.pc)) {
+        struct evidence evidence = interrupted_at(at, "runs");
+        verdict_note_limit(LIMIT_TIME_BUDGET);
+        verdict_fail_at(VERDICT_LIMIT, STATUS_TIMED_OUT, &evidence, STOPPED_MESSAGE);
+    }
     /* Library code may hold a lock or the heap, so it is given much longer to come back. */
     int limit = is_guest_code(at.pc) ? STEPLESS_TICKS_MAX : 4 * STEPLESS_TICKS_MAX;
     /* An optimiser makes that of a wait on a plain flag. Nothing is gained by watching longer. */

@@ -64,8 +64,7 @@ void engine_output(int descriptor, const char *text, size_t size)
         engine_fail(VERDICT_LIMIT, 1, "more than %d MiB of output", ENGINE_OUTPUT_BYTES_MAX >> 20);
     spin_progress(machine.current);
     append(&output, text, size);
-    for (size_t i = 0; i < size; i++)
-        machine.digest = hash_mix(machine.digest, (uint8_t)text[i]);
+    /* The text stays out of the digest: it holds paths, which differ from build to build. */
     observe_event((struct trace_event){
         .kind = TRACE_OUTPUT, .text = text, .value = size, .other = (uint32_t)descriptor});
 }

@@ -123,6 +123,7 @@ static struct run_result *fill_result(bool in_detail)
     diagnosis_fill_result(&result);
     runner_fill_result(&result);
     notes_fill_result(&result);
+    result.threads_started = machine.threads.count;
     result.thread_count = result.cpu_count = 0;
     if (in_detail) {
         list_threads(&result);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 uint64_t step_alarm_at;
+static bool (*stop_condition)(void);
 
 void step_finish_access(void)
 {
@@ -22,12 +23,29 @@ static uint64_t steps_max(void)
     return wanted < UINT32_MAX ? wanted : UINT32_MAX - 1;
 }
 
+void engine_stop_when(bool (*condition)(void))
+{
+    stop_condition = condition;
+}
+
+bool step_must_stop(void)
+{
+    return stop_condition && stop_condition();
+}
+
 void step_alarm(void)
 {
     uint64_t limit = steps_max(), stop = machine.spec->break_at_step;
     if (machine.steps > limit) {
         machine.steps = limit;
         engine_reach_limit(LIMIT_STEPS, STATUS_TIMED_OUT, "more than %" PRIu64 " steps", limit);
+    }
+    if (step_must_stop()) {
+        step_alarm_at = 0;
+        if (machine.steps == 0)
+            return;
+        machine.steps--; /* as a limit on steps does, so that one repeats this run */
+        engine_reach_limit(LIMIT_TIME_BUDGET, STATUS_TIMED_OUT, STOPPED_MESSAGE);
     }
     if (stop && machine.steps == stop)
         engine_debug_break();

@@ -30,6 +30,8 @@ extern uint64_t step_alarm_at; /* the step that reaches the limit or the debugge
 void time_reset(void);
 void step_finish_access(void);
 void step_alarm(void);
+bool step_must_stop(void); /* see engine_stop_when */
+#define STOPPED_MESSAGE "the time budget ran out before the run ended"
 void step_visit_stack(uintptr_t address); /* another thread's */
 
 /* Blocks within a step; notes a wait that its deadline ends. Gives whether it was woken. */

@@ -33,9 +33,10 @@ static const struct option_info *find_option(const struct command *command, cons
     return NULL;
 }
 
-static bool refuse_unknown(const struct command *command, const char *word, const char *name,
+static bool refuse_unknown(const struct arguments *arguments, const char *word, const char *name,
                            struct problem *problem)
 {
+    const struct command *command = arguments->command;
     g_autoptr(GPtrArray) options = list_options(command);
     g_autofree const char **names = g_new0(const char *, options->len + 1);
     for (guint i = 0; i < options->len; i++)
@@ -43,7 +44,7 @@ static bool refuse_unknown(const struct command *command, const char *word, cons
 
     problem_set(problem, NOWHERE, "%s has no option \"%s\"", command->name, word);
     const char *nearest = nearest_name(name, names);
-    const struct command *const *owner = commands;
+    const struct command *const *owner = arguments->all_commands;
     while (*owner && (*owner == command || !find_option(*owner, name, 0)))
         owner++;
     if (nearest && *owner && strcmp(nearest, name) != 0)
@@ -91,7 +92,7 @@ static bool parse_option(struct arguments *arguments, const char *const **cursor
         value = word[2] ? word + 2 + (word[2] == '=') : NULL;
     }
     if (!info)
-        return refuse_unknown(arguments->command, spelling, name, problem);
+        return refuse_unknown(arguments, spelling, name, problem);
     if (!info->value && value)
         return problem_set(problem, NOWHERE, "--%s takes no value", info->name);
     if (!info->value)
@@ -126,11 +127,13 @@ static bool check_operands(const struct arguments *arguments, struct problem *pr
 }
 
 bool arguments_parse(struct arguments *arguments, const struct command *command,
-                     const char *const *words, struct problem *problem)
+                     const struct command *const *all_commands, const char *const *words,
+                     struct problem *problem)
 {
     size_t count = g_strv_length((char **)words);
     *arguments = (struct arguments){
         .command = command,
+        .all_commands = all_commands,
         .words = words,
         .operands = g_new0(const char *, count),
         .guest_arguments = words + count,

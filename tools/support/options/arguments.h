@@ -9,7 +9,8 @@ extern const struct option_info help_option;
 /* `words` is the whole line, ending with NULL; the command's own words begin at the third.
  * Clear `arguments` afterwards, whatever the outcome. */
 bool arguments_parse(struct arguments *arguments, const struct command *command,
-                     const char *const *words, struct problem *problem);
+                     const struct command *const *all_commands, const char *const *words,
+                     struct problem *problem);
 void arguments_clear(struct arguments *arguments);
 
 /* Refuses `option` unless one of `others`, which end with NULL, is given too. */

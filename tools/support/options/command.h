@@ -53,7 +53,8 @@ struct given_option {
 /* A parsed command line. Each list of words ends with NULL. */
 struct arguments {
     const struct command *command;
-    const char *const *words; /* the whole line, from the program's name */
+    const struct command *const *all_commands; /* to say whose a stray option is */
+    const char *const *words;                  /* the whole line, from the program's name */
     const char **operands;
     uint32_t operand_count;
     const char *const *guest_arguments;
