@@ -1,4 +1,5 @@
 /* Clocks, sleeps and the calendar. All time is virtual, and the time zone is UTC. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
 #include <sys/resource.h>
@@ -29,8 +30,24 @@ static bool clock_start(clockid_t clock, int64_t *start_s)
     }
 }
 
+/* Nearly every time lies on its caller's stack, where a step would only slow loops on the clock. */
+static bool is_local(const void *address)
+{
+    uintptr_t begin = 0, end = 0;
+    engine_thread_stack(engine_thread(), &begin, &end);
+    return (uintptr_t)address - begin < end - begin;
+}
+
+static void observe_result(void *address, size_t size)
+{
+    if (!is_local(address))
+        observe_write(address, size);
+}
+
 static bool is_valid(const struct timespec *time)
 {
+    if (!is_local(time))
+        observe_read(time, sizeof *time);
     return time->tv_nsec >= 0 && time->tv_nsec < SECOND_NS;
 }
 
@@ -70,6 +87,7 @@ int sim_clock_gettime(clockid_t clock, struct timespec *time)
         now_ns = engine_clock();
     else
         return fail_with(EINVAL);
+    observe_result(time, sizeof *time);
     *time = (struct timespec){start_s + now_ns / SECOND_NS, now_ns % SECOND_NS};
     return 0;
 }
@@ -78,7 +96,7 @@ static int sim_clock_getres(clockid_t clock, struct timespec *resolution)
 {
     (void)clock;
     if (resolution)
-        *resolution = (struct timespec){0, 1};
+        OBSERVED_STORE(resolution, ((struct timespec){0, 1}));
     return 0;
 }
 
@@ -90,18 +108,22 @@ static struct timeval timeval_of(int64_t start_s, int64_t time_ns)
 static int sim_gettimeofday(struct timeval *time, struct timezone *zone)
 {
     struct timeval now = timeval_of(REALTIME_START_S, engine_clock());
-    if (time)
+    if (time) {
+        observe_result(time, sizeof *time);
         *time = now;
+    }
     if (zone)
-        *zone = (struct timezone){0};
+        OBSERVED_STORE(zone, (struct timezone){0});
     return 0;
 }
 
 static time_t sim_time(time_t *result)
 {
     time_t now = REALTIME_START_S + engine_clock() / SECOND_NS;
-    if (result)
+    if (result) {
+        observe_result(result, sizeof *result);
         *result = now;
+    }
     return now;
 }
 
@@ -186,6 +208,8 @@ static int sim_select(int count, const void *reads, const void *writes, const vo
 
 static struct tm *sim_gmtime_r(const time_t *time, struct tm *parts)
 {
+    observe_read(time, sizeof *time);
+    observe_write(parts, sizeof *parts);
     if (!gmtime_r(time, parts)) {
         fail_with(EOVERFLOW);
         return NULL;
@@ -201,20 +225,28 @@ static struct tm *sim_gmtime(const time_t *time)
 
 static time_t sim_timegm(struct tm *parts)
 {
+    observe_write(parts, sizeof *parts);
     time_t time = timegm(parts);
     parts->tm_zone = time_zone_name();
     return time;
 }
 
+static char *sim_asctime_r(const struct tm *parts, char *text)
+{
+    observe_read(parts, sizeof *parts);
+    observe_write(text, sizeof "Wed Jan  1 00:00:00 2025\n");
+    return asctime_r(parts, text);
+}
+
 static char *sim_asctime(const struct tm *parts)
 {
-    return asctime_r(parts, libc_locals()->text);
+    return sim_asctime_r(parts, libc_locals()->text);
 }
 
 static char *sim_ctime_r(const time_t *time, char *text)
 {
     struct tm parts;
-    return gmtime_r(time, &parts) ? asctime_r(&parts, text) : NULL;
+    return sim_gmtime_r(time, &parts) ? sim_asctime_r(&parts, text) : NULL;
 }
 
 static char *sim_ctime(const time_t *time)
@@ -240,6 +272,7 @@ const struct import clock_imports[] = {
     IMPORT_AS("gmtime_r localtime_r", sim_gmtime_r, GATE_VALUE),
     IMPORT_AS("gmtime localtime", sim_gmtime, GATE_VALUE),
     IMPORT_AS("timegm mktime", sim_timegm, GATE_VALUE),
+    IMPORT(asctime_r),
     IMPORT(asctime),
     IMPORT(ctime),
     IMPORT(ctime_r),

@@ -17,13 +17,15 @@ static char **find_variable(const char *name, size_t length)
 
 static char *sim_getenv(const char *name)
 {
-    size_t length = strlen(name);
+    size_t length = observe_string(name);
     char *entry = *find_variable(name, length);
     return entry ? entry + length + 1 : NULL;
 }
 
 static int sim_putenv(char *setting)
 {
+    observe_string(setting);
+    engine_progress();
     char ***list = &this_process()->globals->environment;
     char **entry = find_variable(setting, strcspn(setting, "="));
     if (!*entry) {
@@ -41,10 +43,11 @@ static int sim_putenv(char *setting)
 
 static int sim_setenv(const char *name, const char *value, int overwrite)
 {
-    if (!name || !*name || strchr(name, '='))
+    if (!name || !observe_string(name) || strchr(name, '='))
         return fail_with(EINVAL);
     if (!overwrite && sim_getenv(name))
         return 0;
+    observe_string(value);
     char *setting =
         heap_allocate(strlen(name) + strlen(value) + 2, HEAP_ALIGNMENT, BLOCK_INTERNAL, false);
     stpcpy(stpcpy(stpcpy(setting, name), "="), value);
@@ -53,7 +56,8 @@ static int sim_setenv(const char *name, const char *value, int overwrite)
 
 static int sim_unsetenv(const char *name)
 {
-    for (char **entry = find_variable(name, strlen(name)); *entry; entry++)
+    engine_progress();
+    for (char **entry = find_variable(name, observe_string(name)); *entry; entry++)
         entry[0] = entry[1];
     return 0;
 }
@@ -106,6 +110,7 @@ static int next_option(int count, char **arguments, const struct option_syntax *
     opterr = 0;
     optind = 0;
     scan->calls++;
+    engine_progress();
     for (int call = 0; call < scan->calls; call++)
         option = scan_once(count - skipped, arguments + skipped, syntax);
     globals->option_index = scan->index_given = optind + skipped;

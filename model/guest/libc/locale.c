@@ -1,4 +1,5 @@
 /* The "C" locale, which is the only one, with its tables copied to where guests may see them. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
 #include <ctype.h>
@@ -74,7 +75,7 @@ static const void *upper_table(void)
 
 static bool names_c_locale(const char *name)
 {
-    return !*name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;
+    return !observe_string(name) || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;
 }
 
 static const char *sim_setlocale(int category, const char *name)
@@ -111,11 +112,21 @@ static char *sim_nl_langinfo(nl_item item)
 
 static size_t sim_strftime(char *text, size_t size, const char *format, const struct tm *parts)
 {
+    /* Only the text itself counts as written, so it is made elsewhere first. */
+    observe_string(format);
+    observe_read(parts, sizeof *parts);
+    size_t room = MIN(size, MIB);
+    char *made = g_malloc(room + 1);
+    size_t length = strftime_l(made, room, format, parts, host_c_locale());
+    g_free(made);
+    observe_write(text, MIN(length + 1, size));
     return strftime_l(text, size, format, parts, host_c_locale());
 }
 
 static size_t sim_strxfrm(char *target, const char *source, size_t size)
 {
+    size_t length = observe_string(source);
+    observe_write(target, MIN(length + 1, size));
     return strxfrm_l(target, source, size, host_c_locale());
 }
 
@@ -144,6 +155,7 @@ static wctype_t sim_wctype(const char *name)
                    {"digit", _ISdigit}, {"xdigit", _ISxdigit}, {"space", _ISspace},
                    {"print", _ISprint}, {"graph", _ISgraph},   {"blank", _ISblank},
                    {"cntrl", _IScntrl}, {"punct", _ISpunct},   {"alnum", _ISalnum}};
+    observe_string(name);
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
         if (strcmp(classes[i].name, name) == 0)
             return classes[i].bit;

@@ -1,5 +1,6 @@
 /* Functions of the real C library that guests may call: each depends on its arguments alone, keeps
- * no state and gives no address of its own. Their accesses are not seen, nor is their errno. */
+ * no state and gives no address of its own. Their errno is not seen. Only those for unobserved code
+ * touch memory. */
 #include "guest/abi.h"
 #include "guest/loader/imports.h"
 
@@ -16,38 +17,22 @@ const struct import pure_imports[] = {
     MATHEMATICAL(erf), MATHEMATICAL(erfc), MATHEMATICAL(exp), MATHEMATICAL(exp2),
     MATHEMATICAL(exp10), MATHEMATICAL(expm1), MATHEMATICAL(fabs), MATHEMATICAL(fdim),
     MATHEMATICAL(floor), MATHEMATICAL(fma), MATHEMATICAL(fmax), MATHEMATICAL(fmin),
-    MATHEMATICAL(fmod), MATHEMATICAL(frexp), MATHEMATICAL(hypot), MATHEMATICAL(ilogb),
-    MATHEMATICAL(ldexp), MATHEMATICAL(lgamma), MATHEMATICAL(llrint), MATHEMATICAL(llround),
-    MATHEMATICAL(log), MATHEMATICAL(log10), MATHEMATICAL(log1p), MATHEMATICAL(log2),
-    MATHEMATICAL(logb), MATHEMATICAL(lrint), MATHEMATICAL(lround), MATHEMATICAL(modf),
-    MATHEMATICAL(nan), MATHEMATICAL(nearbyint), MATHEMATICAL(nextafter), MATHEMATICAL(pow),
-    MATHEMATICAL(remainder), MATHEMATICAL(remquo), MATHEMATICAL(rint), MATHEMATICAL(round),
-    MATHEMATICAL(scalbln), MATHEMATICAL(scalbn), MATHEMATICAL(sin), MATHEMATICAL(sincos),
-    MATHEMATICAL(sinh), MATHEMATICAL(sqrt), MATHEMATICAL(tan), MATHEMATICAL(tanh),
-    MATHEMATICAL(tgamma), MATHEMATICAL(trunc), MATHEMATICAL(isnan), MATHEMATICAL(isinf),
-    MATHEMATICAL(finite), MATHEMATICAL(__fpclassify), MATHEMATICAL(cabs), MATHEMATICAL(carg),
+    MATHEMATICAL(fmod), MATHEMATICAL(hypot), MATHEMATICAL(ilogb), MATHEMATICAL(ldexp),
+    MATHEMATICAL(lgamma), MATHEMATICAL(llrint), MATHEMATICAL(llround), MATHEMATICAL(log),
+    MATHEMATICAL(log10), MATHEMATICAL(log1p), MATHEMATICAL(log2), MATHEMATICAL(logb),
+    MATHEMATICAL(lrint), MATHEMATICAL(lround), MATHEMATICAL(nearbyint), MATHEMATICAL(nextafter),
+    MATHEMATICAL(pow), MATHEMATICAL(remainder), MATHEMATICAL(rint), MATHEMATICAL(round),
+    MATHEMATICAL(scalbln), MATHEMATICAL(scalbn), MATHEMATICAL(sin), MATHEMATICAL(sinh),
+    MATHEMATICAL(sqrt), MATHEMATICAL(tan), MATHEMATICAL(tanh), MATHEMATICAL(tgamma),
+    MATHEMATICAL(trunc), MATHEMATICAL(isnan), MATHEMATICAL(isinf), MATHEMATICAL(finite),
+    MATHEMATICAL(__fpclassify), MATHEMATICAL(cabs), MATHEMATICAL(carg),
     // clang-format on
     PURE("cexp cexpf clog clogf cpow cpowf csqrt csqrtf creal crealf cimag cimagf conj conjf"),
-    PURE("abs labs llabs imaxabs div ffs ffsl ffsll difftime asctime_r"),
+    PURE("abs labs llabs imaxabs div ffs ffsl ffsll difftime"),
     IMPORT_AS("ldiv lldiv imaxdiv", NULL, GATE_PAIR),
-    PURE("htonl htons ntohl ntohs rand_r erand48 nrand48 jrand48 pthread_equal thrd_equal"),
+    PURE("htonl htons ntohl ntohs pthread_equal thrd_equal"),
     PURE("isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
          "isupper isxdigit tolower toupper toascii"),
-    PURE("strcasecmp strncasecmp strcasestr strchrnul strsep strtok_r __strtok_r strverscmp memmem "
-         "memrchr rawmemchr basename fnmatch"),
-    PURE("wcslen wcsnlen wcscmp wcsncmp wcscpy wcsncpy wcschr wmemchr wmemcmp wmemset"),
-    PURE("sigemptyset sigfillset sigaddset sigdelset sigismember"),
-    PURE("pthread_mutexattr_init pthread_mutexattr_destroy pthread_mutexattr_settype "
-         "pthread_mutexattr_gettype pthread_mutexattr_setpshared pthread_mutexattr_getpshared "
-         "pthread_mutexattr_setrobust pthread_mutexattr_getrobust pthread_mutexattr_setprotocol "
-         "pthread_mutexattr_getprotocol pthread_mutexattr_setprioceiling"),
-    PURE("pthread_condattr_init pthread_condattr_destroy pthread_condattr_setclock "
-         "pthread_condattr_getclock pthread_condattr_setpshared pthread_condattr_getpshared"),
-    PURE("pthread_rwlockattr_init pthread_rwlockattr_destroy pthread_rwlockattr_setpshared "
-         "pthread_rwlockattr_getpshared pthread_rwlockattr_setkind_np "
-         "pthread_rwlockattr_getkind_np"),
-    PURE("pthread_barrierattr_init pthread_barrierattr_destroy pthread_barrierattr_setpshared "
-         "pthread_barrierattr_getpshared"),
     UNOBSERVED(memcpy),
     UNOBSERVED(memmove),
     UNOBSERVED(memset),

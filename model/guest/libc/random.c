@@ -1,5 +1,6 @@
 /* Random numbers. They come from the run's seed, unless the guest seeds a generator itself: then
  * it gets glibc's sequence, as it does natively. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
 #define RAND_BOUND (UINT64_C(1) << 31)
@@ -73,6 +74,30 @@ static long sim_mrand48(void)
     return (int32_t)(uint32_t)(sim_drand48() * (double)WORD_BOUND);
 }
 
+static int sim_rand_r(unsigned *state)
+{
+    observe_write(state, sizeof *state);
+    return rand_r(state);
+}
+
+static double sim_erand48(unsigned short state[3])
+{
+    double number = 0;
+    observe_write(state, 3 * sizeof *state);
+    erand48_r(state, &(struct drand48_data){0}, &number);
+    return number;
+}
+
+static long sim_nrand48(unsigned short state[3])
+{
+    return (long)(sim_erand48(state) * (double)RAND_BOUND);
+}
+
+static long sim_jrand48(unsigned short state[3])
+{
+    return (int32_t)(uint32_t)(sim_erand48(state) * (double)WORD_BOUND);
+}
+
 static uint32_t sim_arc4random(void)
 {
     return (uint32_t)engine_random(WORD_BOUND);
@@ -85,8 +110,7 @@ static uint32_t sim_arc4random_uniform(uint32_t bound)
 
 ssize_t sim_getrandom(void *buffer, size_t size)
 {
-    if (size)
-        engine_write(buffer, size);
+    observe_write(buffer, size);
     for (size_t done = 0; done < size; done += sizeof(uint32_t)) {
         uint32_t word = sim_arc4random();
         memcpy((char *)buffer + done, &word, MIN(size - done, sizeof word));
@@ -111,6 +135,10 @@ const struct import random_imports[] = {
     IMPORT(drand48),
     IMPORT(lrand48),
     IMPORT(mrand48),
+    IMPORT(rand_r),
+    IMPORT(erand48),
+    IMPORT(nrand48),
+    IMPORT(jrand48),
     IMPORT(arc4random),
     IMPORT(arc4random_uniform),
     IMPORT_AS("getrandom arc4random_buf", sim_getrandom, GATE_VALUE),

@@ -1,9 +1,11 @@
-/* memcpy, the string functions and number parsing, whose accesses are seen like the guest's own.
- * A string is measured before its step and read again after it, as others may run between. */
+/* memcpy and the string functions, whose accesses are seen like the guest's own. A search reads
+ * only as far as it must, so that it does not race with writes beyond. A string is measured before
+ * its step and read again after it, as others may run between. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
+#include <fnmatch.h>
 #include <strings.h>
-#include <wchar.h>
 
 static void *sim_memmove(void *target, const void *source, size_t size)
 {
@@ -20,11 +22,6 @@ static void *sim_mempcpy(void *target, const void *source, size_t size)
 static void sim_bcopy(const void *source, void *target, size_t size)
 {
     sim_memmove(target, source, size);
-}
-
-static wchar_t *sim_wmemmove(wchar_t *target, const wchar_t *source, size_t count)
-{
-    return sim_memmove(target, source, count * sizeof *target);
 }
 
 static void *sim_memset(void *target, int byte, size_t size)
@@ -51,6 +48,28 @@ static void *sim_memchr(const char *memory, int byte, size_t size)
     const char *found = size ? memchr(memory, byte, size) : NULL;
     observe_read(memory, found ? (size_t)(found - memory) + 1 : size);
     return size ? memchr(memory, byte, size) : NULL;
+}
+
+static void *sim_rawmemchr(const char *memory, int byte)
+{
+    observe_read(memory, (size_t)((const char *)rawmemchr(memory, byte) - memory) + 1);
+    return rawmemchr(memory, byte);
+}
+
+static void *sim_memrchr(const char *memory, int byte, size_t size)
+{
+    const char *found = size ? memrchr(memory, byte, size) : NULL;
+    size_t unread = found ? (size_t)(found - memory) : 0;
+    observe_read(memory + unread, size - unread);
+    return size ? memrchr(memory, byte, size) : NULL;
+}
+
+static void *sim_memmem(const char *memory, size_t size, const char *part, size_t part_size)
+{
+    observe_read(part, part_size);
+    const char *found = memmem(memory, size, part, part_size);
+    observe_read(memory, found ? (size_t)(found - memory) + part_size : size);
+    return memmem(memory, size, part, part_size);
 }
 
 static size_t sim_strnlen(const char *string, size_t most)
@@ -81,6 +100,35 @@ static int sim_strcmp(const char *left, const char *right)
     return sim_strncmp(left, right, SSIZE_MAX);
 }
 
+static int sim_strncasecmp(const char *left, const char *right, size_t most)
+{
+    size_t same = 0;
+    while (same < most && left[same] && g_ascii_tolower(left[same]) == g_ascii_tolower(right[same]))
+        same++;
+    observe_read(left, MIN(same + 1, most));
+    observe_read(right, MIN(same + 1, most));
+    return strncasecmp(left, right, most);
+}
+
+static int sim_strcasecmp(const char *left, const char *right)
+{
+    return sim_strncasecmp(left, right, SSIZE_MAX);
+}
+
+static int sim_strverscmp(const char *left, const char *right)
+{
+    observe_string(left);
+    observe_string(right);
+    return strverscmp(left, right);
+}
+
+static int sim_fnmatch(const char *pattern, const char *string, int flags)
+{
+    observe_string(pattern);
+    observe_string(string);
+    return fnmatch(pattern, string, flags);
+}
+
 static char *sim_stpcpy(char *target, const char *source)
 {
     return (char *)sim_mempcpy(target, source, strlen(source) + 1) - 1;
@@ -94,7 +142,7 @@ static char *sim_strcpy(char *target, const char *source)
 
 static char *sim_stpncpy(char *target, const char *source, size_t size)
 {
-    size_t length = strnlen(source, size);
+    size_t length = sim_strnlen(source, size);
     return sim_memset(sim_mempcpy(target, source, length), 0, size - length);
 }
 
@@ -113,7 +161,7 @@ static char *sim_strcat(char *target, const char *source)
 static char *sim_strncat(char *target, const char *source, size_t most)
 {
     char *end = target + observe_string(target);
-    sim_memset(sim_mempcpy(end, source, strnlen(source, most)), 0, 1);
+    sim_memset(sim_mempcpy(end, source, sim_strnlen(source, most)), 0, 1);
     return target;
 }
 
@@ -130,24 +178,100 @@ static char *sim_strdup(const char *source)
     return sim_strndup(source, SSIZE_MAX);
 }
 
-/* A search that reads the string of its first argument. */
-#define SEARCH(result, name, other_type)                                                           \
-    static result sim_##name(const char *string, other_type other)                                 \
-    {                                                                                              \
-        observe_string(string);                                                                    \
-        return name(string, other);                                                                \
-    }
+static char *sim_strchrnul(const char *string, int character)
+{
+    observe_read(string, (size_t)(strchrnul(string, character) - string) + 1);
+    return strchrnul(string, character);
+}
 
-SEARCH(char *, strchr, int)
-SEARCH(char *, strrchr, int)
-SEARCH(char *, strstr, const char *)
-SEARCH(char *, strpbrk, const char *)
-SEARCH(size_t, strspn, const char *)
-SEARCH(size_t, strcspn, const char *)
+static char *sim_strchr(const char *string, int character)
+{
+    char *end = sim_strchrnul(string, character);
+    return *end == (char)character ? end : NULL;
+}
+
+static char *sim_strrchr(const char *string, int character)
+{
+    observe_string(string);
+    return strrchr(string, character);
+}
+
+static char *sim_basename(const char *path)
+{
+    observe_string(path);
+    return basename(path);
+}
+
+static char *find_part(const char *string, const char *part,
+                       char *(*find)(const char *string, const char *part))
+{
+    size_t part_length = observe_string(part);
+    const char *found = find(string, part);
+    observe_read(string, found ? (size_t)(found - string) + part_length : strlen(string) + 1);
+    return find(string, part);
+}
+
+static char *sim_strstr(const char *string, const char *part)
+{
+    return find_part(string, part, strstr);
+}
+
+static char *sim_strcasestr(const char *string, const char *part)
+{
+    return find_part(string, part, strcasestr);
+}
+
+static size_t sim_strspn(const char *string, const char *accepted)
+{
+    observe_string(accepted);
+    observe_read(string, strspn(string, accepted) + 1);
+    return strspn(string, accepted);
+}
+
+static size_t sim_strcspn(const char *string, const char *rejected)
+{
+    observe_string(rejected);
+    observe_read(string, strcspn(string, rejected) + 1);
+    return strcspn(string, rejected);
+}
+
+static char *sim_strpbrk(char *string, const char *wanted)
+{
+    char *end = string + sim_strcspn(string, wanted);
+    return *end ? end : NULL;
+}
+
+static char *sim_strsep(char **rest, const char *separators)
+{
+    observe_read(rest, sizeof *rest);
+    char *token = *rest;
+    if (!token)
+        return NULL;
+    char *end = sim_strpbrk(token, separators);
+    if (end)
+        sim_memset(end++, 0, 1);
+    OBSERVED_STORE(rest, end);
+    return token;
+}
+
+static char *sim_strtok_r(char *string, const char *separators, char **rest)
+{
+    if (!string) {
+        observe_read(rest, sizeof *rest);
+        string = *rest;
+    }
+    char *token = string + sim_strspn(string, separators);
+    char *end = token + sim_strcspn(token, separators);
+    bool found = end != token;
+    if (*end)
+        sim_memset(end++, 0, 1);
+    OBSERVED_STORE(rest, end);
+    return found ? token : NULL;
+}
 
 static char *sim_strtok(char *string, const char *separators)
 {
-    return strtok_r(string, separators, &libc_locals()->token_rest);
+    return sim_strtok_r(string, separators, &libc_locals()->token_rest);
 }
 
 char *sim_strerror(int number)
@@ -161,43 +285,17 @@ char *sim_strerror(int number)
     return text;
 }
 
-static char *sim_strerror_r(int number, char *text, size_t size)
-{
-    g_strlcpy(text, sim_strerror(number), size);
-    return text;
-}
-
 static int posix_strerror_r(int number, char *text, size_t size)
 {
-    return g_strlcpy(text, sim_strerror(number), size) < size ? 0 : ERANGE;
+    const char *cause = sim_strerror(number);
+    observe_write(text, MIN(strlen(cause) + 1, size));
+    return g_strlcpy(text, cause, size) < size ? 0 : ERANGE;
 }
 
-/* Parsers report a range error through errno, which the guest has its own of. */
-#define PARSER(type, name, parameters, arguments)                                                  \
-    static type sim_##name parameters                                                              \
-    {                                                                                              \
-        observe_read(text, 1);                                                                     \
-        errno = 0;                                                                                 \
-        type value = name arguments;                                                               \
-        if (errno)                                                                                 \
-            fail_with(errno);                                                                      \
-        return value;                                                                              \
-    }
-
-PARSER(long, strtol, (const char *text, char **end, int base), (text, end, base))
-PARSER(unsigned long, strtoul, (const char *text, char **end, int base), (text, end, base))
-PARSER(float, strtof, (const char *text, char **end), (text, end))
-PARSER(double, strtod, (const char *text, char **end), (text, end))
-PARSER(long double, strtold, (const char *text, char **end), (text, end))
-
-static long sim_atol(const char *text)
+static char *sim_strerror_r(int number, char *text, size_t size)
 {
-    return sim_strtol(text, NULL, 10);
-}
-
-static double sim_atof(const char *text)
-{
-    return sim_strtod(text, NULL);
+    posix_strerror_r(number, text, size);
+    return text;
 }
 
 const struct import string_imports[] = {
@@ -205,15 +303,21 @@ const struct import string_imports[] = {
               GATE_VALUE),
     IMPORT_AS("mempcpy __mempcpy_chk", sim_mempcpy, GATE_VALUE),
     IMPORT_VOID(bcopy),
-    IMPORT_AS("wmemcpy wmemmove __wmemcpy_chk", sim_wmemmove, GATE_VALUE),
     IMPORT_AS("memset __tsan_memset __memset_chk", sim_memset, GATE_VALUE),
     IMPORT_AS("bzero explicit_bzero", sim_bzero, GATE_VOID),
     IMPORT_AS("memcmp bcmp", sim_memcmp, GATE_VALUE),
     IMPORT(memchr),
+    IMPORT(rawmemchr),
+    IMPORT(memrchr),
+    IMPORT(memmem),
     IMPORT_AS("strlen", observe_string, GATE_VALUE),
     IMPORT(strnlen),
     IMPORT_AS("strcmp strcoll __strcoll_l", sim_strcmp, GATE_VALUE),
     IMPORT(strncmp),
+    IMPORT(strcasecmp),
+    IMPORT(strncasecmp),
+    IMPORT(strverscmp),
+    IMPORT(fnmatch),
     IMPORT_AS("strcpy __strcpy_chk", sim_strcpy, GATE_VALUE),
     IMPORT_AS("stpcpy __stpcpy_chk", sim_stpcpy, GATE_VALUE),
     IMPORT_AS("strncpy __strncpy_chk", sim_strncpy, GATE_VALUE),
@@ -224,22 +328,18 @@ const struct import string_imports[] = {
     IMPORT(strndup),
     IMPORT_AS("strchr index", sim_strchr, GATE_VALUE),
     IMPORT_AS("strrchr rindex", sim_strrchr, GATE_VALUE),
+    IMPORT(strchrnul),
+    IMPORT(basename),
     IMPORT(strstr),
+    IMPORT(strcasestr),
     IMPORT(strpbrk),
     IMPORT(strspn),
     IMPORT(strcspn),
+    IMPORT(strsep),
+    IMPORT_AS("strtok_r __strtok_r", sim_strtok_r, GATE_VALUE),
     IMPORT(strtok),
     IMPORT(strerror),
     IMPORT(strerror_r),
     IMPORT_AS("__xpg_strerror_r", posix_strerror_r, GATE_VALUE),
-    IMPORT_AS("strtol strtoll strtoimax __isoc23_strtol __isoc23_strtoll __isoc23_strtoimax",
-              sim_strtol, GATE_VALUE),
-    IMPORT_AS("strtoul strtoull strtoumax __isoc23_strtoul __isoc23_strtoull __isoc23_strtoumax",
-              sim_strtoul, GATE_VALUE),
-    IMPORT_AS("strtof strtof_l __strtof_l", sim_strtof, GATE_VALUE),
-    IMPORT_AS("strtod strtod_l __strtod_l", sim_strtod, GATE_VALUE),
-    IMPORT_AS("strtold strtold_l", sim_strtold, GATE_VALUE),
-    IMPORT_AS("atoi atol atoll", sim_atol, GATE_VALUE),
-    IMPORT(atof),
     {0},
 };
