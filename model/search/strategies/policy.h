@@ -13,6 +13,7 @@ struct runner {
     bool matters; /* see site_matters */
     bool leaves;  /* the step may end the process, and with it all that could still go wrong */
     bool is_main;
+    uint32_t passed_over; /* roughly, by how many picks */
 
     /* For the member. These are zeroed at each new step. */
     bool weighed, held;

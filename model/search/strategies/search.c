@@ -8,6 +8,8 @@
 
 enum { BLOCK_SIZE = 100 };
 enum { THOROUGH_AFTER_RUNS = 8, THOROUGH_ODDS = 8 };
+/* Whatever a member prefers, a step that has been passed over this often gets a turn. */
+enum { PASSED_OVER_MAX = 8192, FAIRNESS_INTERVAL = 1024, OWED_TURN_PICKS = 256 };
 
 const char *const search_names[] = {
     "timed", "starve", "random", "pct", "pos", "surw", "delay", "steer", "portfolio", NULL,
@@ -27,6 +29,7 @@ struct search {
     struct bias bias;
     struct run run;
     bool interleaves_all;
+    uint32_t owed_thread, owed_picks; /* the turn of a thread that was passed over for too long */
 
     struct profile *profile;
     uint64_t block;       /* the first seed of the block that the profile is of */
@@ -106,6 +109,7 @@ void runner_advance(struct run *run, struct runner *runner, const struct step *s
     runner->leaves = step->kind == STEP_EXIT && runner->is_main && !run->thorough;
     runner->weighed = runner->held = false;
     runner->step_priority = 0;
+    runner->passed_over = 0;
 }
 
 static bool on_begin(void *self, uint64_t seed)
@@ -117,6 +121,7 @@ static bool on_begin(void *self, uint64_t seed)
     (member->steady ? bias_steady : bias_varied)(&search->bias, seed);
     run->rng = rng_seeded(~seed);
     run->picks = 0;
+    search->owed_picks = 0;
     run->plain = (struct plain){0};
     run->profile = physical ? NULL : search->profile;
     run->thorough = !physical && search->profile->runs >= THOROUGH_AFTER_RUNS &&
@@ -144,13 +149,46 @@ static void note_contested(struct run *run, const struct step *step)
     run->profile->sites[site].contested = true;
 }
 
+/* Counts only now and then, since some members never look at most of the enabled steps. */
+static void note_passed_over(struct search *search, const struct step *const *enabled,
+                             uint32_t count)
+{
+    uint32_t longest = PASSED_OVER_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        struct runner *runner = runner_at(&search->run, enabled[i]);
+        runner->passed_over += FAIRNESS_INTERVAL;
+        if (runner->passed_over > longest) {
+            longest = runner->passed_over;
+            search->owed_thread = enabled[i]->thread;
+            search->owed_picks = OWED_TURN_PICKS;
+        }
+    }
+}
+
+/* Gives `count` when no thread that can run is owed a turn. */
+static uint32_t pick_owed(struct search *search, const struct step *const *enabled, uint32_t count)
+{
+    if (search->run.picks % FAIRNESS_INTERVAL == 0)
+        note_passed_over(search, enabled, count);
+    for (uint32_t i = 0; search->owed_picks > 0 && i < count; i++) {
+        if (enabled[i]->thread == search->owed_thread) {
+            search->owed_picks--;
+            return i;
+        }
+    }
+    search->owed_picks = 0;
+    return count;
+}
+
 static uint32_t on_pick(void *self, const struct step *const *enabled, uint32_t count,
                         uint32_t running)
 {
     struct search *search = self;
     struct run *run = &search->run;
     run->picks++;
-    uint32_t picked = search->member->pick(run, enabled, count, running);
+    uint32_t picked = pick_owed(search, enabled, count);
+    if (picked == count)
+        picked = search->member->pick(run, enabled, count, running);
     plain_picked(&run->plain, enabled[picked]);
     if (run->profile->learning) {
         note_contested(run, enabled[picked]);
