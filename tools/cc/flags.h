@@ -19,8 +19,9 @@ static const char *const forced_flags[] = {
     /* Our assembler knows a compiler's output by its .ident. */
     "-fident", NULL};
 
-/* Of our own assembler (assembler/main.c), which takes it off the real one's command. */
+/* Options of our own assembler (assembler/main.c): see enum coverage. */
 #define ASSEMBLER_UNOBSERVED "--a5des-unobserved"
+#define ASSEMBLER_ALL_HOOKED "--a5des-all-hooked"
 
 static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h",
                                                "-Wa," ASSEMBLER_UNOBSERVED, NULL};

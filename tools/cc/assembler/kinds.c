@@ -53,10 +53,11 @@ static enum statement_kind kind_of_operands(const char *operands)
     return strstr(operands, "(%rbp") || strstr(operands, "[rbp") ? KIND_FRAME_ACCESS : KIND_ACCESS;
 }
 
+static const char *const string_stems[] = {"movs", "stos", "lods", "cmps", "scas", NULL};
+
 static bool is_string_instruction(const char *name)
 {
-    static const char *const stems[] = {"movs", "stos", "lods", "cmps", "scas", NULL};
-    return starts_with_any(name, stems) && strlen(name) == strlen("movsb");
+    return starts_with_any(name, string_stems) && strlen(name) == strlen("movsb");
 }
 
 enum statement_kind statement_kind(const struct statement *statement)
@@ -84,9 +85,9 @@ enum statement_kind statement_kind(const struct statement *statement)
     if (starts_with_any(name, ordering))
         return KIND_ORDERING;
     if (g_str_has_prefix(name, "rep"))
-        return g_str_has_prefix(operands, "nop")   ? KIND_ORDERING
-               : g_str_has_prefix(operands, "ret") ? KIND_OTHER
-                                                   : KIND_ACCESS;
+        return g_str_has_prefix(operands, "nop")         ? KIND_ORDERING
+               : starts_with_any(operands, string_stems) ? KIND_ACCESS
+                                                         : kind_of_operands(operands);
     if (starts_with_any(name, inert))
         return KIND_OTHER;
     if (!*operands)

@@ -4,6 +4,7 @@
 #include "cc/flags.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -47,11 +48,13 @@ int main(int argc, char **argv)
                                              "--MD", "-MD", NULL};
     g_autoptr(GPtrArray) command = g_ptr_array_new();
     const char *path = NULL;
-    bool unobserved = false;
+    enum coverage coverage = COVER_ALL;
     g_ptr_array_add(command, "as");
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], ASSEMBLER_UNOBSERVED) == 0)
-            unobserved = true;
+            coverage = COVER_MACHINE;
+        else if (strcmp(argv[i], ASSEMBLER_ALL_HOOKED) == 0)
+            coverage = MAX(coverage, COVER_ASSEMBLY);
         else if (argv[i][0] != '-' && !path && !g_strv_contains(with_value, argv[i - 1]))
             path = argv[i];
         else if (strcmp(argv[i], "-") != 0)
@@ -64,7 +67,7 @@ int main(int argc, char **argv)
         (void)fprintf(stderr, "%s: error: cannot read this file\n", path ? path : "-");
         return EXIT_NOT_BUILT;
     }
-    g_autofree char *marked = marks_insert(text, unobserved);
+    g_autofree char *marked = marks_insert(text, coverage);
     if (marked && assemble(command, marked, true))
         return 0;
     if (!assemble(command, text, false))

@@ -14,7 +14,8 @@ struct function {
 struct marker {
     const char *text;
     const struct statement *end;
-    bool unobserved, compiled, by_clang;
+    enum coverage coverage;
+    bool compiled, by_clang;
 
     struct function function; /* over once `end` is passed */
     GHashTable *macros;
@@ -99,13 +100,14 @@ static int choose_mark(const struct marker *marker, const struct statement *stat
 {
     bool in_function = statement < marker->function.end;
     bool by_compiler = marker->compiled && !statement->inline_assembly;
-    bool without_hooks = by_compiler && in_function && !marker->function.has_hooks;
+    bool without_hooks =
+        by_compiler && in_function && !marker->function.has_hooks && marker->coverage == COVER_ALL;
     /* The least kind that is marked. A function's locals can be inline assembly's operands. */
-    enum statement_kind least = marker->unobserved ? KIND_MACHINE
-                                : without_hooks    ? KIND_ACCESS
-                                : by_compiler      ? KIND_ORDERING
-                                : in_function      ? KIND_STACK_ACCESS
-                                                   : KIND_FRAME_ACCESS;
+    enum statement_kind least = marker->coverage == COVER_MACHINE ? KIND_MACHINE
+                                : without_hooks                   ? KIND_ACCESS
+                                : by_compiler                     ? KIND_ORDERING
+                                : in_function                     ? KIND_STACK_ACCESS
+                                                                  : KIND_FRAME_ACCESS;
     if (kind < least)
         return -1;
     return (without_hooks ? MARK_MAY_RACE : 0) |
@@ -156,14 +158,14 @@ static void mark_all(struct marker *marker, const struct statement *first)
     }
 }
 
-char *marks_insert(const char *text, bool unobserved)
+char *marks_insert(const char *text, enum coverage coverage)
 {
     struct statements statements = statements_read(text);
     const struct statement *first = (const struct statement *)statements.list->data;
     g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct marker marker = {.text = text,
                             .end = first + statements.list->len,
-                            .unobserved = unobserved,
+                            .coverage = coverage,
                             .function.end = first,
                             .macros = macros,
                             .code_sections = 1,

@@ -4,10 +4,15 @@
 #ifndef A5DES_CC_ASSEMBLER_MARKS_H
 #define A5DES_CC_ASSEMBLER_MARKS_H
 
-#include <stdbool.h>
+enum coverage {
+    /* Nothing in the text says no_sanitize, so any function that calls no hook is taken for one. If
+     * it is not, what gets marked is the few accesses that compilers skip, such as a result's. */
+    COVER_ALL,
+    COVER_ASSEMBLY, /* the file is known to have no such function */
+    COVER_MACHINE,  /* it is unobserved: mark only what would let the real machine into a run */
+};
 
-/* The text with its marks, line for line, for g_free; or NULL if it needs none. An unobserved file
- * gets only those that keep the real machine out of a run. */
-char *marks_insert(const char *text, bool unobserved);
+/* The text with its marks, line for line, for g_free; or NULL if it needs none. */
+char *marks_insert(const char *text, enum coverage coverage);
 
 #endif
