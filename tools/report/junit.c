@@ -50,7 +50,9 @@ static void write_counts(const struct counts *counts)
         values[0] += counts->outcomes[outcome];
         values[outcome] = outcome ? counts->outcomes[outcome] : values[0];
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    /* Jenkins's schema allows no count of skipped tests on the root. */
+    bool is_root = counts->node == xmlDocGetRootElement(counts->node->doc);
+    for (size_t i = 0; i < G_N_ELEMENTS(names) - is_root; i++) {
         g_autofree char *value = g_strdup_printf("%u", values[i]);
         set_attribute(counts->node, names[i], value);
     }

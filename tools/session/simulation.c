@@ -335,6 +335,11 @@ void simulation_break_at(struct simulation *simulation, uint64_t step)
     simulation->spec.break_at_step = step;
 }
 
+void simulation_limit_steps(struct simulation *simulation, uint64_t steps)
+{
+    simulation->spec.steps_max = simulation->recipe->run.steps_max = MAX(steps, 1);
+}
+
 bool simulation_fits_process(const struct simulation *simulation)
 {
     return !opened_platform_text ||

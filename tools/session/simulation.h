@@ -30,6 +30,8 @@ const struct scenario_case *simulation_case(const struct simulation *simulation,
 /* Neither of these changes a digest. The first makes the runtime hand back its task records. */
 void simulation_keep_records(struct simulation *simulation);
 void simulation_break_at(struct simulation *simulation, uint64_t step);
+/* As --max-steps, so that a run which a time budget cut off can be made again. */
+void simulation_limit_steps(struct simulation *simulation, uint64_t steps);
 
 /* The first simulation to be opened settles a process's platform for good. One that does not fit
  * has to run in a child that was forked before then: see isolate.h. */

@@ -2,6 +2,7 @@
 
 #include "report/report.h"
 #include "support/options/command.h"
+#include "sweep/confirm.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static json_t *describe(const void *context, const struct simulation *simulation
     json_t *description = match == RUN_MATCHES && row->report[0]
                               ? report_in_brief(simulation, seed, result)
                               : json_pack("{s:s}", "verdict", verdict_name(result->verdict));
+    json_put(description, "digest", json_hash(result->digest));
     json_put(description, "why", json_text(why));
     return description;
 }
@@ -67,6 +69,13 @@ static void judge_row(const struct expectation *row, const struct recipe *recipe
     json_put(outcome, "runs", json_count(runs));
     json_put(outcome, "matches", json_count(matches));
 
+    for (guint i = 0; i < tally->groups->len; i++) {
+        const struct group *group = &g_array_index(tally->groups, struct group, i);
+        if (is_unrepeated(group->description)) {
+            blame(outcome, recipe, group, "its failure did not repeat in a fresh process");
+            return;
+        }
+    }
     if (forbidden) {
         blame(outcome, recipe, forbidden, NULL);
     } else if (!expectation_settled(row, matches) && !expectation_holds(row, runs, matches)) {
@@ -128,8 +137,10 @@ enum sweep_end check_row(const struct expectation *row, const struct recipe *bas
     };
     struct tally *tally = tally_new();
     enum sweep_end end = sweep_run(&sweep, tally);
-    if (end < SWEEP_INTERRUPTED)
+    if (end < SWEEP_INTERRUPTED) {
+        confirm_failures(simulation, tally);
         judge_row(row, simulation_recipe(simulation), tally, outcome);
+    }
     tally_free(tally);
     simulation_free(simulation);
     return end;

@@ -6,8 +6,10 @@
 #include "support/files.h"
 #include "support/isolate.h"
 #include "support/options/arguments.h"
+#include "sweep/confirm.h"
 #include "sweep/interrupt.h"
 #include "sweep/report.h"
+#include "sweep/unfinished.h"
 #include "workload/workload.h"
 
 #include <errno.h>
@@ -29,6 +31,7 @@ const struct option_info keep_options[] = {
 struct keepsake {
     struct simulation *simulation;
     uint64_t seed;
+    const json_t *unfinished; /* its entry, if the run was cut off */
     const char *save, *shrunk, *timeline, *graph, *deps, *swimlane; /* paths, or NULL */
 };
 
@@ -65,6 +68,8 @@ static int write_files(void *context, GByteArray *reply)
     const struct keepsake *wanted = context;
     struct problem problem;
     struct subject subject;
+    if (wanted->unfinished)
+        simulation_limit_steps(wanted->simulation, json_get_count(wanted->unfinished, "steps"));
     /* The sweep's own, since the files may have been edited while it ran. */
     bool done = subject_from_simulation(&subject, wanted->simulation, wanted->seed, &problem);
     if (done && (wanted->graph || wanted->deps || wanted->swimlane))
@@ -111,13 +116,14 @@ static char *name_file(const char *folder, const struct sweep_plan *plan, guint 
 }
 
 static int keep_group(const char *folder, const struct sweep_plan *plan, guint value,
-                      const struct group *group, bool shrinking)
+                      const struct tally *tally, const struct group *group, bool shrinking)
 {
     g_autofree char *save = name_file(folder, plan, value, group, ".json");
     g_autofree char *shrunk = name_file(folder, plan, value, group, ".shrunk.json");
-    struct keepsake wanted = {plan->simulations->pdata[value], group->seed, .save = save,
-                              .shrunk = shrunk};
-    if (shrinking && interrupt_signal())
+    struct keepsake wanted = {plan->simulations->pdata[value], group->seed,
+                              unfinished_find(tally, group->seed), .save = save, .shrunk = shrunk};
+    if (is_unrepeated(group->description) ||
+        (shrinking && (interrupt_signal() || wanted.unfinished)))
         return STATUS_OK;
     int status = isolate(shrinking ? write_shrunk : write_files, &wanted, NULL);
     if (status == STATUS_OK)
@@ -131,10 +137,10 @@ static int keep_groups(const char *folder, const struct sweep_plan *plan, const 
 {
     int status = STATUS_OK;
     for (guint value = 0; value < points->len; value++) {
-        const GArray *groups = g_array_index(points, struct sweep_point, value).tally->groups;
-        for (guint i = 0; i < groups->len && status == STATUS_OK; i++)
-            status =
-                keep_group(folder, plan, value, &g_array_index(groups, struct group, i), shrinking);
+        const struct tally *tally = g_array_index(points, struct sweep_point, value).tally;
+        for (guint i = 0; i < tally->groups->len && status == STATUS_OK; i++)
+            status = keep_group(folder, plan, value, tally,
+                                &g_array_index(tally->groups, struct group, i), shrinking);
     }
     return status;
 }
@@ -152,8 +158,15 @@ static int keep_first(const struct arguments *arguments, const struct sweep_plan
     if (!wanted.save && !wanted.timeline && !wanted.graph && !wanted.deps && !wanted.swimlane)
         return STATUS_OK;
     for (guint value = 0; value < points->len; value++) {
+        const struct tally *tally = g_array_index(points, struct sweep_point, value).tally;
         wanted.simulation = plan->simulations->pdata[value];
-        wanted.seed = g_array_index(points, struct sweep_point, value).tally->first_failure;
+        wanted.seed = NO_SEED;
+        for (guint i = 0; i < tally->groups->len; i++) {
+            const struct group *group = &g_array_index(tally->groups, struct group, i);
+            if (!is_unrepeated(group->description))
+                wanted.seed = MIN(wanted.seed, group->seed);
+        }
+        wanted.unfinished = unfinished_find(tally, wanted.seed);
         if (wanted.seed != NO_SEED)
             return isolate(write_files, &wanted, NULL);
     }

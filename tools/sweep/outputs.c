@@ -3,6 +3,7 @@
 #include "draw/draw.h"
 #include "report/junit.h"
 #include "support/options/arguments.h"
+#include "sweep/confirm.h"
 
 #include <string.h>
 
@@ -34,10 +35,13 @@ static void add_group_case(struct junit *junit, const json_t *group)
     struct text text = text_new(NULL);
     text_add(&text, "%s of the runs: ", format_count(json_get_count(group, "count")).text);
     sweep_add_rate(&text, group);
+    text_end(&text);
+    sweep_add_doubt(&text, group);
     g_autofree char *rate = text_take(&text);
-    g_autofree char *details = g_strconcat(rate, "\n\n", json_get_text(group, "report"), NULL);
-    junit_add_case(junit, (struct junit_case){name, JUNIT_FAILURE, verdict,
-                                              json_get_text(group, "message"), details});
+    g_autofree char *details = g_strconcat(rate, "\n", json_get_text(group, "report"), NULL);
+    junit_add_case(junit,
+                   (struct junit_case){name, is_unrepeated(group) ? JUNIT_ERROR : JUNIT_FAILURE,
+                                       verdict, json_get_text(group, "message"), details});
 }
 
 static bool write_junit(const json_t *report, const char *path, struct problem *problem)
@@ -53,6 +57,8 @@ static bool write_junit(const json_t *report, const char *path, struct problem *
 
         struct text text = text_new(NULL);
         sweep_add_outcome(&text, part);
+        text_end(&text);
+        sweep_add_unfinished(&text, report, part);
         g_autofree char *outcome = text_take(&text);
         const char *stopped = json_get_text(part, "stopped");
         if (strcmp(stopped, "interrupt") == 0 || strcmp(stopped, "error") == 0)
@@ -81,12 +87,23 @@ static bool write_plot(const json_t *report, const char *path, struct problem *p
                           (uint32_t)json_array_size(values), path, problem);
 }
 
+/* Failures that did not repeat are no pass, and no finding either. */
+static int status_of(const json_t *report)
+{
+    uint64_t failures = json_get_count(report, "failures"), unrepeated = 0;
+    json_auto_t *parts = sweep_report_parts(report);
+    JSON_FOR_EACH (part, parts)
+        JSON_FOR_EACH (group, json_object_get(part, "groups"))
+            unrepeated += is_unrepeated(group) ? json_get_count(group, "count") : 0;
+    return failures == 0 ? STATUS_OK : failures == unrepeated ? STATUS_DIVERGED : STATUS_FAILURE;
+}
+
 int sweep_outputs_write(const struct arguments *arguments, const json_t *report)
 {
     const char *junit = option_text(arguments, "junit");
     const char *plot = option_text(arguments, "plot");
     struct problem problem;
-    int status = json_get_count(report, "failures") ? STATUS_FAILURE : STATUS_OK;
+    int status = status_of(report);
     if (junit && !write_junit(report, junit, &problem))
         status = command_refuse(&problem);
     if (plot && !write_plot(report, plot, &problem))

@@ -41,12 +41,17 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     struct sweep_point total = {.tally = tally_new()};
     uint64_t digest = 0;
     json_t *first_failure = NULL;
-    json_t *values = json_array();
+    json_t *values = json_array(), *unfinished = json_array();
     for (guint i = 0; i < points->len; i++) {
         const struct sweep_point *point = &g_array_index(points, struct sweep_point, i);
         json_t *value = json_pack("{s:o}", "value", json_text(point->value));
         put_point(value, point, first_seed);
         json_array_append_new(values, value);
+        JSON_FOR_EACH (entry, point->tally->unfinished) {
+            json_t *copy = json_copy(entry);
+            json_put(copy, "value", json_text(point->value));
+            json_array_append_new(unfinished, copy);
+        }
 
         uint64_t seed = point->tally->first_failure;
         if (!first_failure && seed != NO_SEED)
@@ -61,6 +66,7 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     put_point(report, &total, first_seed);
     tally_free(total.tally);
     json_put(report, "first_failure", first_failure);
+    json_put(report, "unfinished", unfinished);
     json_object_del(report, "groups");
     json_object_del(report, "milestones");
     json_put(report, "values", values);

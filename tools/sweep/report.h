@@ -31,6 +31,9 @@ void sweep_report_as_text(const json_t *report, struct text *text);
 void sweep_add_rate(struct text *text, const json_t *object);
 /* "12 of 1,000 runs failed: ..." */
 void sweep_add_outcome(struct text *text, const json_t *part);
+/* Whole lines, or nothing: on a group that did not repeat, and on the runs that were cut off. */
+void sweep_add_doubt(struct text *text, const json_t *group);
+void sweep_add_unfinished(struct text *text, const json_t *report, const json_t *part);
 
 /* --junit and --plot. */
 extern const struct option_info sweep_output_options[];

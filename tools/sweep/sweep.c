@@ -2,11 +2,13 @@
 #include "sweep/sweep.h"
 
 #include "search/strategies/search.h"
+#include "support/clock.h"
 #include "support/isolate.h"
 #include "support/options/command.h"
 #include "sweep/interrupt.h"
 #include "sweep/pieces.h"
 #include "sweep/progress.h"
+#include "sweep/unfinished.h"
 #include "sweep/worker.h"
 
 #include <errno.h>
@@ -20,7 +22,13 @@
 
 /* Spans are sized to take about this long: enough to hide the cost of handing them out. */
 #define SPAN_NS INT64_C(40000000)
-enum { TRIES_MAX = 3, POLL_MS = 50, CACHE_LINE = 64 };
+/* Past the budget, runs get this long to end, so that one which does not stands out. */
+#define GRACE_NS (100 * MILLISECOND_NS)
+/* The least that a sweep's first run gets, since starting the workers takes some of it. */
+#define FIRST_RUN_NS (1000 * MILLISECOND_NS)
+/* A worker whose run has not stopped this long after it was told to is killed. */
+#define STOPPING_NS (3000 * MILLISECOND_NS)
+enum { TRIES_MAX = 3, POLL_MS = 20 };
 
 struct worker {
     pid_t pid; /* 0 while it has no worker */
@@ -28,21 +36,20 @@ struct worker {
     struct seed_span left; /* what the worker has yet to deliver */
     uint64_t span_size;
     int64_t given_ns;
-};
-
-struct running_seed {
-    _Alignas(CACHE_LINE) _Atomic uint64_t seed;
+    bool ignored_stop;
 };
 
 struct pool {
     const struct sweep *sweep;
     struct worker *workers;
-    struct running_seed *running; /* for each worker; shared with the workers */
+    struct worker_state *states; /* one for each worker */
     uint64_t next_seed;
     GArray *fatal_seeds; /* what each killed worker was running */
     struct pieces pieces;
     struct progress progress;
-    enum sweep_end end; /* SWEEP_COMPLETE for as long as the sweep goes on */
+    json_t *stopped;        /* what unfinished_describe gave for each run that was cut off */
+    int64_t longest_cpu_ns; /* of a piece */
+    enum sweep_end end;     /* SWEEP_COMPLETE for as long as the sweep goes on */
 };
 
 static bool is_empty(struct seed_span span)
@@ -86,7 +93,7 @@ static bool start_worker(struct pool *pool, struct worker *worker)
         return false;
     }
     if (pid == 0)
-        worker_serve(pool->sweep, worker->channel, &pool->running[worker - pool->workers].seed);
+        worker_serve(pool->sweep, worker->channel, &pool->states[worker - pool->workers]);
     worker->pid = pid;
     return true;
 }
@@ -98,7 +105,7 @@ static void hand_out(struct pool *pool, struct worker *worker)
         return;
     if (is_empty(worker->left))
         worker->left = take_span(pool, worker->span_size);
-    atomic_store(&pool->running[worker - pool->workers].seed, worker->left.first);
+    atomic_store(&pool->states[worker - pool->workers].seed, worker->left.first);
     if (is_empty(worker->left) || (!worker->pid && !start_worker(pool, worker)))
         return;
     worker->span_size = worker->left.end - worker->left.first;
@@ -115,15 +122,27 @@ static uint32_t count_deaths(struct pool *pool, uint64_t seed)
     return deaths;
 }
 
+static void note_stopped(struct pool *pool, struct worker *worker, json_t *run)
+{
+    json_array_append_new(pool->stopped, run);
+    worker->left.first = worker->left.end;
+}
+
 static void bury(struct pool *pool, struct worker *worker)
 {
     int status = isolate_reap(worker->pid, worker->channel);
     worker->pid = 0;
     worker->left.end = MIN(worker->left.end, pool->pieces.cutoff);
-    if (is_empty(worker->left) || interrupt_signal())
+    if (is_empty(worker->left))
         return;
+    uint64_t seed = atomic_load(&pool->states[worker - pool->workers].seed);
+    if (interrupt_signal() || pool->end != SWEEP_COMPLETE) {
+        json_t *run = unfinished_describe(pool->sweep->simulation, seed, NULL);
+        json_put(run, "cpu_ns", json_integer(worker->ignored_stop ? INT64_MAX : 0));
+        note_stopped(pool, worker, run);
+        return;
+    }
     progress_erase(&pool->progress);
-    uint64_t seed = atomic_load(&pool->running[worker - pool->workers].seed);
     if (WIFSIGNALED(status) && count_deaths(pool, seed) < TRIES_MAX) {
         fprintf(stderr, "a5des: note: a worker was killed (SIG%s); its seeds are run again\n",
                 sigabbrev_np(WTERMSIG(status)));
@@ -154,6 +173,12 @@ static void receive(struct pool *pool, struct worker *worker)
         return;
     }
     json_auto_t *object = json_loadb(body, message->len - sizeof header, 0, NULL);
+    if (header.kind == WORKER_WAS_STOPPED) {
+        json_put(object, "cpu_ns", json_integer(header.cpu_ns));
+        note_stopped(pool, worker, json_incref(object));
+        return;
+    }
+    pool->longest_cpu_ns = MAX(pool->longest_cpu_ns, header.cpu_ns);
     struct tally *tally = tally_from_json(object);
     g_assert(tally);
     pieces_add(&pool->pieces, header.done, tally);
@@ -172,9 +197,9 @@ static void wait_for_workers(struct pool *pool)
     for (uint32_t i = 0; i < jobs; i++)
         watched[i] =
             (struct pollfd){pool->workers[i].pid ? pool->workers[i].channel : -1, POLLIN, 0};
-    watched[jobs] = (struct pollfd){interrupt_watch(), POLLIN, 0};
+    watched[jobs] = (struct pollfd){interrupt_signal() ? -1 : interrupt_watch(), POLLIN, 0};
     poll(watched, jobs + 1, POLL_MS);
-    for (uint32_t i = 0; i < jobs && pool->end == SWEEP_COMPLETE; i++)
+    for (uint32_t i = 0; i < jobs && pool->end < SWEEP_LOST_SEED; i++)
         if (watched[i].revents)
             receive(pool, &pool->workers[i]);
 }
@@ -184,9 +209,9 @@ static void supervise(struct pool *pool)
     const struct sweep *sweep = pool->sweep;
     while (pool->end == SWEEP_COMPLETE && !pieces_are_whole(&pool->pieces, sweep->seeds.first)) {
         int64_t now_ns = coarse_now_ns();
-        /* One run is always made: with none, a sweep would pass by default. */
-        bool out_of_time = sweep->budget_ns && pool->pieces.runs > 0 &&
-                           now_ns - pool->progress.began_ns >= sweep->budget_ns;
+        bool out_of_time = sweep->budget_ns &&
+                           now_ns - pool->progress.began_ns >= sweep->budget_ns &&
+                           pool->next_seed > sweep->seeds.first;
         if (interrupt_signal() || out_of_time) {
             pool->end = interrupt_signal() ? SWEEP_INTERRUPTED : SWEEP_OUT_OF_TIME;
             return;
@@ -198,14 +223,60 @@ static void supervise(struct pool *pool)
     }
 }
 
+/* Gives whether any worker has yet to answer for the seeds that it has begun. */
+static bool give_order(struct pool *pool, enum worker_order order, bool kills)
+{
+    bool busy = false;
+    for (uint32_t i = 0; i < pool->sweep->jobs; i++) {
+        struct worker *worker = &pool->workers[i];
+        atomic_store(&pool->states[i].order, order);
+        if (!worker->pid || is_empty(worker->left))
+            continue;
+        busy = true;
+        if (kills && atomic_load(&pool->states[i].in_run)) {
+            worker->ignored_stop = true;
+            kill(worker->pid, SIGKILL);
+        }
+    }
+    return busy;
+}
+
+/* Gathers every run that has finished, and the state of those that have not. */
+static void wind_down(struct pool *pool, uint64_t earlier_runs)
+{
+    int64_t grace_end_ns = coarse_now_ns() + GRACE_NS;
+    int64_t kill_ns = INT64_MAX;
+    while (pool->end < SWEEP_LOST_SEED) {
+        int64_t now_ns = coarse_now_ns();
+        bool awaits_first = earlier_runs + pool->pieces.runs == 0 &&
+                            now_ns - pool->progress.began_ns < FIRST_RUN_NS;
+        if (interrupt_signal())
+            pool->end = SWEEP_INTERRUPTED;
+        if (interrupt_signal() || (now_ns >= grace_end_ns && !awaits_first))
+            kill_ns = MIN(kill_ns, now_ns + STOPPING_NS);
+        if (!give_order(pool, kill_ns == INT64_MAX ? WORKER_FINISH_RUN : WORKER_STOP_RUN,
+                        now_ns >= kill_ns))
+            break;
+        wait_for_workers(pool);
+    }
+    if (pool->end == SWEEP_OUT_OF_TIME && pieces_are_whole(&pool->pieces, pool->sweep->seeds.first))
+        pool->end = SWEEP_COMPLETE;
+    for (size_t i = json_array_size(pool->stopped); i-- > 0;) {
+        const json_t *entry = json_object_get(json_array_get(pool->stopped, i), "entry");
+        if (json_get_count(entry, "seed") >= pool->pieces.cutoff)
+            json_array_remove(pool->stopped, i);
+    }
+}
+
 enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
 {
     interrupt_watch();
-    size_t shared_size = sweep->jobs * sizeof(struct running_seed);
+    size_t shared_size = sweep->jobs * sizeof(struct worker_state);
     struct pool pool = {
         .sweep = sweep,
         .workers = g_new0(struct worker, sweep->jobs),
-        .running =
+        .stopped = json_array(),
+        .states =
             mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
         .next_seed = sweep->seeds.first,
         .fatal_seeds = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
@@ -213,11 +284,13 @@ enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
         .progress =
             progress_new(sweep->label, sweep->seeds.end - sweep->seeds.first, coarse_now_ns()),
     };
-    if (pool.running == MAP_FAILED) {
+    if (pool.states == MAP_FAILED) {
         refuse_for_errno(&pool);
     } else {
         supervise(&pool);
-        munmap(pool.running, shared_size);
+        if (pool.end != SWEEP_COMPLETE)
+            wind_down(&pool, tally_runs(tally));
+        munmap(pool.states, shared_size);
     }
     progress_erase(&pool.progress);
 
@@ -230,6 +303,8 @@ enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
     g_free(pool.workers);
     g_array_unref(pool.fatal_seeds);
     pieces_finish(&pool.pieces, tally);
+    unfinished_add(tally, pool.stopped, pool.longest_cpu_ns, pool.end == SWEEP_OUT_OF_TIME);
+    json_decref(pool.stopped);
     const struct judge *judge = &sweep->judge;
     bool settled = judge->settled && judge->settled(judge->context, tally);
     return pool.end == SWEEP_COMPLETE && settled ? SWEEP_SETTLED : pool.end;

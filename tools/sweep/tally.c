@@ -24,6 +24,7 @@ struct tally *tally_new(void)
         .first_failure = NO_SEED,
         .groups = g_array_new(FALSE, FALSE, sizeof(struct group)),
         .milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone_times)),
+        .unfinished = json_array(),
     };
     g_array_set_clear_func(tally->groups, clear_group);
     g_array_set_clear_func(tally->milestones, clear_milestone);
@@ -36,6 +37,7 @@ void tally_free(struct tally *tally)
         return;
     g_array_unref(tally->groups);
     g_array_unref(tally->milestones);
+    json_decref(tally->unfinished);
     g_free(tally);
 }
 
@@ -181,11 +183,21 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
     /* A sum, so that the order does not matter; of a mix, so that the pairing with seeds does. */
     tally->digest += hash_mix(seed, result->digest);
     tally->steps += result->steps;
+    tally->most_steps = MAX(tally->most_steps, result->steps);
+    tally->most_threads = MAX(tally->most_threads, result->threads_started);
     tally->handovers += result->handovers;
     tally->approximate_runs += result->timing_approximate;
     spread_merge(&tally->virtual_time, spread_of(result->virtual_ns));
     if (result->milestone_count > 0)
         add_milestones(tally, simulation, result);
+}
+
+void tally_add_unfinished(struct tally *tally, json_t *entry)
+{
+    size_t index = 0;
+    JSON_FOR_EACH (other, tally->unfinished)
+        index += json_get_count(other, "seed") <= json_get_count(entry, "seed");
+    json_array_insert(tally->unfinished, index, entry);
 }
 
 void tally_merge(struct tally *tally, const struct tally *other)
@@ -195,6 +207,10 @@ void tally_merge(struct tally *tally, const struct tally *other)
     tally->first_failure = MIN(tally->first_failure, other->first_failure);
     tally->digest += other->digest;
     tally->steps += other->steps;
+    tally->most_steps = MAX(tally->most_steps, other->most_steps);
+    tally->most_threads = MAX(tally->most_threads, other->most_threads);
+    JSON_FOR_EACH (entry, other->unfinished)
+        tally_add_unfinished(tally, entry);
     tally->handovers += other->handovers;
     tally->approximate_runs += other->approximate_runs;
     spread_merge(&tally->virtual_time, other->virtual_time);

@@ -35,9 +35,11 @@ struct tally {
     uint64_t verdicts[VERDICT_COUNT];
     uint64_t first_failure; /* a seed, or NO_SEED */
     uint64_t digest, steps, handovers, approximate_runs;
+    uint64_t most_steps, most_threads; /* of one run */
     struct spread virtual_time;
     GArray *groups;     /* by key */
     GArray *milestones; /* by case and name */
+    json_t *unfinished; /* by seed; see unfinished.h */
 };
 
 struct tally *tally_new(void);
@@ -51,6 +53,7 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
 /* Takes over the description. */
 void tally_add_group(struct tally *tally, struct group group);
 void tally_add_milestone(struct tally *tally, const struct milestone_times *times);
+void tally_add_unfinished(struct tally *tally, json_t *entry);
 void tally_merge(struct tally *tally, const struct tally *other);
 /* NULL if there is none. */
 struct group *tally_find_group(const struct tally *tally, uint64_t key);

@@ -108,9 +108,12 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
     json_put(object, "steps", json_count(tally->steps));
     json_put(object, "handovers", json_count(tally->handovers));
     json_put(object, "approximate_runs", json_count(tally->approximate_runs));
+    json_put(object, "most_steps", json_count(tally->most_steps));
+    json_put(object, "most_threads", json_count(tally->most_threads));
     json_put(object, "virtual_time", spread_to_json(tally->virtual_time, json_object()));
     json_put(object, "milestones", milestones_to_json(tally));
     json_put(object, "groups", groups_to_json(tally));
+    json_put(object, "unfinished", json_copy(tally->unfinished));
 }
 
 static bool read_rows(struct tally *tally, json_t *object)
@@ -133,6 +136,11 @@ static bool read_rows(struct tally *tally, json_t *object)
             return false;
         tally_add_milestone(tally, &times);
     }
+    JSON_FOR_EACH (entry, json_object_get(object, "unfinished")) {
+        if (!json_has(entry, "seed"))
+            return false;
+        tally_add_unfinished(tally, entry);
+    }
     return json_is_array(groups) && json_is_array(milestones);
 }
 
@@ -147,6 +155,8 @@ static bool read_counts(struct tally *tally, json_t *object)
     if (json_has(object, "first_failure"))
         tally->first_failure = json_get_count(json_object_get(object, "first_failure"), "seed");
     tally->steps = json_get_count(object, "steps");
+    tally->most_steps = json_get_count(object, "most_steps");
+    tally->most_threads = json_get_count(object, "most_threads");
     tally->handovers = json_get_count(object, "handovers");
     tally->approximate_runs = json_get_count(object, "approximate_runs");
     return hash_parse(json_get_text(object, "digest"), &tally->digest) &&

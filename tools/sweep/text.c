@@ -1,12 +1,14 @@
 #include "sweep/report.h"
 
 #include "support/table.h"
+#include "sweep/confirm.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 enum { GROUPS_SHOWN_MAX = 10, PLACES_SHOWN_MAX = 3, MILESTONES_SHOWN_MAX = 12 };
+enum { UNFINISHED_SHOWN_MAX = 4, THREADS_SHOWN_MAX = 6 };
 
 /* Two significant digits, and as many more as keep a rate from reading as 0 or 100. */
 static struct value_text format_percent(double rate)
@@ -194,12 +196,32 @@ static void add_milestones(struct text *text, const json_t *report, const json_t
                   json_array_size(milestones) - MILESTONES_SHOWN_MAX);
 }
 
+void sweep_add_doubt(struct text *text, const json_t *group)
+{
+    if (!is_unrepeated(group))
+        return;
+    text_styled(text, STYLE_BAD, "  Not confirmed:");
+    if (json_has(group, "alone"))
+        text_line(text, " in a fresh process this seed made another run, with the verdict %s.",
+                  json_get_text(group, "alone"));
+    else
+        text_line(text, " a fresh process died on this seed.");
+    text_line(text, "  Either a file that the run reads has changed, or a5des is at fault.");
+}
+
 static void add_files(struct text *text, const json_t *group)
 {
+    sweep_add_doubt(text, group);
     if (json_has(group, "saved"))
         text_line(text, "  Saved: %s", json_get_text(group, "saved"));
     if (json_has(group, "shrunk"))
         text_line(text, "  Shrunk: %s", json_get_text(group, "shrunk"));
+}
+
+static void add_value(struct text *text, const json_t *report, const json_t *part)
+{
+    if (json_has(report, "vary"))
+        text_add(text, "%s=%s: ", json_get_text(report, "vary"), json_get_text(part, "value"));
 }
 
 static void add_group(struct text *text, const json_t *report, const json_t *part,
@@ -207,8 +229,7 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
 {
     uint64_t count = json_get_count(group, "count");
     text_end(text);
-    if (json_has(report, "vary"))
-        text_add(text, "%s=%s: ", json_get_text(report, "vary"), json_get_text(part, "value"));
+    add_value(text, report, part);
     text_styled(text, STYLE_BAD, "%s", json_get_text(group, "verdict"));
     text_add(text, " in %s run%s", format_count(count).text, plural(count));
     if (measures_rate(part)) {
@@ -218,7 +239,8 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
     text_end(text);
 
     text_add(text, "  seed %" PRIu64, json_get_count(group, "seed"));
-    if (strcmp(json_get_text(group, "member"), json_get_text(report, "strategy")) != 0)
+    if (json_has(group, "member") &&
+        strcmp(json_get_text(group, "member"), json_get_text(report, "strategy")) != 0)
         text_add(text, " (%s)", json_get_text(group, "member"));
     text_line(text, ": %s", json_get_text(group, "message"));
     if (json_has(group, "last_line"))
@@ -249,6 +271,45 @@ static void add_groups(struct text *text, const json_t *report, const json_t *pa
                      format_count(hidden).text);
 }
 
+static void add_threads(struct text *text, const json_t *threads)
+{
+    JSON_FOR_EACH (thread, threads) {
+        if (thread_index == THREADS_SHOWN_MAX) {
+            text_line(text, "  and more; --json lists them");
+            return;
+        }
+        uint64_t count = json_get_count(thread, "count");
+        text_add(text, "  %s", json_get_text(thread, "thread"));
+        if (count > 1)
+            text_add(text, " and %s like it", format_count(count - 1).text);
+        text_add(text, ": %s", json_get_text(thread, "state"));
+        if (json_has(thread, "wait"))
+            text_add(text, " (%s)", json_get_text(thread, "wait"));
+        text_line(text, "%s%s", json_has(thread, "place") ? " in " : "",
+                  json_get_text(thread, "place"));
+    }
+}
+
+void sweep_add_unfinished(struct text *text, const json_t *report, const json_t *part)
+{
+    JSON_FOR_EACH (entry, json_object_get(part, "unfinished")) {
+        text_end(text);
+        if (entry_index == UNFINISHED_SHOWN_MAX) {
+            text_line(text, "%zu more were cut off; --json lists them", entry_count - entry_index);
+            return;
+        }
+        add_value(text, report, part);
+        text_styled(text, STYLE_STRONG, "Seed %" PRIu64 " was cut off",
+                    json_get_count(entry, "seed"));
+        if (json_has(entry, "steps"))
+            text_add(text, " after %s steps and %s of virtual time", count_of(entry, "steps").text,
+                     duration_of(entry, "virtual_ns").text);
+        text_line(text, "%s", json_get_flag(entry, "overdue") ? "" : ", and is not counted");
+        add_threads(text, json_object_get(entry, "threads"));
+        text_command(text, "  To run it to its end:", json_get_text(entry, "replay"));
+    }
+}
+
 void sweep_report_as_text(const json_t *report, struct text *text)
 {
     json_auto_t *parts = sweep_report_parts(report);
@@ -265,4 +326,6 @@ void sweep_report_as_text(const json_t *report, struct text *text)
     add_milestones(text, report, parts);
     JSON_FOR_EACH (part, parts)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));
+    JSON_FOR_EACH (part, parts)
+        sweep_add_unfinished(text, report, part);
 }

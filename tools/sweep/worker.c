@@ -1,13 +1,14 @@
 #include "sweep/worker.h"
 
 #include "session/callers.h"
+#include "support/clock.h"
 #include "support/isolate.h"
 #include "support/options/command.h"
 #include "sweep/interrupt.h"
+#include "sweep/unfinished.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* At most this much work is lost with a worker, and a new kind of failure is sent at once. */
@@ -18,15 +19,15 @@ struct worker {
     int channel;
     struct tally *piece;
     struct seed_span done;
-    int64_t send_by_ns;
+    int64_t send_by_ns, began_cpu_ns;
     struct tally *described; /* each key with the lowest seed for which a description was sent */
 };
 
-int64_t coarse_now_ns(void)
+static struct worker_state *own_state;
+
+static bool must_stop(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    return atomic_load(&own_state->order) == WORKER_STOP_RUN && atomic_load(&own_state->in_run);
 }
 
 static void send_message(int channel, struct worker_message header, const void *body, size_t size)
@@ -44,18 +45,37 @@ static void start_piece(struct worker *worker, uint64_t first)
     worker->piece = tally_new();
     worker->done = (struct seed_span){first, first};
     worker->send_by_ns = coarse_now_ns() + PIECE_NS;
+    worker->began_cpu_ns = cpu_time_ns();
+}
+
+static void send_json(int channel, struct worker_message header, const json_t *object)
+{
+    char *text = json_dumps(object, JSON_COMPACT);
+    g_assert(text);
+    send_message(channel, header, text, strlen(text));
+    free(text);
 }
 
 static void send_piece(struct worker *worker, bool idle)
 {
     json_auto_t *object = json_object();
     tally_to_json(worker->piece, worker->done.first, object);
-    char *text = json_dumps(object, JSON_COMPACT);
-    g_assert(text);
-    struct worker_message header = {idle ? WORKER_IS_IDLE : WORKER_GOES_ON, worker->done};
-    send_message(worker->channel, header, text, strlen(text));
-    free(text);
+    struct worker_message header = {idle ? WORKER_IS_IDLE : WORKER_GOES_ON, worker->done,
+                                    cpu_time_ns() - worker->began_cpu_ns};
+    send_json(worker->channel, header, object);
     start_piece(worker, worker->done.end);
+}
+
+static void send_stopped_run(struct worker *worker, const struct run_result *result)
+{
+    uint64_t seed = worker->done.end;
+    struct worker_message header = {WORKER_WAS_STOPPED,
+                                    .cpu_ns = cpu_time_ns() - worker->began_cpu_ns};
+    worker->began_cpu_ns = cpu_time_ns() - PIECE_NS; /* what the finished runs may have taken */
+    if (tally_runs(worker->piece) > 0)
+        send_piece(worker, false);
+    json_auto_t *run = unfinished_describe(worker->sweep->simulation, seed, result);
+    send_json(worker->channel, header, run);
 }
 
 struct seed_run {
@@ -97,20 +117,26 @@ static bool add_to_group(struct worker *worker, uint64_t key, uint64_t seed,
     return is_new;
 }
 
-static void run_span(struct worker *worker, struct seed_span span, _Atomic uint64_t *running)
+static void run_span(struct worker *worker, struct seed_span span)
 {
     const struct sweep *sweep = worker->sweep;
     const struct judge *judge = &sweep->judge;
     start_piece(worker, span.first);
     for (uint64_t seed = span.first;; seed++) {
-        atomic_store_explicit(running, seed, memory_order_relaxed);
+        atomic_store_explicit(&own_state->seed, seed, memory_order_relaxed);
+        atomic_store_explicit(&own_state->in_run, true, memory_order_relaxed);
         const struct run_result *result = simulation_run_seed(sweep->simulation, seed, NULL);
+        atomic_store_explicit(&own_state->in_run, false, memory_order_relaxed);
+        if (result->verdict == VERDICT_LIMIT && result->limit == LIMIT_TIME_BUDGET) {
+            send_stopped_run(worker, result);
+            return;
+        }
         tally_add_run(worker->piece, sweep->simulation, seed, result);
         worker->done.end = seed + 1;
 
         uint64_t key = judge->key(judge->context, result);
         bool is_new = key && add_to_group(worker, key, seed, result);
-        bool idle = seed + 1 == span.end ||
+        bool idle = seed + 1 == span.end || atomic_load(&own_state->order) != WORKER_GO_ON ||
                     (key && judge->settled && judge->settled(judge->context, worker->piece));
         if (idle || is_new || coarse_now_ns() >= worker->send_by_ns)
             send_piece(worker, idle);
@@ -119,8 +145,10 @@ static void run_span(struct worker *worker, struct seed_span span, _Atomic uint6
     }
 }
 
-void worker_serve(const struct sweep *sweep, int channel, _Atomic uint64_t *running)
+void worker_serve(const struct sweep *sweep, int channel, struct worker_state *state)
 {
+    own_state = state;
+    engine_stop_when(must_stop);
     interrupt_release(true);
     struct problem problem;
     if (!simulation_open(sweep->simulation, &problem)) {
@@ -135,7 +163,7 @@ void worker_serve(const struct sweep *sweep, int channel, _Atomic uint64_t *runn
         g_assert(request->len == sizeof span);
         memcpy(&span, request->data, sizeof span);
         g_byte_array_set_size(request, 0);
-        run_span(&worker, span, running);
+        run_span(&worker, span);
     }
     _exit(STATUS_OK);
 }

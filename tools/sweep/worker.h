@@ -6,16 +6,22 @@
 
 #include <stdatomic.h>
 
-/* Followed by a tally as JSON, or by a struct problem. */
-struct worker_message {
-    enum { WORKER_GOES_ON, WORKER_IS_IDLE, WORKER_REFUSES } kind;
-    struct seed_span done;
+enum worker_order { WORKER_GO_ON, WORKER_FINISH_RUN, WORKER_STOP_RUN };
+
+/* In memory that a worker shares with its parent, on a cache line of its own. */
+struct worker_state {
+    _Alignas(64) _Atomic uint64_t seed; /* the latest that it began */
+    _Atomic bool in_run;
+    _Atomic enum worker_order order;
 };
 
-/* `running` is shared with the parent, and holds the seed that is being run. */
-_Noreturn void worker_serve(const struct sweep *sweep, int channel, _Atomic uint64_t *running);
+/* Followed by JSON: a tally, or what unfinished_describe gave. A refusal has a struct problem. */
+struct worker_message {
+    enum { WORKER_GOES_ON, WORKER_IS_IDLE, WORKER_WAS_STOPPED, WORKER_REFUSES } kind;
+    struct seed_span done;
+    int64_t cpu_ns; /* since the piece began */
+};
 
-/* A cheap clock, good to a few milliseconds. */
-int64_t coarse_now_ns(void);
+_Noreturn void worker_serve(const struct sweep *sweep, int channel, struct worker_state *state);
 
 #endif

@@ -4,6 +4,7 @@
 #include "report/report.h"
 #include "report/views.h"
 #include "session/callers.h"
+#include "support/clock.h"
 #include "support/options/arguments.h"
 #include "support/xml/xml.h"
 #include "workload/workload.h"
@@ -120,6 +121,30 @@ static const struct run_result *first_run(const struct arguments *arguments,
     return simulation_run_seed(subject->simulation, subject->seed, NULL);
 }
 
+static int64_t deadline_ns;
+
+static bool is_past_deadline(void)
+{
+    return coarse_now_ns() >= deadline_ns;
+}
+
+static const struct run_result *run_within(int64_t budget_ns, const struct arguments *arguments,
+                                           struct subject *subject, json_t **divergence)
+{
+    deadline_ns = coarse_now_ns() + MIN(budget_ns, INT64_MAX / 2);
+    engine_stop_when(budget_ns ? is_past_deadline : NULL);
+    const struct run_result *result = first_run(arguments, subject, divergence);
+    engine_stop_when(NULL);
+    if (result->verdict == VERDICT_LIMIT && result->limit == LIMIT_TIME_BUDGET) {
+        simulation_limit_steps(subject->simulation, result->steps);
+        g_free(subject->command);
+        subject->command = recipe_command(simulation_recipe(subject->simulation), subject->seed);
+        /* With that limit, the run may make choices that this one did not come to. */
+        g_clear_pointer(&subject->choices, record_free);
+    }
+    return result;
+}
+
 static bool draw_and_compare(const struct arguments *arguments, struct subject *subject,
                              const struct view_window *window, json_t *report,
                              struct problem *problem)
@@ -207,7 +232,7 @@ static void print_report(const struct arguments *arguments, const json_t *report
     }
 }
 
-int inspection_run(const struct arguments *arguments, struct subject *subject)
+int inspection_run(const struct arguments *arguments, struct subject *subject, int64_t budget_ns)
 {
     if (option_given(arguments, "gdb"))
         return start_gdb(arguments);
@@ -216,7 +241,7 @@ int inspection_run(const struct arguments *arguments, struct subject *subject)
         simulation_keep_records(subject->simulation);
 
     json_t *divergence = NULL;
-    const struct run_result *result = first_run(arguments, subject, &divergence);
+    const struct run_result *result = run_within(budget_ns, arguments, subject, &divergence);
     struct view_run run = subject_view(subject);
     struct run_result room;
     if (!view_is_debugged())

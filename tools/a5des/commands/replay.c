@@ -8,7 +8,7 @@ static int run(const struct arguments *arguments)
     bool ready = inspection_check(arguments, &problem) &&
                  subject_from_file(&subject, arguments->operands[0],
                                    option_text(arguments, "target"), &problem);
-    int status = ready ? inspection_run(arguments, &subject) : command_refuse(&problem);
+    int status = ready ? inspection_run(arguments, &subject, 0) : command_refuse(&problem);
     subject_clear(&subject);
     return status;
 }

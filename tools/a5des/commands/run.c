@@ -1,16 +1,21 @@
 #include "a5des/commands/inspection.h"
 #include "session/recipe_options.h"
+#include "support/options/arguments.h"
 
 static int run(const struct arguments *arguments)
 {
     struct problem problem;
     uint64_t seed = 1;
+    int64_t budget_ns = 0;
     struct subject subject = {0};
     struct recipe *recipe = recipe_from_arguments(arguments, &problem);
-    bool ready = recipe && option_count(arguments, "seed", 0, INT64_MAX, &seed, &problem) &&
-                 inspection_check(arguments, &problem) &&
-                 subject_from_seed(&subject, recipe, seed, &problem);
-    int status = ready ? inspection_run(arguments, &subject) : command_refuse(&problem);
+    bool ready =
+        recipe && option_count(arguments, "seed", 0, INT64_MAX, &seed, &problem) &&
+        option_duration(arguments, "time-budget", &budget_ns, &problem) &&
+        option_excludes(arguments, "gdb", "time-budget", "a debugger would use it up", &problem) &&
+        inspection_check(arguments, &problem) &&
+        subject_from_seed(&subject, recipe, seed, &problem);
+    int status = ready ? inspection_run(arguments, &subject, budget_ns) : command_refuse(&problem);
     subject_clear(&subject);
     recipe_free(recipe);
     return status;
@@ -18,6 +23,7 @@ static int run(const struct arguments *arguments)
 
 static const struct option_info options[] = {
     {"seed", "N", .help = "The seed; by default 1."},
+    {"time-budget", "DURATION", .help = "End the run as `limit` after this much real time."},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "explain/cause.h"
 #include "report/report.h"
 #include "session/recipe_options.h"
+#include "sweep/confirm.h"
 #include "sweep/keep.h"
 #include "sweep/report.h"
 
@@ -67,11 +68,14 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
         return STATUS_BAD_INPUT;
     note_speed(runs, g_get_monotonic_time() - began_us);
 
+    for (guint i = 0; i < points->len; i++)
+        confirm_failures(plan->simulations->pdata[i],
+                         g_array_index(points, struct sweep_point, i).tally);
     int kept = keep_failures(arguments, plan, points);
     json_auto_t *asked = sweep_plan_to_json(plan);
     json_auto_t *report = sweep_report(asked, points);
     int status = sweep_outputs_write(arguments, report);
-    return sweep_status(end, MAX(status, kept));
+    return sweep_status(end, kept ? kept : status);
 }
 
 static int run(const struct arguments *arguments)
@@ -112,7 +116,8 @@ const struct command sweep_command = {
     .description = "Runs TARGET once for each seed. Failures are grouped by cause, each group with "
                    "its rate and the command that replays it. The report is the same for any "
                    "number of jobs. An interrupted sweep prints and saves what it has.\n\n"
-                   "Exits with 0 if every run passes and 1 if any fails.",
+                   "Exits with 0 if every run passes and 1 if any fails; or with 3 if no failure "
+                   "repeats in a fresh process.",
     .options = {options, jobs_options, recipe_options, json_options, sweep_output_options,
                 keep_options},
     .examples = examples,
