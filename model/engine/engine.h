@@ -81,6 +81,30 @@ struct pause_spec {
     struct code_point until; /* no ranges for none */
 };
 
+/* What volatile accesses count as: release and acquire, relaxed atomics, or plain accesses. By
+ * default they order as the memory model's hardware does, so they are relaxed only under `weak`. */
+enum volatile_mode { VOLATILE_DEFAULT, VOLATILE_ORDERED, VOLATILE_RELAXED, VOLATILE_PLAIN };
+
+/* Return addresses in guest code, innermost first. */
+struct call_stack {
+    uint32_t thread, count;
+    const uintptr_t *pc;
+};
+
+/* A data race or a misuse that is about to be reported. */
+struct finding {
+    enum verdict verdict;
+    uintptr_t address;
+    size_t size;
+    struct call_stack stacks[2]; /* the running thread's; the earlier access's, or an empty one */
+};
+
+/* Is called on a stack of the usual size, and must give a finding the same answer in every run. */
+struct suppressor {
+    void *self;
+    bool (*suppresses)(void *self, const struct run_result *so_far, const struct finding *finding);
+};
+
 struct run_spec {
     uint64_t seed;
     const struct guest_layer *guests;
@@ -101,8 +125,11 @@ struct run_spec {
     uint32_t cpus;            /* CPUs of the first host, and no quota; 0 for the platform's */
     enum memory_model memory; /* MEMORY_DEFAULT for the platform's */
     bool races;               /* whether a data race ends the run */
-    uint64_t steps_max;       /* 0 for ENGINE_STEPS_DEFAULT_MAX */
-    uint64_t break_at_step;   /* calls engine_debug_break before this step; 0 for never */
+    bool lists_races;         /* in run_result.races, where they do not end it */
+    const struct suppressor *suppressor; /* or NULL */
+    enum volatile_mode volatiles;
+    uint64_t steps_max;     /* 0 for ENGINE_STEPS_DEFAULT_MAX */
+    uint64_t break_at_step; /* calls engine_debug_break before this step; 0 for never */
 };
 
 /* Loads a platform that is already normalised (see platform.h). SimGrid aborts on a file that it

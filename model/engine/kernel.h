@@ -189,6 +189,8 @@ _Noreturn void engine_reach_limit(enum limit_kind limit, int status, const char 
     __attribute__((format(printf, 3, 4)));
 /* For the failure that is about to be reported; follows the failing step's own evidence. */
 void engine_add_evidence(const struct evidence *evidence);
+/* Whether the user waives the misuse of this lock or the like, at the running thread's call. */
+bool engine_misuse_is_suppressed(const void *object);
 uint64_t engine_step_index(void);
 
 /* These copy their text. A NULL group or name is left as it is. */

@@ -46,6 +46,11 @@ struct evidence {
     struct backtrace stack;
 };
 
+/* A data race that the run went on after. */
+struct race {
+    struct evidence accesses[2]; /* the later one first */
+};
+
 /* Why an awaited thread has not answered. */
 enum delay_cause {
     DELAY_UNKNOWN,
@@ -164,7 +169,10 @@ struct run_result {
     const struct expired_wait *expired_waits;
     uint32_t expired_wait_count;
 
-    /* Threads and CPUs are listed only after a failure or with an observer. Following
+    const struct race *races; /* one for each pair of call stacks */
+    uint32_t race_count;
+
+    /* Threads and CPUs are listed only after a failure or a race, or with an observer. Following
      * `wait.awaited` gives a deadlock's cycle. */
     const struct thread_info *threads;
     uint32_t thread_count;

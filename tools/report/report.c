@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "explain/cause.h"
+#include "report/races.h"
 #include "search/strategies/search.h"
 #include "support/versions.h"
 #include "symbols/symbols.h"
@@ -154,12 +155,15 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     json_put(report, "replay", json_text(replay ? replay : command));
     json_put(report, "cases", report_cases(result));
     json_put(report, "milestones", report_milestones(result));
+    json_put(report, "races", races_of_run(result));
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));
         json_put(report, "places", report_places(result));
         json_put(report, "evidence", report_evidence(result));
         report_add_waits(report, result);
     }
+    if (result->verdict == VERDICT_DATA_RACE)
+        json_put(report, "suppression", race_suppression(result));
     return report;
 }
 
@@ -172,6 +176,10 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_put(brief, keys[i], json_incref(json_object_get(report, keys[i])));
+    if (json_has(report, "suppression"))
+        json_object_set(brief, "suppression", json_object_get(report, "suppression"));
+    /* Whoever shows a group of runs lists the races of them all. */
+    json_object_del(report, "races");
     /* A timeout is about no one place, so this stands in for it. */
     const json_t *cycle = json_object_get(report, "cycle");
     const json_t *first_waiting =

@@ -1,3 +1,4 @@
+#include "report/races.h"
 #include "report/report.h"
 
 #include <inttypes.h>
@@ -135,6 +136,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         add_identity(text, report);
         text_end(text);
         add_figures(text, report);
+        races_as_text(report, text);
         return;
     }
     text_styled(text, STYLE_BAD, "%s", json_get_text(report, "verdict"));
@@ -151,6 +153,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     add_evidence(text, report);
     report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
+    races_as_text(report, text);
     text_end(text);
     text_command(text, "Replay:", json_get_text(report, "replay"));
 }

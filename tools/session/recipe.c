@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const memory_words[] = {"sc", "tso", "weak", NULL};
-const char *const races_words[] = {"on", "off", NULL};
-
 struct recipe *recipe_new(const char *target)
 {
     struct recipe *recipe = g_new0(struct recipe, 1);
@@ -75,6 +72,8 @@ bool recipe_assign(struct recipe *recipe, const char *setting, struct problem *p
 struct run_settings run_settings_merge(struct run_settings settings, struct run_settings fallback)
 {
     const char *strategy = settings.strategy ? settings.strategy : fallback.strategy;
+    const struct run_settings *suppressing =
+        settings.suppressions || settings.suppressions_text ? &settings : &fallback;
     return (struct run_settings){
         .strategy = g_intern_string(strategy),
         .memory = settings.memory ? settings.memory : fallback.memory,
@@ -83,12 +82,20 @@ struct run_settings run_settings_merge(struct run_settings settings, struct run_
         .copies = settings.copies ? settings.copies : fallback.copies,
         .timeout_ns = settings.timeout_ns ? settings.timeout_ns : fallback.timeout_ns,
         .steps_max = settings.steps_max ? settings.steps_max : fallback.steps_max,
+        .volatiles = settings.volatiles ? settings.volatiles : fallback.volatiles,
+        .suppressions = suppressing->suppressions,
+        .suppressions_text = suppressing->suppressions_text,
     };
 }
 
 static json_t *count_or_null(uint64_t count)
 {
     return count ? json_count(count) : json_null();
+}
+
+static const char *volatile_word(enum volatile_mode mode)
+{
+    return mode ? volatile_words[mode - VOLATILE_ORDERED] : NULL;
 }
 
 json_t *recipe_options_to_json(const struct recipe *recipe)
@@ -105,6 +112,12 @@ json_t *recipe_options_to_json(const struct recipe *recipe)
              json_text(run->memory ? memory_words[run->memory - MEMORY_SC] : NULL));
     json_put(options, "races", json_text(run->races ? races_words[run->races - RACES_ON] : NULL));
     json_put(options, "max_steps", count_or_null(run->steps_max));
+    if (run->volatiles)
+        json_put(options, "volatile", json_text(volatile_word(run->volatiles)));
+    if (run->suppressions)
+        json_put(options, "suppressions", json_text(run->suppressions));
+    if (run->suppressions_text)
+        json_put(options, "suppressions_text", json_text(run->suppressions_text));
     return options;
 }
 
@@ -134,7 +147,10 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
     json_t *settings = NULL;
     const char *platform = NULL;
     const char *strategy = NULL;
-    if (json_unpack(options, "{s:o}", "set", &settings) != 0 || !json_is_array(settings) ||
+    const char *suppressions = NULL, *suppressions_text = NULL;
+    if (json_unpack(options, "{s:o, s?s, s?s}", "set", &settings, "suppressions", &suppressions,
+                    "suppressions_text", &suppressions_text) != 0 ||
+        !json_is_array(settings) ||
         (json_has(options, "platform") && json_unpack(options, "{s:s}", "platform", &platform)) ||
         (json_has(options, "strategy") && json_unpack(options, "{s:s}", "strategy", &strategy)))
         return problem_set(problem, NOWHERE, "its options are malformed");
@@ -143,12 +159,13 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
                            problem))
             return false;
 
-    int64_t cpus, copies, timeout_ns, steps_max, memory, races;
+    int64_t cpus, copies, timeout_ns, steps_max, memory, races, volatiles;
     if (!read_limit(options, "cpus", ENGINE_CPUS_MAX, &cpus, problem) ||
         !read_limit(options, "copies", ENGINE_PROCESSES_MAX, &copies, problem) ||
         !read_limit(options, "timeout_ns", INT64_MAX, &timeout_ns, problem) ||
         !read_limit(options, "max_steps", INT64_MAX, &steps_max, problem) ||
         !read_word(options, "memory", memory_words, &memory, problem) ||
+        !read_word(options, "volatile", volatile_words, &volatiles, problem) ||
         !read_word(options, "races", races_words, &races, problem))
         return false;
     recipe->platform = g_strdup(platform);
@@ -160,6 +177,9 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
         .copies = (uint32_t)copies,
         .timeout_ns = timeout_ns,
         .steps_max = (uint64_t)steps_max,
+        .volatiles = (enum volatile_mode)volatiles,
+        .suppressions = g_intern_string(suppressions),
+        .suppressions_text = g_intern_string(suppressions_text),
     };
     return true;
 }
@@ -207,6 +227,8 @@ char *recipe_command(const struct recipe *recipe, uint64_t seed)
     add_option(command, "--strategy", run->strategy);
     add_option(command, "--memory", run->memory ? memory_words[run->memory - MEMORY_SC] : NULL);
     add_option(command, "--races", run->races ? races_words[run->races - RACES_ON] : NULL);
+    add_option(command, "--suppressions", run->suppressions);
+    add_option(command, "--volatile", volatile_word(run->volatiles));
     add_number(command, "--max-steps", VALUE_INTEGER, run->steps_max);
     if (recipe->guest_arguments[0])
         shell_append(command, "--");

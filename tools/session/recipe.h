@@ -7,7 +7,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* It owns its texts, except `run.strategy`, which is interned. Lists end with NULL. */
+/* It owns its texts, except those of `run`, which are interned. Lists end with NULL. */
 struct recipe {
     char *target; /* a scenario, or a program with `guest_arguments` */
     char **guest_arguments;
@@ -17,9 +17,6 @@ struct recipe {
     /* From a replay file: these stand in for the files' present contents. */
     char *scenario_text, *platform_text;
 };
-
-/* As --memory and --races spell them, from MEMORY_SC and from RACES_ON. */
-extern const char *const memory_words[], *const races_words[];
 
 struct recipe *recipe_new(const char *target);
 struct recipe *recipe_copy(const struct recipe *recipe);

@@ -1,6 +1,7 @@
 #include "session/recipe_options.h"
 
 #include "search/strategies/search.h"
+#include "session/suppressions.h"
 
 #include <string.h>
 
@@ -15,8 +16,13 @@ const struct option_info recipe_options[] = {
     {"strategy", "NAME", "How choices are made; by default the scenario's, or timed.",
      .keywords = search_names},
     {"memory", "MODEL", "The memory model; by default the platform's.", .keywords = memory_words},
-    {"races", "on|off", "Whether a data race fails the run; by default it does.",
+    {"races", "MODE", "Whether a data race fails the run, as by default, or is only listed.",
      .keywords = races_words},
+    {"suppressions", "FILE",
+     .help = "Waive the races and misuses that this file names, in ThreadSanitizer's format."},
+    {"volatile", "MODE",
+     "What volatile accesses count as; by default relaxed under weak, and otherwise ordered.",
+     .keywords = volatile_words},
     {"max-steps", "N", .help = "End the run as `limit` after this many steps."},
     {0},
 };
@@ -72,6 +78,13 @@ bool recipe_set_option(struct recipe *recipe, const char *name, const char *valu
     } else if (strcmp(name, "races") == 0) {
         valid = parse_keyword(value, races_words, &index, problem);
         recipe->run.races = (enum races)(RACES_ON + index);
+    } else if (strcmp(name, "volatile") == 0) {
+        valid = parse_keyword(value, volatile_words, &index, problem);
+        recipe->run.volatiles = (enum volatile_mode)(VOLATILE_ORDERED + index);
+    } else if (strcmp(name, "suppressions") == 0) {
+        recipe->run.suppressions = g_intern_string(value);
+        recipe->run.suppressions_text = suppressions_read(value, problem);
+        valid = recipe->run.suppressions_text != NULL;
     } else {
         valid = set_number(&recipe->run, name, value, problem);
     }

@@ -5,6 +5,7 @@
 #include "search/replay/record.h"
 #include "search/strategies/search.h"
 #include "session/pauses.h"
+#include "session/suppressions.h"
 #include "support/json.h"
 #include "support/paths.h"
 #include "workload/workload.h"
@@ -23,6 +24,7 @@ struct simulation {
     struct scenario *scenario;
     struct platform_file *platform;
     struct run_settings settings;
+    struct suppressions *suppressions; /* or NULL */
     struct search *search;
     struct run_spec spec;
 
@@ -122,6 +124,19 @@ static bool read_inputs(struct simulation *simulation, struct problem *problem)
     simulation->search = search_new(simulation->settings.strategy);
     return simulation->search || problem_unknown(problem, NOWHERE, "strategy",
                                                  simulation->settings.strategy, search_names);
+}
+
+/* The text goes into the recipe, and from there into replay files and a sweep's identity. */
+static bool read_suppressions(struct simulation *simulation, struct problem *problem)
+{
+    const char *path = simulation->settings.suppressions;
+    const char *text = simulation->settings.suppressions_text;
+    if (!path && !text)
+        return true;
+    text = text ? text : suppressions_read(path, problem);
+    simulation->recipe->run.suppressions_text = text;
+    simulation->suppressions = text ? suppressions_parse(path, text, problem) : NULL;
+    return simulation->suppressions != NULL;
 }
 
 static char *build_guest(const struct scenario_guest *wanted, struct problem *problem)
@@ -240,7 +255,11 @@ static void make_spec(struct simulation *simulation)
         .pause_count = simulation->pauses->len,
         .cpus = settings->cpus,
         .memory = settings->memory,
-        .races = settings->races != RACES_OFF,
+        .races = settings->races == RACES_DEFAULT || settings->races == RACES_ON,
+        .lists_races = settings->races == RACES_REPORT,
+        .suppressor =
+            simulation->suppressions ? suppressions_suppressor(simulation->suppressions) : NULL,
+        .volatiles = settings->volatiles,
         .steps_max = settings->steps_max,
     };
 }
@@ -257,8 +276,8 @@ struct simulation *simulation_prepare(const struct recipe *recipe, struct proble
         .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause_spec)),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
-    if (!read_inputs(simulation, problem) || !open_guests(simulation, problem) ||
-        !make_cases(simulation, problem) ||
+    if (!read_inputs(simulation, problem) || !read_suppressions(simulation, problem) ||
+        !open_guests(simulation, problem) || !make_cases(simulation, problem) ||
         !pauses_resolve(simulation->scenario, simulation->guests, simulation->pauses,
                         simulation->owned, problem)) {
         simulation_free(simulation);
@@ -278,6 +297,7 @@ void simulation_free(struct simulation *simulation)
     g_array_unref(simulation->cases);
     g_ptr_array_unref(simulation->programs);
     g_ptr_array_unref(simulation->guests);
+    suppressions_free(simulation->suppressions);
     g_clear_pointer(&simulation->search, search_free);
     g_clear_pointer(&simulation->platform, platform_free);
     g_clear_pointer(&simulation->scenario, scenario_free);

@@ -1,6 +1,7 @@
 #include "sweep/tally.h"
 
 #include "support/hash.h"
+#include "sweep/race_tally.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,6 +26,7 @@ struct tally *tally_new(void)
         .groups = g_array_new(FALSE, FALSE, sizeof(struct group)),
         .milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone_times)),
         .unfinished = json_array(),
+        .races = json_object(),
     };
     g_array_set_clear_func(tally->groups, clear_group);
     g_array_set_clear_func(tally->milestones, clear_milestone);
@@ -38,6 +40,7 @@ void tally_free(struct tally *tally)
     g_array_unref(tally->groups);
     g_array_unref(tally->milestones);
     json_decref(tally->unfinished);
+    json_decref(tally->races);
     g_free(tally);
 }
 
@@ -188,6 +191,7 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
     tally->handovers += result->handovers;
     tally->approximate_runs += result->timing_approximate;
     spread_merge(&tally->virtual_time, spread_of(result->virtual_ns));
+    race_tally_add_run(tally->races, seed, result);
     if (result->milestone_count > 0)
         add_milestones(tally, simulation, result);
 }
@@ -214,6 +218,7 @@ void tally_merge(struct tally *tally, const struct tally *other)
     tally->handovers += other->handovers;
     tally->approximate_runs += other->approximate_runs;
     spread_merge(&tally->virtual_time, other->virtual_time);
+    race_tally_merge(tally->races, other->races);
     for (guint i = 0; i < other->groups->len; i++) {
         struct group group = g_array_index(other->groups, struct group, i);
         json_incref(group.description);

@@ -40,6 +40,7 @@ struct tally {
     GArray *groups;     /* by key */
     GArray *milestones; /* by case and name */
     json_t *unfinished; /* by seed; see unfinished.h */
+    json_t *races;      /* see race_tally.h */
 };
 
 struct tally *tally_new(void);

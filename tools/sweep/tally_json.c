@@ -1,4 +1,5 @@
 /* A tally as the keys of a sweep's report. Workers and shards hand theirs over in this form. */
+#include "sweep/race_tally.h"
 #include "sweep/tally.h"
 
 #include <string.h>
@@ -114,6 +115,7 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
     json_put(object, "milestones", milestones_to_json(tally));
     json_put(object, "groups", groups_to_json(tally));
     json_put(object, "unfinished", json_copy(tally->unfinished));
+    json_put(object, "races", race_tally_list(tally->races));
 }
 
 static bool read_rows(struct tally *tally, json_t *object)
@@ -141,7 +143,8 @@ static bool read_rows(struct tally *tally, json_t *object)
             return false;
         tally_add_unfinished(tally, entry);
     }
-    return json_is_array(groups) && json_is_array(milestones);
+    return json_is_array(groups) && json_is_array(milestones) &&
+           race_tally_add_list(tally->races, json_object_get(object, "races"));
 }
 
 static bool read_counts(struct tally *tally, json_t *object)

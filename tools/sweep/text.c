@@ -1,7 +1,9 @@
 #include "sweep/report.h"
 
+#include "report/races.h"
 #include "support/table.h"
 #include "sweep/confirm.h"
+#include "sweep/race_tally.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -319,6 +321,8 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         text_end(text);
         g_string_append(text->string, json_get_text(group, "report"));
         add_files(text, group);
+        races_as_text(report, text);
+        race_advice_as_text(report, text);
         return;
     }
     if (json_has(report, "vary"))
@@ -328,4 +332,6 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));
     JSON_FOR_EACH (part, parts)
         sweep_add_unfinished(text, report, part);
+    races_as_text(report, text);
+    race_advice_as_text(report, text);
 }

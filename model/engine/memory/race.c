@@ -1,5 +1,6 @@
 #include "engine/memory/race.h"
 
+#include "engine/memory/findings.h"
 #include "engine/schedule/verdict.h"
 
 /* ThreadSanitizer's, since only under it would a real runner see the race. */
@@ -7,6 +8,10 @@ enum { STATUS_DATA_RACE = 66 };
 
 uintptr_t race_site_pc(uint32_t thread, uint32_t site)
 {
+    if (machine.keeps_stacks && site) {
+        struct call_stack stack = call_stack_get(thread, site);
+        return stack.count ? stack.pc[0] : 0;
+    }
     uintptr_t base = machine_thread(thread)->process->info.image_base;
     return site ? base + (uint32_t)(site - (uint32_t)base) : 0;
 }
@@ -18,6 +23,23 @@ static const char *earlier_role(const struct access *access)
     return roles[access->who & (ACCESS_WRITE | ACCESS_ATOMIC)];
 }
 
+static struct evidence earlier_evidence(const struct access *earlier, uintptr_t word, uintptr_t pc)
+{
+    uint32_t mask = access_mask(earlier);
+    struct evidence evidence = {.role = earlier_role(earlier),
+                                .thread = access_thread(earlier),
+                                .step_index = earlier->epoch,
+                                .address = word + (uintptr_t)__builtin_ctz(mask),
+                                .size = (size_t)__builtin_popcount(mask),
+                                .stack = {.count = pc != 0, .pc = {pc}}};
+    if (machine.keeps_stacks) {
+        struct call_stack stack = call_stack_get(evidence.thread, earlier->site);
+        for (uint32_t i = 1; i < stack.count && i < BACKTRACE_FRAMES_MAX; i++)
+            evidence.stack.pc[evidence.stack.count++] = stack.pc[i];
+    }
+    return evidence;
+}
+
 void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word)
 {
     struct thread *other = machine_thread(access_thread(earlier));
@@ -26,19 +48,19 @@ void race_found(const struct thread *thread, const struct access *earlier, uintp
     uintptr_t pc = race_site_pc(other->step.thread, earlier->site);
     if (machine.strategy.raced)
         machine.strategy.raced(machine.strategy.self, &thread->step, pc);
-    if (!machine.races)
+    if ((!machine.spec->races && !machine.spec->lists_races) ||
+        finding_is_suppressed(VERDICT_DATA_RACE, thread->step.address, thread->step.size,
+                              other->step.thread, earlier->site))
         return;
 
-    uint32_t mask = access_mask(earlier);
-    struct evidence evidence = {.role = earlier_role(earlier),
-                                .thread = other->step.thread,
-                                .step_index = earlier->epoch,
-                                .address = word + (uintptr_t)__builtin_ctz(mask),
-                                .size = (size_t)__builtin_popcount(mask),
-                                .stack = {.count = pc != 0, .pc = {pc}}};
+    struct evidence evidence = earlier_evidence(earlier, word, pc);
     const struct guest_layer *guests = machine.spec->guests;
     if (guests->tolerates_race && guests->tolerates_race(&thread->step, &evidence))
         return;
+    if (!machine.spec->races) {
+        findings_list_race(&evidence, earlier->site);
+        return;
+    }
     engine_add_evidence(&evidence);
     verdict_fail_step(VERDICT_DATA_RACE, STATUS_DATA_RACE,
                       "nothing orders a %s by %s after an %s by %s",

@@ -3,6 +3,7 @@
 #ifndef A5DES_ENGINE_MEMORY_RACE_H
 #define A5DES_ENGINE_MEMORY_RACE_H
 
+#include "engine/memory/call_stacks.h"
 #include "engine/memory/shadow.h"
 #include "engine/schedule/observe.h"
 
@@ -10,6 +11,11 @@ void race_found(const struct thread *thread, const struct access *earlier, uintp
 uint32_t race_least_useful(const struct cell *cell);
 struct source race_last_write(const struct cell *cell, uint32_t mask);
 uintptr_t race_site_pc(uint32_t thread, uint32_t site);
+
+static inline uint32_t race_site(const struct thread *thread)
+{
+    return unlikely(machine.keeps_stacks) ? call_stack_number(thread) : (uint32_t)thread->step.pc;
+}
 
 static inline bool happens_before(uint32_t other, uint32_t epoch, const struct thread *thread)
 {
@@ -36,7 +42,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     uint32_t same = flags & ACCESS_WRITE ? 0 : places_with(who, UINT32_MAX, own);
     if (same && cell->epoch[__builtin_ctz(same)] > cell->changed_at) {
         cell->epoch[__builtin_ctz(same)] = machine_epoch();
-        cell->site[__builtin_ctz(same)] = (uint32_t)thread->step.pc;
+        cell->site[__builtin_ctz(same)] = race_site(thread);
         return false;
     }
 
@@ -69,7 +75,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     quad here = (quad)(bits == 1U << place), kept = (quad)((bits & (covered | 1U << place)) == 0);
     *(quad *)cell->who = (who & kept) | (here & own);
     cell->epoch[place] = machine_epoch();
-    cell->site[place] = (uint32_t)thread->step.pc;
+    cell->site[place] = race_site(thread);
     return foreign;
 }
 

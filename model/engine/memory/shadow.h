@@ -15,7 +15,7 @@ enum { ACCESS_WRITE = 1, ACCESS_ATOMIC = 2, ACCESS_MASK_SHIFT = 4, ACCESS_THREAD
 
 struct access {
     uint32_t who, epoch;
-    uint32_t site; /* the low half of its pc */
+    uint32_t site; /* the low half of its pc, or its call stack's number where those are kept */
 };
 
 struct cell {

@@ -1,6 +1,8 @@
 /* One run, from clearing the last one to its result. */
 #include "engine/base/time_math.h"
 #include "engine/memory/cache.h"
+#include "engine/memory/call_stacks.h"
+#include "engine/memory/findings.h"
 #include "engine/memory/store_history.h"
 #include "engine/run/crash.h"
 #include "engine/run/notes.h"
@@ -35,6 +37,8 @@ static void reset_parts(void)
     verdict_reset();
     order_reset();
     caches_reset();
+    call_stacks_reset();
+    findings_reset();
     spins_reset();
     diagnosis_reset();
     time_reset();
@@ -124,8 +128,9 @@ static struct run_result *fill_result(bool in_detail)
     runner_fill_result(&result);
     notes_fill_result(&result);
     result.threads_started = machine.threads.count;
+    findings_fill_result(&result);
     result.thread_count = result.cpu_count = 0;
-    if (in_detail) {
+    if (in_detail || (result.race_count && !out_of_memory)) {
         list_threads(&result);
         timed_list_cpus(&result);
     }
@@ -158,9 +163,13 @@ const struct run_result *engine_run(const struct run_spec *spec)
     reset_parts();
     machine.spec = spec;
     machine.observer = spec->observer;
-    machine.races = spec->races;
+    machine.races = spec->races && !spec->suppressor;
+    machine.keeps_stacks = spec->lists_races || (spec->races && spec->suppressor);
     machine.pause_count = spec->pause_count;
     machine.memory = spec->memory == MEMORY_DEFAULT ? hosts_memory_model() : spec->memory;
+    machine.volatiles = spec->volatiles;
+    if (spec->volatiles == VOLATILE_DEFAULT)
+        machine.volatiles = machine.memory == MEMORY_WEAK ? VOLATILE_RELAXED : VOLATILE_ORDERED;
     physical = spec->strategy->begin(spec->strategy->self, spec->seed);
     /* A strategy may choose its functions for each run. */
     machine.strategy = *spec->strategy;

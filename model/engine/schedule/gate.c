@@ -54,10 +54,25 @@ uintptr_t engine_caller(void)
     return *(const uintptr_t *)gate_crossing->guest_sp;
 }
 
-static void push_frame(struct backtrace *stack, uintptr_t pc, uintptr_t frame)
+/* Follows the frame pointers. `frames` may be NULL. */
+static uint32_t walk_frames(const struct thread *thread, uintptr_t pc, uintptr_t frame,
+                            uintptr_t *pcs, uintptr_t *frames, uint32_t max)
 {
-    stack->pc[stack->count] = pc;
-    stack->frame[stack->count++] = frame;
+    uintptr_t lowest = thread->stack->begin, highest = thread->stack->end - 2 * sizeof frame;
+    for (uint32_t count = 0;;) {
+        if (is_guest_code(pc)) {
+            if (frames)
+                frames[count] = frame;
+            pcs[count++] = pc;
+        }
+        const uintptr_t *link = (const uintptr_t *)frame;
+        if (count == max || frame < lowest || frame > highest || frame % sizeof frame != 0 ||
+            !is_guest_code(link[1]))
+            return count;
+        lowest = frame + 2 * sizeof frame;
+        frame = link[0];
+        pc = link[1];
+    }
 }
 
 void gate_backtrace_from(const struct thread *thread, uintptr_t pc, uintptr_t frame,
@@ -65,20 +80,16 @@ void gate_backtrace_from(const struct thread *thread, uintptr_t pc, uintptr_t fr
 {
     stack->count = 0;
     stack->sp = 0;
-    if (!thread->stack)
-        return;
-    uintptr_t lowest = thread->stack->begin, highest = thread->stack->end - 2 * sizeof frame;
-    if (is_guest_code(pc))
-        push_frame(stack, pc, frame);
-    while (stack->count < BACKTRACE_FRAMES_MAX && frame >= lowest && frame <= highest &&
-           frame % sizeof frame == 0) {
-        const uintptr_t *link = (const uintptr_t *)frame;
-        if (!is_guest_code(link[1]))
-            break;
-        push_frame(stack, link[1], link[0]);
-        lowest = frame + 2 * sizeof frame;
-        frame = link[0];
-    }
+    if (thread->stack)
+        stack->count =
+            walk_frames(thread, pc, frame, stack->pc, stack->frame, BACKTRACE_FRAMES_MAX);
+}
+
+uint32_t gate_return_addresses(const struct thread *thread, uintptr_t *pcs, uint32_t max)
+{
+    const struct crossing *crossing = &thread->crossing;
+    return walk_frames(thread, *(const uintptr_t *)crossing->guest_sp,
+                       crossing->preserved[FRAME_POINTER_REGISTER], pcs, NULL, max);
 }
 
 void gate_backtrace(const struct thread *thread, struct backtrace *stack)

@@ -27,7 +27,9 @@ struct machine {
     const struct observer *observer;
     enum memory_model memory;
     uint32_t pause_count;
-    bool races, tells_sources;
+    enum volatile_mode volatiles;
+    bool races; /* every data race ends the run */
+    bool keeps_stacks, tells_sources;
 };
 
 extern struct machine machine;

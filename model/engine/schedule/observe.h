@@ -9,7 +9,7 @@
 struct source {
     uint32_t thread; /* NO_THREAD for memory as it began */
     uint32_t epoch;
-    uint32_t site; /* the low half of the write's pc */
+    uint32_t site; /* of the write: see struct access */
     bool stale;
 };
 

@@ -1,6 +1,7 @@
-/* Atomic and volatile accesses, and fences. Volatile ones count as relaxed. */
+/* Atomic and volatile accesses, and fences. */
 #include "engine/memory/race.h"
 #include "engine/memory/store_history.h"
+#include "engine/schedule/stack.h"
 #include "engine/steps/access.h"
 
 #include <string.h>
@@ -282,7 +283,18 @@ engine_word engine_compare_exchange(void *address, size_t size, engine_word expe
     return found;
 }
 
-ALWAYS_INLINE void announce_load(const void *address, size_t size, enum step_order order)
+/* The flag may have been set while its stack still counted as private. */
+static void acquire_from_stack(struct thread *thread, uintptr_t address)
+{
+    if (address >= ENGINE_GUEST_SPACE_BEGIN || is_on_own_stack(thread, address))
+        return;
+    const struct thread *owner = stack_owner(address);
+    if (owner)
+        order_acquire(thread, &owner->steps->stack_released);
+}
+
+/* For these two the guest does the access itself. */
+static void read_in_place(const void *address, size_t size, enum step_order order)
 {
     if (!access_is_step(address, size))
         return;
@@ -301,17 +313,22 @@ ALWAYS_INLINE void announce_load(const void *address, size_t size, enum step_ord
         if (machine.tells_sources)
             tell_value(&site, value, past);
         acquire_from(&site, past, order);
+        if (acquires(order))
+            acquire_from_stack(thread, site.address);
     }
     finish_load(&site, past);
 }
 
-ALWAYS_INLINE void announce_store(void *address, size_t size, enum step_order order)
+static void write_in_place(void *address, size_t size, enum step_order order)
 {
     /* After a release fence, even a store to a private stack may publish something. */
-    bool publishes = (releases(order) || machine.current->order->fenced.clock) && size &&
-                     is_guest_address((uintptr_t)address);
-    if (!publishes && !access_is_step(address, size))
+    bool publishes =
+        machine.current->order->fenced.clock && size && is_guest_address((uintptr_t)address);
+    if (!publishes && !access_is_step(address, size)) {
+        if (releases(order) && is_on_own_stack(machine.current, (uintptr_t)address))
+            order_release(machine.current, &machine.current->steps->stack_released);
         return;
+    }
     struct site site = take_step(STEP_STORE, address, size, order);
     if (!site.thread->cache || !access_cache(site.thread, site.address, size, true))
         note_store(&site, false);
@@ -321,24 +338,32 @@ ALWAYS_INLINE void announce_store(void *address, size_t size, enum step_order or
     finish_store(&site, true);
 }
 
-void engine_volatile_read(const void *address, size_t size)
-{
-    announce_load(address, size, ORDER_RELAXED);
-}
-
-void engine_volatile_write(void *address, size_t size)
-{
-    announce_store(address, size, ORDER_RELAXED);
-}
-
 void engine_ordered_read(const void *address, size_t size)
 {
-    announce_load(address, size, ORDER_ACQUIRE);
+    read_in_place(address, size, ORDER_ACQUIRE);
 }
 
 void engine_ordered_write(void *address, size_t size)
 {
-    announce_store(address, size, ORDER_RELEASE);
+    write_in_place(address, size, ORDER_RELEASE);
+}
+
+void engine_volatile_read(const void *address, size_t size)
+{
+    if (machine.volatiles == VOLATILE_PLAIN)
+        engine_read(address, size);
+    else
+        read_in_place(address, size,
+                      machine.volatiles == VOLATILE_ORDERED ? ORDER_ACQUIRE : ORDER_RELAXED);
+}
+
+void engine_volatile_write(void *address, size_t size)
+{
+    if (machine.volatiles == VOLATILE_PLAIN)
+        engine_write(address, size);
+    else
+        write_in_place(address, size,
+                       machine.volatiles == VOLATILE_ORDERED ? ORDER_RELEASE : ORDER_RELAXED);
 }
 
 void engine_order_fully(void)

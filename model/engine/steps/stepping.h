@@ -15,7 +15,8 @@ enum { STEPPED_STACK_ACCESSES = 256 };
 struct thread_steps {
     uint32_t stack_accesses, unstepped_accesses; /* see access_is_private */
     bool stack_visited;
-    bool step_was_offered; /* false for a plain access of which the strategy is not told */
+    struct stamp stack_released; /* by its latest ordered write to its stack that was no step */
+    bool step_was_offered;       /* false for a plain access of which the strategy is not told */
     /* The plain write of the previous step, which an aggregate's copy makes only after the next. */
     const uint64_t *written_word;
     uint64_t written_word_before, written_ordinal;

@@ -155,8 +155,8 @@ static const char *make_label(struct reading *reading, const struct xml_element 
         return xml_string(element, "name");
 
     g_autoptr(GString) label = g_string_new(xml_string(element, "set"));
-    for (const char *const *name =
-             NAMES("platform", "cpus", "copies", "timeout", "strategy", "memory", "races");
+    for (const char *const *name = NAMES("platform", "cpus", "copies", "timeout", "strategy",
+                                         "memory", "races", "suppressions", "volatile");
          *name; name++)
         if (xml_string(element, *name))
             g_string_append_printf(label, "%s--%s %s", label->len > 0 ? " " : "", *name,

@@ -1,6 +1,7 @@
 #include "input/scenario/grammar.h"
 
 #include "host/options.h"
+#include "input/scenario/scenario.h"
 #include "search/strategies/search.h"
 
 #include <string.h>
@@ -12,7 +13,9 @@
 #define SWITCH(name_, meaning_) KEYWORD(name_, meaning_, host_switch_words)
 #define REQUIRED .required = true
 
-const char *const memory_keywords[] = {"sc", "tso", "weak", NULL};
+const char *const memory_words[] = {"sc", "tso", "weak", NULL};
+const char *const races_words[] = {"on", "off", "report", NULL};
+const char *const volatile_words[] = {"ordered", "relaxed", "plain", NULL};
 
 const struct grammar_element scenario_grammar[] = {
     {TEXT("scenario", "a platform, parameters, what runs, and what should happen"),
@@ -38,8 +41,10 @@ const struct grammar_element scenario_grammar[] = {
                 {TEXT("host", "a name or a role; by default the first host")})},
     {TEXT("defaults", "how to run, unless the command line says otherwise"),
      ATTRIBUTES({KEYWORD("strategy", "who goes next", search_names)},
-                {KEYWORD("memory", "the memory model", memory_keywords)},
-                {SWITCH("races", "whether a data race ends the run")},
+                {KEYWORD("memory", "the memory model", memory_words)},
+                {KEYWORD("races", "what a data race does to the run", races_words)},
+                {TEXT("suppressions", "a file of races and misuses to waive")},
+                {KEYWORD("volatile", "what volatile accesses count as", volatile_words)},
                 {NUMBER("max-steps", "steps after which the verdict is limit")})},
     {TEXT("runner", "the test runner"),
      ATTRIBUTES({NUMBER("max-parallel", "cases at once; by default all")},
@@ -88,22 +93,24 @@ const struct grammar_element scenario_grammar[] = {
                 {TEXT("until", "a function or FILE:LINE that another thread must reach")},
                 {TEXT("until-thread", "that thread; by default any")})},
     {TEXT("expect", "runs for a5des check to make, and what they must show"),
-     ATTRIBUTES({TEXT("verdict", "verdicts between bars; or fail, or any"), REQUIRED},
-                {TEXT("name", "a label")}, {NUMBER("seeds", "a range; by default 1")},
-                {NUMBER("long-seeds", "the range for check --long")},
-                {TEXT("set", "NAME=VALUE words")}, {TEXT("platform", "as --platform")},
-                {NUMBER("cpus", "as --cpus")}, {NUMBER("copies", "as --copies")},
-                {NUMBER("timeout", "as --timeout")},
-                {KEYWORD("strategy", "as --strategy", search_names)},
-                {KEYWORD("memory", "as --memory", memory_keywords)},
-                {SWITCH("races", "as --races")}, {NUMBER("status", "what the runner would see")},
-                {TEXT("output", "text that the guests print")},
-                {TEXT("no-output", "text that they do not")},
-                {NUMBER("time", "a range for the virtual time")},
-                {NUMBER("rate", "a range for the share of matching runs; by default 1")},
-                {NUMBER("at-least", "the fewest matching runs")},
-                {TEXT("others", "the verdicts of runs that do not match")},
-                {TEXT("report", "text in the report of the first matching run")}),
+     ATTRIBUTES(
+         {TEXT("verdict", "verdicts between bars; or fail, or any"), REQUIRED},
+         {TEXT("name", "a label")}, {NUMBER("seeds", "a range; by default 1")},
+         {NUMBER("long-seeds", "the range for check --long")}, {TEXT("set", "NAME=VALUE words")},
+         {TEXT("platform", "as --platform")}, {NUMBER("cpus", "as --cpus")},
+         {NUMBER("copies", "as --copies")}, {NUMBER("timeout", "as --timeout")},
+         {KEYWORD("strategy", "as --strategy", search_names)},
+         {KEYWORD("memory", "as --memory", memory_words)},
+         {KEYWORD("races", "as --races", races_words)}, {TEXT("suppressions", "as --suppressions")},
+         {KEYWORD("volatile", "as --volatile", volatile_words)},
+         {NUMBER("status", "what the runner would see")},
+         {TEXT("output", "text that the guests print")},
+         {TEXT("no-output", "text that they do not")},
+         {NUMBER("time", "a range for the virtual time")},
+         {NUMBER("rate", "a range for the share of matching runs; by default 1")},
+         {NUMBER("at-least", "the fewest matching runs")},
+         {TEXT("others", "the verdicts of runs that do not match")},
+         {TEXT("report", "text in the report of the first matching run")}),
      .children = NAMES("output", "no-output", "report", "milestone"), .unconditional = true},
     {TEXT("output", "text that the guests print"), .has_text = true},
     {TEXT("no-output", "text that the guests do not print"), .has_text = true},

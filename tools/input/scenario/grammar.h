@@ -33,7 +33,4 @@ bool grammar_requires(const char *element, const char *attribute);
 /* Checks the whole tree, whatever its conditions say, so that no misspelling lies hidden. */
 bool grammar_check(const struct xml_element *root, struct problem *problem);
 
-/* The keywords of memory="...", from MEMORY_SC on. */
-extern const char *const memory_keywords[];
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "input/scenario/grammar.h"
 #include "search/strategies/search.h"
+#include "support/paths.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -100,15 +101,32 @@ const char *read_reference(struct reading *reading, const struct xml_element *el
     return reference.name;
 }
 
+/* Every spelling of a switch is good for `on` and `off`. */
+static bool read_races(const struct xml_element *element, enum races *races,
+                       struct problem *problem)
+{
+    int64_t value = 0;
+    if (!xml_string(element, "races"))
+        return true;
+    if (xml_value(element, "races", VALUE_SWITCH, RANGE(0, 1), &value, problem))
+        *races = value ? RACES_ON : RACES_OFF;
+    else if (xml_keyword(element, "races", races_words, &value, problem))
+        *races = (enum races)(RACES_ON + value);
+    else
+        return false;
+    return true;
+}
+
 bool read_run_settings(struct reading *reading, const struct xml_element *element,
                        struct run_settings *settings)
 {
     struct problem *problem = reading->problem;
-    int64_t strategy = -1, memory = -1, races = -1, steps = 0;
+    int64_t strategy = -1, memory = -1, volatiles = -1, steps = 0;
 
     if (!xml_keyword(element, "strategy", search_names, &strategy, problem) ||
-        !xml_keyword(element, "memory", memory_keywords, &memory, problem) ||
-        !xml_value(element, "races", VALUE_SWITCH, RANGE(0, 1), &races, problem) ||
+        !xml_keyword(element, "memory", memory_words, &memory, problem) ||
+        !xml_keyword(element, "volatile", volatile_words, &volatiles, problem) ||
+        !read_races(element, &settings->races, problem) ||
         !xml_value(element, "max-steps", VALUE_INTEGER, POSITIVE, &steps, problem) ||
         !xml_count(element, "cpus", RANGE(1, ENGINE_CPUS_MAX), &settings->cpus, problem) ||
         !xml_count(element, "copies", RANGE(1, ENGINE_PROCESSES_MAX), &settings->copies, problem) ||
@@ -118,8 +136,14 @@ bool read_run_settings(struct reading *reading, const struct xml_element *elemen
         settings->strategy = search_names[strategy];
     if (memory >= 0)
         settings->memory = (enum memory_model)(MEMORY_SC + memory);
-    if (races >= 0)
-        settings->races = races ? RACES_ON : RACES_OFF;
+    if (volatiles >= 0)
+        settings->volatiles = (enum volatile_mode)(VOLATILE_ORDERED + volatiles);
+    const char *suppressions = xml_string(element, "suppressions");
+    if (suppressions && *suppressions) {
+        g_autofree char *path = path_beside(element->place.file, suppressions);
+        read_reference(reading, element, "suppressions", REFERS_TO_FILE);
+        settings->suppressions = g_intern_string(path);
+    }
     if (steps > 0)
         settings->steps_max = (uint64_t)steps;
     return true;

@@ -59,7 +59,7 @@ struct scenario_pause {
 };
 
 /* How to run. A zero field says nothing: the command line wins, then <expect>, then the rest. */
-enum races { RACES_DEFAULT, RACES_ON, RACES_OFF };
+enum races { RACES_DEFAULT, RACES_ON, RACES_OFF, RACES_REPORT };
 struct run_settings {
     const char *strategy;
     enum memory_model memory;
@@ -67,7 +67,13 @@ struct run_settings {
     uint32_t cpus, copies;
     int64_t timeout_ns;
     uint64_t steps_max;
+    enum volatile_mode volatiles;
+    /* A path that is ready to open, and the file's text once it has been read. */
+    const char *suppressions, *suppressions_text;
 };
+
+/* As options and attributes spell them, from MEMORY_SC, RACES_ON and VOLATILE_ORDERED. */
+extern const char *const memory_words[], *const races_words[], *const volatile_words[];
 
 struct scenario {
     const char *path, *name, *description;
