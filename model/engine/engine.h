@@ -21,6 +21,11 @@ enum {
 };
 #define ENGINE_STEPS_DEFAULT_MAX UINT64_C(2000000000)
 
+struct extent {
+    uintptr_t begin;
+    size_t size;
+};
+
 /* What lies between the engine and guest code. Only `main` runs on a simulated thread. */
 struct guest_layer {
     void (*begin_run)(void);
@@ -29,6 +34,9 @@ struct guest_layer {
     void (*process_ended)(uint32_t process);
     /* Adds the free and the allocation to a use-after-free, with engine_add_evidence. */
     void (*explain_freed)(uintptr_t address);
+    /* For an address in a live block whose bounds are checked, or in the gaps between such blocks:
+     * that block, or the nearest. */
+    bool (*find_block)(uintptr_t address, struct extent *block);
     /* Whether the guest means the running step's race with an earlier access. May be NULL. */
     bool (*tolerates_race)(const struct step *step, const struct evidence *earlier);
 };

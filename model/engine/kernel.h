@@ -39,8 +39,8 @@ void engine_backtrace(struct backtrace *stack); /* by frame pointers */
 
 /* All that guests can address lies here, so that it repeats; accesses elsewhere are not steps.
  * The engine keeps the rest for gates and stacks. The guest layer maps and resets this part. */
-#define ENGINE_GUEST_SPACE_BEGIN ((uintptr_t)0x200000000000 + ((uintptr_t)64 << 30))
-#define ENGINE_GUEST_SPACE_END ((uintptr_t)0x200000000000 + ((uintptr_t)4096 << 30))
+#define ENGINE_GUEST_SPACE_BEGIN ((uintptr_t)0x200000000000 + ((uintptr_t)4160 << 30))
+#define ENGINE_GUEST_SPACE_END ((uintptr_t)0x200000000000 + ((uintptr_t)8192 << 30))
 
 #define PAGE_BYTES ((size_t)4096)
 
@@ -88,6 +88,8 @@ void engine_fill(void *target, int byte, size_t size);
 
 /* A step. Counts as a write, and any later access is a use after free. 8-byte aligned. */
 void engine_memory_free(void *address, size_t size);
+/* The end of a live block has moved, so accesses to this range must be checked against it. */
+void engine_memory_guard(void *address, size_t size);
 /* Forgets the range's past, before it is handed out again within a run. */
 void engine_memory_renew(void *address, size_t size);
 /* Any time. The guest layer changed the range itself: wakes those who poll it. */
@@ -152,15 +154,22 @@ uint64_t engine_random(uint64_t bound); /* a choice below `bound`; counts as pro
 
 /* --- Threads and processes --- */
 
+struct stack_request {
+    size_t size;  /* 0 for 8 MiB */
+    void *memory; /* the guest's own, or NULL */
+};
+
 /* A step. `start` runs on the new thread, which ends when it returns. `entry` is for reports.
  * `host` is a name or a role; NULL, or one that the platform lacks, means the caller's host. */
 uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t entry,
-                      const char *host);
+                      const char *host, struct stack_request stack);
+void engine_detach(uint32_t id);         /* nobody will join it, or do so again */
 _Noreturn void engine_thread_exit(void); /* a step; a process's last thread exits it with 0 */
 bool engine_join(uint32_t id, int64_t deadline_ns); /* a step; a deadline of 0 only tries */
 _Noreturn void engine_process_exit(int status);     /* a step; not 0 ends the run */
 void engine_process_kill(uint32_t process);         /* a step */
 
+bool engine_on_thread(void); /* any time: whether a simulated thread is running */
 uint32_t engine_thread(void);
 uint32_t engine_process(void);
 uint32_t engine_case(void);

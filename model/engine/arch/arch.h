@@ -21,8 +21,10 @@ struct crossing {
 extern struct crossing *gate_crossing; /* the running thread's */
 extern engine_function gate_targets[ENGINE_GATES_MAX];
 
-/* Prepares a context that calls `start`, which never returns, on the stack below `top`. */
+/* Prepares a context that calls `start`, which never returns, on the stack below `top`. Each
+ * context has its own floating-point mode: the default, or else that of the caller. */
 void *context_create(void *top, void (*start)(void));
+void context_inherit_mode(void *context);
 void context_switch(void **from, void *to);
 
 /* The code behind each kind of gate, and the way back into the guest. */

@@ -6,7 +6,9 @@
 
 #define SPACE_BEGIN ((uintptr_t)0x200000000000)
 #define GATES_BEGIN SPACE_BEGIN
-#define STACKS_BEGIN (SPACE_BEGIN + ((uintptr_t)1 << 30))
+#define ENGINE_STACKS_BEGIN (SPACE_BEGIN + ((uintptr_t)1 << 30))
+#define STACKS_BEGIN (SPACE_BEGIN + ((uintptr_t)4 << 30))
+enum { STACK_SLOT_BYTES = 256 << 20 };
 
 /* Maps zeroed memory at a fixed address, or calls arena_exhausted. */
 void *space_map(uintptr_t address, size_t size);

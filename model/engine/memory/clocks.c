@@ -6,6 +6,12 @@
 
 enum { SMALLEST_CLASS = 3, SIZE_CLASSES = 32 };
 
+/* A case's slots. */
+struct clock_room {
+    uint32_t width, free_count;
+    struct thread *oldest_free, *newest_free;
+};
+
 static struct clock *free_clocks[SIZE_CLASSES];
 struct clock_slots clock_slots;
 
@@ -80,9 +86,19 @@ static bool clock_covers(const struct clock *clock, const struct stamp *stamp)
     return stamp->slot && clock && clock_at(clock, stamp->slot) >= stamp->epoch;
 }
 
+static bool clock_covers_all(const struct clock *clock, const struct stamp *stamp)
+{
+    if (stamp->slot)
+        return clock_covers(clock, stamp);
+    for (uint32_t slot = 0; slot < stamp->clock->width; slot++)
+        if (clock_at(clock, slot) < stamp->clock->at[slot])
+            return false;
+    return true;
+}
+
 static bool knows(const struct thread *thread, const struct stamp *stamp)
 {
-    return !stamp->clock || stamp->slot == thread->order->slot ||
+    return !stamp->clock || (stamp->slot && stamp->slot == thread->order->slot) ||
            clock_covers(thread->order->known, stamp);
 }
 
@@ -172,11 +188,48 @@ void order_pass_full_fence(struct thread *thread)
     clock_own(&thread->order->known, FENCE_SLOT + 1)->at[FENCE_SLOT] = machine_epoch();
 }
 
+static void forget_if_unneeded(struct thread_order *order)
+{
+    if (order->slot_reused && order->detached)
+        stamp_clear(&order->ended);
+}
+
+/* A thread may take the slot of one whose end it follows: whoever knows its steps then knows the
+ * other's. Among too many free slots it is made to follow the oldest, which keeps clocks narrow.
+ * That can hide a race with a thread that ended long ago, and cannot make one up. */
+static void take_slot(struct thread *thread)
+{
+    enum { FREE_SLOTS_MAX = 256 };
+    struct test_case *test_case = thread->process->test_case;
+    if (!test_case->clock_room)
+        test_case->clock_room = engine_allocate(sizeof *test_case->clock_room);
+    struct clock_room *room = test_case->clock_room;
+    if (room->free_count > FREE_SLOTS_MAX)
+        order_acquire(thread, &room->oldest_free->order->ended);
+
+    struct thread **link = &room->oldest_free, *before = NULL;
+    for (; *link && !clock_covers_all(thread->order->known, &(*link)->order->ended);
+         link = &before->order->next_ended)
+        before = *link;
+    if (!*link) {
+        thread->order->slot = ++room->width;
+        return;
+    }
+    struct thread_order *ended = (*link)->order;
+    if (room->newest_free == *link)
+        room->newest_free = before;
+    *link = ended->next_ended;
+    room->free_count--;
+    thread->order->slot = ended->slot;
+    ended->slot_reused = true;
+    forget_if_unneeded(ended);
+}
+
 void order_begin_thread(struct thread *thread, struct thread *parent)
 {
-    thread->order->slot = ++thread->process->test_case->clock_width;
+
     thread->order->spawned_at = machine_epoch();
-    *VECTOR_PUSH(clock_slots.by_thread) = thread->order->slot;
+
     clock_own(&thread->order->known, FENCE_SLOT + 1);
     if (parent) {
         struct stamp start = {0};
@@ -184,6 +237,8 @@ void order_begin_thread(struct thread *thread, struct thread *parent)
         order_acquire(thread, &start);
         stamp_clear(&start);
     }
+    take_slot(thread);
+    *VECTOR_PUSH(clock_slots.by_thread) = thread->order->slot;
 }
 
 void order_end_thread(struct thread *thread)
@@ -195,10 +250,19 @@ void order_end_thread(struct thread *thread)
     clock_drop(order->pending);
     clock_drop(order->known);
     order->pending = order->known = NULL;
+
+    struct clock_room *room = thread->process->test_case->clock_room;
+    *(room->free_count++ ? &room->newest_free->order->next_ended : &room->oldest_free) = thread;
+    room->newest_free = thread;
 }
 
 void order_join(struct thread *thread, struct thread *ended)
 {
     order_acquire(thread, &ended->order->ended);
-    stamp_clear(&ended->order->ended);
+}
+
+void order_detach(struct thread *thread)
+{
+    thread->order->detached = true;
+    forget_if_unneeded(thread->order);
 }

@@ -1,6 +1,6 @@
 /* Happens-before, as vector clocks of step numbers. Cases share no memory, so a clock has a slot
- * only for each thread of its case. Clocks are shared until they change, which makes a release
- * cost nothing and most acquires one comparison. */
+ * only for each thread of its case, and takes those of ended threads again. Clocks are shared until
+ * they change, which makes a release cost nothing and most acquires one comparison. */
 #ifndef A5DES_ENGINE_MEMORY_CLOCKS_H
 #define A5DES_ENGINE_MEMORY_CLOCKS_H
 
@@ -31,6 +31,8 @@ struct thread_order {
     struct clock *pending; /* seen by relaxed loads, for a later acquire fence */
     struct stamp fenced;   /* the latest release fence */
     struct stamp ended;
+    struct thread *next_ended; /* among those whose slots are free */
+    bool slot_reused, detached;
     uint32_t slot, spawned_at;
     uint32_t released_at, grew_after_release_at;
     uint32_t drained_at; /* total store order: its stores up to here are visible to all */
@@ -43,6 +45,7 @@ extern struct clock_slots {
 void order_reset(void);
 void order_begin_thread(struct thread *thread, struct thread *parent);
 void order_end_thread(struct thread *thread);
+void order_detach(struct thread *thread);
 void order_join(struct thread *thread, struct thread *ended);
 
 void order_release(struct thread *thread, struct stamp *stamp);      /* replaces it */

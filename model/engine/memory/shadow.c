@@ -3,6 +3,7 @@
 #include "engine/schedule/verdict.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum { BRANCH_BYTES = 1 << BRANCH_SHIFT };
 /* Of a larger freed block, the rest is marked only where it has been touched. */
@@ -43,11 +44,21 @@ void shadow_reset(void)
             freed_leaf[i] = WORD_FREED;
 }
 
+/* Each stack has a branch, and uses a page of it. */
+static struct branch *create_branch(void)
+{
+    void *branch = mmap(NULL, sizeof(struct branch), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (branch == MAP_FAILED)
+        arena_exhausted();
+    return branch;
+}
+
 static uint32_t *set_leaf(uintptr_t address, uint32_t *leaf)
 {
     struct branch **link = branch_link(address);
     if (!*link)
-        *link = lasting_allocate(sizeof **link);
+        *link = create_branch();
     uint64_t *word = &(*link)->in_use[leaf_index(address) / 64];
     uint64_t bit = UINT64_C(1) << leaf_index(address) % 64;
     if (!(*word & bit))
@@ -66,10 +77,8 @@ static uint32_t *writable_entry(uintptr_t address)
     return &leaf[address / WORD_BYTES % LEAF_WORDS];
 }
 
-uint32_t shadow_create(uintptr_t address)
+static uint32_t create_cell(void)
 {
-    if (shadow_entry(address) & WORD_FREED)
-        verdict_use_after_free(address);
     uint32_t number = ++shadow.cell_count;
     if (number / CELLS_IN_BLOCK == shadow.blocks.count) {
         char *block = arena_take(CELLS_IN_BLOCK * sizeof(struct cell) + LINE_BYTES);
@@ -77,7 +86,51 @@ uint32_t shadow_create(uintptr_t address)
         *VECTOR_PUSH(shadow.blocks) = (struct cell *)block;
     }
     *shadow_cell(number) = (struct cell){0};
-    *writable_entry(address) = number;
+    return number;
+}
+
+static bool find_block(uintptr_t address, struct extent *block)
+{
+    const struct guest_layer *guests = machine.spec->guests;
+    return guests->find_block && guests->find_block(address, block);
+}
+
+static void check_bounds(const struct step *step, struct extent block)
+{
+    size_t offset = step->address - block.begin;
+    if (offset < block.size && step->size <= block.size - offset)
+        return;
+    /* Hashing and scanning a word at a time is common, and an aligned read cannot fault. */
+    bool is_aligned_read = !step_writes(step->kind) && step->size >= sizeof(uint32_t) &&
+                           step->size <= LINE_BYTES && !(step->size & (step->size - 1)) &&
+                           step->address % step->size == 0;
+    if (offset >= block.size || !is_aligned_read)
+        verdict_out_of_bounds(block);
+}
+
+void shadow_check_range(const struct step *step)
+{
+    struct extent block;
+    if (find_block(step->address, &block))
+        check_bounds(step, block);
+}
+
+uint32_t shadow_create(uintptr_t address)
+{
+    uint32_t entry = shadow_entry(address), number = entry & ~WORD_FREED;
+    struct extent block;
+    bool in_block = find_block(address, &block);
+    if (!in_block && (entry & WORD_FREED))
+        verdict_use_after_free(address);
+
+    const struct step *step = machine.current ? &machine.current->step : NULL;
+    uintptr_t word = address / WORD_BYTES * WORD_BYTES;
+    bool at_edge = in_block && (word < block.begin || word + WORD_BYTES > block.begin + block.size);
+    if (at_edge && step && step->kind != STEP_FREE && step->kind != STEP_CACHE &&
+        (step->address == address || address - step->address < step->size))
+        shadow_check_range(step);
+    number = number ? number : create_cell();
+    *writable_entry(address) = number | (at_edge ? WORD_FREED : 0);
     return number;
 }
 
@@ -144,6 +197,17 @@ void shadow_mark_freed(uintptr_t address, size_t size)
             uint32_t *entry = writable_entry(span.begin);
             for (uintptr_t word = span.begin; word < span.end; word += WORD_BYTES)
                 *entry++ |= WORD_FREED;
+        }
+    }
+}
+
+void engine_memory_guard(void *address, size_t size)
+{
+    for (struct span span = span_before((uintptr_t)address, size); span_next(&span, 0);) {
+        for (uintptr_t word = span.begin; span.leaf != freed_leaf && word < span.end;
+             word += WORD_BYTES) {
+            uint32_t *entry = &span.leaf[word / WORD_BYTES % LEAF_WORDS];
+            *entry |= *entry ? WORD_FREED : 0;
         }
     }
 }

@@ -50,7 +50,8 @@ struct object {
 
 enum { LEAF_WORDS = 512, PAGE_SHIFT = 12, BRANCH_LEAVES = 4096, BRANCH_SHIFT = 24 };
 enum { CELLS_IN_BLOCK = 256 };
-/* A leaf holds cell numbers, which count from 1 in the order of first touch. */
+/* A leaf holds cell numbers, which count from 1 in the order of first touch. The flag sends each
+ * access through shadow_create: the word is freed, or is not wholly within its heap block. */
 #define WORD_FREED UINT32_C(0x80000000)
 
 struct branch {
@@ -72,7 +73,9 @@ extern struct shadow shadow;
 extern struct branch *shadow_branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
 
 void shadow_reset(void);
-uint32_t shadow_create(uintptr_t address); /* ends the run if the word is freed */
+/* Ends the run if the word is freed, or the running step lies outside its heap block. */
+uint32_t shadow_create(uintptr_t address);
+void shadow_check_range(const struct step *step); /* the latter, for a step of any size */
 void shadow_mark_freed(uintptr_t address, size_t size);
 /* Calls `visit` for each word of the range that has a cell. */
 void shadow_visit(uintptr_t address, size_t size, void (*visit)(struct cell *cell, uintptr_t word));

@@ -15,7 +15,6 @@ enum {
     SIGNAL_STACK_BYTES = 512 << 10,
     TICK_US = 5000,
     STEPLESS_TICKS_MAX = 3 * 1000000 / TICK_US,
-    OVERFLOW_REACH_BYTES = 256 << 10
 };
 
 static const struct {
@@ -48,6 +47,8 @@ static struct evidence interrupted_at(struct interrupted at, const char *role)
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
+    if (number == SIGSEGV && info->si_code > 0 && stack_grow((uintptr_t)info->si_addr))
+        return;
     size_t index = 0;
     while (faults[index].number != number)
         index++;
@@ -60,9 +61,12 @@ static void on_fault(int number, siginfo_t *info, void *context)
     struct evidence evidence = interrupted_at(arch_interrupted(context), "crashed");
     if (number == SIGSEGV || number == SIGBUS)
         evidence.address = (uintptr_t)info->si_addr;
-    bool overflowed = thread->stack->begin - evidence.address - 1 < OVERFLOW_REACH_BYTES;
-    if (overflowed)
-        thread->stack_low = thread->stack->begin;
+    bool overflowed =
+        stack_at(evidence.address) == thread->stack && evidence.address < thread->stack->begin;
+    if (overflowed && thread->stack->capped)
+        verdict_fail_at(VERDICT_LIMIT, 1, &evidence,
+                        "%s needs more than the %zu MiB of stack that a5des can give",
+                        thread_name(thread), thread->stack_bytes >> 20);
     verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s crashed with %s%s", thread_name(thread),
                     faults[index].name, overflowed ? ": its stack has overflowed" : "");
 }

@@ -24,12 +24,11 @@ static bool physical, out_of_memory;
 
 static void reset_parts(void)
 {
-    /* These two look at the last run's records, so they come before the arena. */
-    threads_reset();
-    shadow_reset();
+    shadow_reset(); /* before the arena, which holds its list of pages */
     arena_reset();
     agenda_reset();
     actors_reset();
+    threads_reset();
     stacks_reset();
     hosts_reset();
     timed_reset();

@@ -55,7 +55,9 @@ static void start_process(struct alarm *alarm)
     struct process *process = CONTAINER_OF(alarm, struct process, start_alarm);
     process->info.started_ns = machine.now;
     process->test_case->progress_sources--;
-    thread_ring(&thread_create(process, host_of(process), NULL, process_main, process)->alarm);
+    struct thread *thread = thread_create(process, host_of(process), NULL, process_main, process,
+                                          (struct stack_request){0});
+    thread_ring(&thread->alarm);
 }
 
 static void kill_process(struct process *process)
@@ -190,9 +192,7 @@ void runner_end_process(struct process *process, int status)
     process->ended = true;
     call_off(process, &process->start_alarm);
     call_off(process, &process->kill_alarm);
-    for (struct thread *thread = process->threads; thread; thread = thread->next_in_process)
-        if (thread->state != THREAD_ENDED)
-            thread_end(thread);
+    threads_end_all(process);
     if (machine.spec->guests->process_ended)
         machine.spec->guests->process_ended(process->index);
 

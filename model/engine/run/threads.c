@@ -21,11 +21,6 @@ static uint32_t live_threads;
 
 void threads_reset(void)
 {
-    for (uint32_t id = 0; id < machine.threads.count; id++) {
-        const struct thread *thread = machine_thread(id);
-        if (thread->stack)
-            stack_clean(thread->stack, thread->stack_low);
-    }
     live_threads = 0;
 }
 
@@ -58,15 +53,21 @@ static void check_thread_limits(void)
 }
 
 struct thread *thread_create(struct process *process, struct host *host, struct thread *parent,
-                             void (*start)(void *argument), void *argument)
+                             void (*start)(void *argument), void *argument,
+                             struct stack_request stack)
 {
     check_thread_limits();
     struct thread *thread = allocate_thread();
-    thread->stack = stack_take(thread);
+    thread->stack = stack_take(thread, stack);
     thread->stack_begin = thread->stack->begin;
     thread->stack_bytes = thread->stack->end - thread->stack->begin;
     thread->stack_low = thread->crossing.guest_sp = thread->stack->first_sp;
-    thread->context = context_create((void *)thread->stack->engine_top, thread_main);
+    /* We are not told when others reach memory that the guest gave for a stack. */
+    thread->steps->stack_visited = thread->stack->lent;
+    thread->engine_stack = engine_stack_take();
+    thread->context = context_create(thread->engine_stack, thread_main);
+    if (parent)
+        context_inherit_mode(thread->context);
     thread->step.thread = machine.threads.count;
     thread->parent = parent ? parent->step.thread : NO_THREAD;
     thread->start = start;
@@ -96,6 +97,26 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
     return thread;
 }
 
+static void give_up_stack(struct thread *thread)
+{
+    struct stack *stack = thread->stack;
+    if (!stack)
+        return;
+    stack_give_back(stack, thread->stack_low - RED_ZONE_BYTES);
+    if (stack->dead_low && !thread->process->ended)
+        shadow_mark_freed(stack->dead_low, stack->top - stack->dead_low);
+    thread->stack = NULL;
+}
+
+void threads_end_all(struct process *process)
+{
+    for (struct thread *thread = process->threads; thread; thread = thread->next_in_process) {
+        if (thread->state != THREAD_ENDED)
+            thread_end(thread);
+        give_up_stack(thread);
+    }
+}
+
 void thread_end(struct thread *thread)
 {
     spin_stop_watching(thread);
@@ -110,12 +131,15 @@ void thread_end(struct thread *thread)
     thread->process->live_threads--;
     live_threads--;
     order_end_thread(thread);
+    /* As on Linux, the first thread's stack lasts as long as its process. */
+    if (thread != thread->process->main_thread)
+        give_up_stack(thread);
     if (!dispatch_stands_on(thread))
         thread_release(thread);
 }
 
 uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t entry,
-                      const char *host_name)
+                      const char *host_name, struct stack_request stack)
 {
     struct thread *parent = machine.current;
     uint32_t index = host_find(host_name);
@@ -125,7 +149,7 @@ uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t e
     step_offer(parent, machine.scheduler.cost_ns(host, HOST_THREAD_START_COST));
     step_commit(parent, 0);
     observe_step(parent, 0, machine.threads.count, 0);
-    struct thread *child = thread_create(parent->process, host, parent, start, argument);
+    struct thread *child = thread_create(parent->process, host, parent, start, argument, stack);
     child->entry = entry;
     parent->steps->stack_accesses = 0;
     thread_resume(child);
@@ -174,6 +198,16 @@ bool engine_join(uint32_t id, int64_t deadline_ns)
     if (ended)
         order_join(thread, target);
     return ended;
+}
+
+void engine_detach(uint32_t id)
+{
+    order_detach(machine_thread(id));
+}
+
+bool engine_on_thread(void)
+{
+    return machine.current != NULL;
 }
 
 uint32_t engine_thread(void)

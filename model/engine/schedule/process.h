@@ -26,7 +26,7 @@ struct test_case {
     struct case_info *info;
     /* Threads, starts and kills that need nobody's help to happen. At 0 the case has hung. */
     uint32_t progress_sources;
-    uint32_t clock_width;
+    struct clock_room *clock_room;
     struct pause *pauses;
     struct alarm time_limit;
 };

@@ -137,13 +137,10 @@ void thread_wake(struct thread *waiter, uintptr_t address)
 
 void thread_release(struct thread *thread)
 {
-    uintptr_t low = stack_clean(thread->stack, thread->stack_low);
-    engine_memory_renew((void *)low, thread->stack->first_sp - low);
-    stack_give_back(thread->stack);
-
-    thread->stack = NULL;
+    engine_stack_give_back(thread->engine_stack);
     if (thread->actor)
         actor_give_back(thread->actor);
+    thread->actor = NULL;
 }
 
 const char *thread_name(struct thread *thread)

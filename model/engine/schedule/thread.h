@@ -61,6 +61,7 @@ struct thread {
 
     struct stack *stack; /* NULL once it has ended */
     uintptr_t stack_begin, stack_bytes, stack_low;
+    void *engine_stack;
     struct actor *actor;
     void *context;
 
@@ -88,7 +89,7 @@ struct thread {
 };
 
 const char *thread_name(struct thread *thread);
-void thread_release(struct thread *thread); /* its stack and its actor */
+void thread_release(struct thread *thread); /* its engine stack and its actor */
 
 static inline bool is_on_own_stack(const struct thread *thread, uintptr_t address)
 {

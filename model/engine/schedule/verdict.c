@@ -3,6 +3,7 @@
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/gate.h"
 #include "engine/schedule/observe.h"
+#include "engine/schedule/stack.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -142,17 +143,41 @@ void engine_reach_limit(enum limit_kind limit, int status, const char *format, .
     fail_here(VERDICT_LIMIT, status);
 }
 
-void verdict_use_after_free(uintptr_t address)
+/* The step ends before its effect, where the observer would have been told. */
+static void refuse_step(uintptr_t address, uintptr_t block)
 {
     struct thread *thread = machine.current;
     if (machine.spec->guests->explain_freed)
-        machine.spec->guests->explain_freed(address);
-    /* The step ends before its effect, where the observer would have been told. */
+        machine.spec->guests->explain_freed(block);
     if (thread->step.address == address && machine.observer)
         observe_refused_step(thread);
     thread->step.address = address;
-    verdict_fail_step(VERDICT_USE_AFTER_FREE, -SIGSEGV, "%s uses memory that has been freed",
-                      thread_name(thread));
+}
+
+void verdict_use_after_free(uintptr_t address)
+{
+    const char *name = thread_name(machine.current);
+    const struct stack *stack = stack_at(address);
+    refuse_step(address, address);
+    if (stack)
+        verdict_fail_step(VERDICT_USE_AFTER_FREE, -SIGSEGV,
+                          "%s uses the stack of %s, which has ended", name,
+                          thread_name(stack->owner));
+    verdict_fail_step(VERDICT_USE_AFTER_FREE, -SIGSEGV, "%s uses memory that has been freed", name);
+}
+
+void verdict_out_of_bounds(struct extent block)
+{
+    const struct step *step = &machine.current->step;
+    const char *name = thread_name(machine.current);
+    const char *verb = !step->size ? "uses" : step_writes(step->kind) ? "writes" : "reads";
+    refuse_step(step->address, block.begin);
+    if (!block.begin)
+        verdict_fail_step(VERDICT_OUT_OF_BOUNDS, -SIGSEGV, "%s %s the heap outside any block", name,
+                          verb);
+    verdict_fail_step(VERDICT_OUT_OF_BOUNDS, -SIGSEGV, "%s %s %s of a heap block of %zu byte%s",
+                      name, verb, step->address < block.begin ? "before the start" : "past the end",
+                      block.size, block.size == 1 ? "" : "s");
 }
 
 __attribute__((noinline, used)) void engine_debug_break(void)

@@ -22,6 +22,7 @@ _Noreturn void verdict_fail_step(enum verdict verdict, int status, const char *f
 _Noreturn void verdict_fail_at(enum verdict verdict, int status, const struct evidence *evidence,
                                const char *format, ...) FORMAT(4);
 _Noreturn void verdict_use_after_free(uintptr_t address);
+_Noreturn void verdict_out_of_bounds(struct extent block); /* by the running step */
 _Noreturn void verdict_wild_object(uintptr_t address);
 
 #endif

@@ -52,6 +52,7 @@ void access_touch_range(struct thread *thread, uint32_t flags)
     for (; word < end && word < dense_end && is_guest_address(word); word += WORD_BYTES)
         touch_word(shadow_cell(shadow_number(word)), word);
     if (word < end) {
+        shadow_check_range(&thread->step);
         spin_progress(thread);
         shadow_visit(word, end - word, touch_word);
     }

@@ -53,5 +53,5 @@ static void process_ended(uint32_t number)
         robust_mutexes_abandon(process_find(number), NULL);
 }
 
-const struct guest_layer guest_layer = {begin_run, run_main, process_ended, heap_explain,
-                                        tolerates_race};
+const struct guest_layer guest_layer = {begin_run,    run_main,         process_ended,
+                                        heap_explain, heap_find_bounds, tolerates_race};

@@ -3,24 +3,18 @@
 #ifndef A5DES_GUEST_OS_HEAP_H
 #define A5DES_GUEST_OS_HEAP_H
 
-#include "engine/step.h"
+#include "engine/engine.h"
 #include "guest/loader/space.h"
 
-enum { HEAP_SMALL_CLASSES = 36, HEAP_ALIGNMENT = 16 };
+enum { HEAP_ALIGNMENT = 16 };
 #define HEAP_BLOCK_BYTES_MAX (256 * GIB)
 
 enum block_state {
     BLOCK_FREED,
     BLOCK_MALLOC,
     BLOCK_MAPPING,
-    BLOCK_SHARED,
+    BLOCK_SHARED,   /* of no process: fork does not copy it */
     BLOCK_INTERNAL, /* the guest may use it, but only we may free it */
-};
-
-/* Small blocks come from spans of one process, so that no two processes share a cache line. */
-struct arena {
-    uint32_t open_span[HEAP_SMALL_CLASSES]; /* its index plus 1, or 0 */
-    uintptr_t reusable[HEAP_SMALL_CLASSES];
 };
 
 struct block_info {
@@ -37,9 +31,18 @@ struct block_origin {
     struct backtrace stack;
 };
 
-void heap_begin_run(void);
+struct heap;
 
-/* No step. NULL only for a size or an alignment, a power of two, above HEAP_BLOCK_BYTES_MAX. */
+void heap_begin_run(void);
+/* The records of a forked child's heap, whose blocks lie where the parent's do. Both may be NULL.
+ */
+struct heap *heap_fork(const struct heap *parent);
+/* Calls `visit` with whole pages that cover all its blocks. */
+void heap_visit_pages(const struct heap *heap, void (*visit)(void *context, struct extent pages),
+                      void *context);
+
+/* No step. NULL only for a size or an alignment, a power of two, above HEAP_BLOCK_BYTES_MAX.
+ * Unless it is zeroed, a small block of malloc's is filled with a pattern. */
 void *heap_allocate(size_t size, size_t alignment, enum block_state state, bool zeroed);
 void *heap_copy(const void *data, size_t size); /* as BLOCK_INTERNAL */
 /* Finds the block that holds this address. */
@@ -52,6 +55,7 @@ void heap_recycle(uintptr_t begin);
 
 /* For naming an address, during a run or until the next. False for a block of our own. */
 bool heap_find_origin(uintptr_t address, struct block_origin *origin);
+bool heap_find_bounds(uintptr_t address, struct extent *block); /* as guest_layer.find_block */
 /* Adds the block's free and its allocation to the failure that is about to be reported. */
 void heap_explain(uintptr_t address);
 

@@ -34,7 +34,7 @@ struct process {
     uintptr_t base;
     struct modules *modules;
     struct libc_globals *globals;
-    struct arena arena;
+    struct heap *heap; /* made when first used */
     pthread_t main_thread;
     uint32_t live_threads;
 

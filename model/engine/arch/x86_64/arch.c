@@ -8,15 +8,29 @@ __attribute__((used)) engine_function gate_targets[ENGINE_GATES_MAX];
 
 void context_start(void);
 
+/* What context_switch leaves on a stack. */
+struct saved_context {
+    uint32_t sse_mode;
+    uint16_t x87_mode, x87_status;
+    engine_function r15, r14, r13, r12, rbx, rbp, return_address;
+};
+
 void *context_create(void *top, void (*start)(void))
 {
-    /* As context_switch pops them: r15, r14, r13, r12, rbx, rbp and the return address. */
-    enum { RBX = 4, RETURN_ADDRESS = PRESERVED_REGISTERS, WORDS };
-    engine_function *frame = (engine_function *)top - WORDS;
-    memset((void *)frame, 0, WORDS * sizeof *frame);
-    frame[RBX] = start;
-    frame[RETURN_ADDRESS] = context_start;
-    return (void *)frame;
+    enum { SSE_DEFAULT = 0x1F80, X87_DEFAULT = 0x037F };
+    struct saved_context *context = (struct saved_context *)top - 1;
+    *context = (struct saved_context){.sse_mode = SSE_DEFAULT,
+                                      .x87_mode = X87_DEFAULT,
+                                      .rbx = start,
+                                      .return_address = context_start};
+    return context;
+}
+
+void context_inherit_mode(void *context)
+{
+    struct saved_context *saved = context;
+    saved->sse_mode = _mm_getcsr();
+    __asm__ volatile("fnstcw %0" : "=m"(saved->x87_mode));
 }
 
 void arch_write_stub(uint8_t code[STUB_BYTES], uint32_t slot, const engine_function *entry)

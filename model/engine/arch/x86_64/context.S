@@ -15,6 +15,7 @@
 
 #define STACK_ARGUMENT_BYTES 512
 #define RED_ZONE_BYTES 128
+#define EXCEPTION_FLAGS 0x3F
 
 .macro function name
     .globl \name
@@ -56,8 +57,28 @@
 /* void context_switch(void **from, void *to) */
 function context_switch
     push_preserved
+    sub rsp, 8
+    .cfi_adjust_cfa_offset 8
+    stmxcsr [rsp]
+    fnstcw [rsp + 4]
+    /* Raised x87 flags cannot be put back cheaply. Programs read them together with SSE's. */
+    fnstsw ax
+    and eax, EXCEPTION_FLAGS
+    jz 1f
+    or [rsp], eax
+    fnclex
+1:  mov eax, [rsp]
+    movzx ecx, word ptr [rsp + 4]
     mov [rdi], rsp
     mov rsp, rsi
+    cmp eax, [rsp]
+    je 2f
+    ldmxcsr [rsp]
+2:  cmp cx, [rsp + 4]
+    je 3f
+    fldcw [rsp + 4]
+3:  add rsp, 8
+    .cfi_adjust_cfa_offset -8
     pop_preserved
     ret
 end_function context_switch

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 enum { PRESERVED_REGISTERS = 6, FRAME_POINTER_REGISTER = 1, STUB_BYTES = 16 };
+/* A function may use this much below the stack pointer. */
+enum { RED_ZONE_BYTES = 128 };
 
 /* Four numbers that one instruction works on. */
 typedef uint32_t quad __attribute__((vector_size(16), may_alias));

@@ -47,7 +47,11 @@ int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uin
     thread->detached = wanted && wanted->detach_state == PTHREAD_CREATE_DETACHED;
     *handle = thread->handle;
     engine_memory_changed(handle, sizeof *handle);
-    thread->number = engine_spawn(start, thread, function, this_thread()->placement);
+    thread->number = engine_spawn(start, thread, function, this_thread()->placement,
+                                  wanted ? (struct stack_request){wanted->stack_size, wanted->stack}
+                                         : (struct stack_request){0});
+    if (thread->detached)
+        engine_detach(thread->number);
     if (wanted && wanted->affinity)
         engine_set_affinity(thread->number, wanted->affinity, CPU_WORDS);
     return 0;
@@ -65,6 +69,7 @@ int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns)
     if (!engine_join(thread->number, deadline_ns))
         return deadline_ns == TRY_ONLY ? EBUSY : ETIMEDOUT;
     thread->joined = true;
+    engine_detach(thread->number);
     if (result)
         *result = (void *)thread->result;
     return 0;
@@ -102,6 +107,7 @@ int sim_pthread_detach(pthread_t handle)
     if (thread->detached || thread->joined)
         return EINVAL;
     thread->detached = true;
+    engine_detach(thread->number);
     return 0;
 }
 
