@@ -1,6 +1,6 @@
 # The code that is linked into every guest. It takes none of this build's own flags, so that a
 # guest is the same whichever way a5des was built.
-file(GLOB support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp runtime/*.S)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp runtime/*.S)
 add_library(a5des_guest_support STATIC ${support})
 target_link_libraries(a5des_guest_support PRIVATE a5des_options)
 target_compile_options(a5des_guest_support PRIVATE

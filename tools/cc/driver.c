@@ -40,10 +40,11 @@ static const char *const libraries[] = {"-l:libstdc++.a",
 /* Other ways to instrument or to link, which a guest cannot have as well. */
 static bool is_dropped(const char *flag)
 {
-    static const char *const flags[] = {"-static",   "-static-pie", "-pie",   "-no-pie",
-                                        "-rdynamic", "-lstdc++",    "-ltsan", "-lasan",
-                                        "-lubsan",   "-s",          NULL};
+    static const char *const flags[] = {"-static",  "-static-pie", "-pie",   "-no-pie", "-rdynamic",
+                                        "-lstdc++", "-ltsan",      "-lasan", "-lubsan", "-s",
+                                        "-lgomp",   "-lomp",       NULL};
     return g_strv_contains(flags, flag) || g_str_has_prefix(flag, "-fsanitize=") ||
+           g_str_has_suffix(flag, "/libgomp.so") || g_str_has_suffix(flag, "/libomp.so") ||
            g_str_has_prefix(flag, "-ftls-model=") || g_str_has_prefix(flag, "-mtls-dialect=");
 }
 

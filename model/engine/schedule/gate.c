@@ -4,8 +4,11 @@
 #include "engine/schedule/machine.h"
 #include "engine/schedule/stack.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { STUBS_IN_PAGE = PAGE_BYTES / STUB_BYTES };
 
@@ -54,11 +57,33 @@ uintptr_t engine_caller(void)
     return *(const uintptr_t *)gate_crossing->guest_sp;
 }
 
+/* The kernel reads the mask before it looks at `how`, and says so if it cannot. */
+static bool is_readable(uintptr_t address)
+{
+    enum { NO_SUCH_HOW = -1 };
+    return syscall(SYS_rt_sigprocmask, NO_SUCH_HOW, address, NULL, sizeof(uint64_t)) == -1 &&
+           errno != EFAULT;
+}
+
+/* A fiber's stack may be any of the guest's memory, and its first frame may point anywhere. */
+static bool is_fiber_frame(const struct thread *thread, uintptr_t frame, uintptr_t *readable_page)
+{
+    uintptr_t sp = thread->crossing.guest_sp;
+    if ((sp >= thread->stack->begin && sp < thread->stack->end) || !is_guest_address(frame) ||
+        frame % (2 * sizeof frame) != 0)
+        return false;
+    if (frame / PAGE_BYTES != *readable_page && !is_readable(frame))
+        return false;
+    *readable_page = frame / PAGE_BYTES;
+    return true;
+}
+
 /* Follows the frame pointers. `frames` may be NULL. */
 static uint32_t walk_frames(const struct thread *thread, uintptr_t pc, uintptr_t frame,
                             uintptr_t *pcs, uintptr_t *frames, uint32_t max)
 {
     uintptr_t lowest = thread->stack->begin, highest = thread->stack->end - 2 * sizeof frame;
+    uintptr_t readable_page = thread->crossing.guest_sp / PAGE_BYTES;
     for (uint32_t count = 0;;) {
         if (is_guest_code(pc)) {
             if (frames)
@@ -66,10 +91,12 @@ static uint32_t walk_frames(const struct thread *thread, uintptr_t pc, uintptr_t
             pcs[count++] = pc;
         }
         const uintptr_t *link = (const uintptr_t *)frame;
-        if (count == max || frame < lowest || frame > highest || frame % sizeof frame != 0 ||
+        bool on_own_stack = frame >= lowest && frame <= highest && frame % sizeof frame == 0;
+        if (count == max || (!on_own_stack && !is_fiber_frame(thread, frame, &readable_page)) ||
             !is_guest_code(link[1]))
             return count;
-        lowest = frame + 2 * sizeof frame;
+        if (on_own_stack)
+            lowest = frame + 2 * sizeof frame;
         frame = link[0];
         pc = link[1];
     }

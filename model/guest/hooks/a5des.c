@@ -92,5 +92,6 @@ const struct import a5des_imports[] = {
     IMPORT_AS("a5des_counter", engine_counter, GATE_VOID),
     IMPORT_AS("a5des_span_begin", engine_span_begin, GATE_VOID),
     IMPORT_AS("a5des_span_end", engine_span_end, GATE_VOID),
+    IMPORT_AS("__a5des_unsupported", stop_unsupported, GATE_VOID),
     {0},
 };

@@ -113,11 +113,16 @@ function \name
 .if \copies_arguments
     sub rsp, STACK_ARGUMENT_BYTES
     xor r11d, r11d
+    /* Arguments lie below the caller's frame pointer, and a fiber's stack may end just above it. */
+    sub rbp, rbx
 1:  movups xmm15, [rbx + r11 + 16]
     movaps [rsp + r11], xmm15
     add r11d, 16
     cmp r11d, STACK_ARGUMENT_BYTES
+    jae 2f
+    cmp r11, rbp
     jb 1b
+2:  add rbp, rbx
 .endif
     call r10
     mov rsp, rbx

@@ -1,0 +1,85 @@
+Instructions that the compiler gives no hook are steps too. The correct cases of tests/cc/assembly.c
+pass on the real CPU, and with either compiler at any level under every memory model.
+
+  $ verdicts() { a5des sweep --strategy portfolio --json "$@" | jq -c '.verdicts | keys'; }
+  $ source=$SOURCE/tests/cc/assembly.c
+  $ gcc -O2 -pthread "$source" -o native && timeout 60 ./native
+  $ ln -s "$BUILD/tests/cc/assembly.so" gcc-O2
+  $ a5des-cc -O0 "$source" -o gcc-O0
+  $ for level in O0 O2; do A5DES_CC=clang a5des-cc -$level "$source" -o clang-$level; done
+  $ timeout 60 ./gcc-O2
+  $ for guest in gcc-O0 gcc-O2 clang-O0 clang-O2; do
+  >   for memory in tso weak; do verdicts $guest --seeds 1..16 --memory $memory; done
+  > done | uniq -c
+        8 ["pass"]
+  $ for memory in tso weak; do verdicts gcc-O2 --seeds 1..500 --memory $memory -- only fences; done
+  ["pass"]
+  ["pass"]
+
+Their faults are found.
+
+  $ for fault in loses_update lacks_fence has_wrong_fence publishes_early fills_together \
+  >     never_unlocks loads_freed ignores_too_little; do
+  >   for guest in gcc-O2 clang-O0; do echo $fault $(verdicts $guest --seeds 1..200 --memory tso -- $fault); done
+  > done | uniq
+  loses_update ["assertion","pass"]
+  lacks_fence ["assertion","pass"]
+  has_wrong_fence ["assertion","pass"]
+  publishes_early ["data-race","pass"]
+  fills_together ["data-race"]
+  never_unlocks ["livelock"]
+  loads_freed ["use-after-free"]
+  ignores_too_little ["data-race"]
+
+Nothing of the real machine reaches a run.
+
+  $ machine() { a5des run clang-O2 --seed $1 --json -- prints_machine | jq -j .output; }
+  $ machine 1
+  a5des virtual CPU @ 1.00GHz, [0-9a-f]+, [0-9]{1,6} (re)
+  $ { machine 1; machine 1; machine 2; } | uniq | wc -l
+  2
+  $ a5des run gcc-O2 --json -- reads_counters | jq -r '.message, .places[0]'
+  unsupported call: rdpmc, ...
+  reads_counters (assembly.c:...)
+
+An assembly file is seen as well, with its macros, and keeps its lines, its data and its red zone.
+
+  $ cat > lock.S <<'END'
+  > .macro bump instruction, place
+  >     \instruction \place /* ; (%rax) */
+  > .endm
+  >     .section .rodata
+  > clock_bytes: .byte 0x0f, 0x31
+  >     .text
+  >     .globl lock, unlock, intact
+  > lock: 1: bump "lock btsl $0,", (%rdi); jc 1b
+  >     ret
+  > unlock: movl $0, (%rdi) # ; lock
+  >     ret
+  > intact: movq $5, -128(%rsp)
+  >     movzbl clock_bytes(%rip), %eax
+  >     add -128(%rsp), %rax
+  >     ret
+  >     .section .note.GNU-stack, "", @progbits
+  > END
+  $ cat > count.c <<'END'
+  > #include <pthread.h>
+  > void lock(int *), unlock(int *);
+  > int intact(void), held, total;
+  > void *count(void *address) { lock(address); total++; unlock(address); return 0; }
+  > int main(int argc, char **argv) {
+  >     pthread_t other;
+  >     if (argc > 1) unlock(0);
+  >     pthread_create(&other, 0, count, &held);
+  >     count(&held);
+  >     return pthread_join(other, 0) || total != 2 || intact() != 20;
+  > }
+  > END
+  $ a5des-cc -pipe count.c lock.S -o count && verdicts count --seeds 1..100
+  ["pass"]
+  $ a5des run count --json -- crash | jq -r '.places[0]'
+  ...(lock.S:10)
+  $ echo 'bad (%rax), %no' > bad.s && a5des-cc -c bad.s
+  bad.s: Assembler messages:
+  bad.s:1: Error: ...
+  [2]
