@@ -60,7 +60,7 @@ static void run_pair(void (*function)(int number))
 /* Each takes word[0] from 0 to something else. */
 #define CHANGES(X)                                                                                 \
     X(move, "movl $1, %0")                                                                         \
-    X(move_high_byte, "mov $256, %%eax; movb %%ah, %0")                                            \
+    X(move_high_byte, "lea %0, %%rdx; mov $256, %%eax; movb %%ah, (%%rdx)")                        \
     X(move_vector, "pcmpeqb %%xmm0, %%xmm0; movdqa %%xmm0, %0")                                    \
     X(unlocked_or, "orb $4, %0")                                                                   \
     X(increment, "lock incl %0")                                                                   \

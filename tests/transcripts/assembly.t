@@ -38,7 +38,7 @@ Nothing of the real machine reaches a run.
   a5des virtual CPU @ 1.00GHz, [0-9a-f]+, [0-9]{1,6} (re)
   $ { machine 1; machine 1; machine 2; } | uniq | wc -l
   2
-  $ a5des run gcc-O2 --json -- reads_counters | jq -r '.message, .places[0]'
+  $ a5des run gcc-O2 --json -- reads_counters | jq -r '.message, .evidence[0].stack[0].place'
   unsupported call: rdpmc, ...
   reads_counters (assembly.c:...)
 

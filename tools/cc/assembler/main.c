@@ -36,8 +36,12 @@ static bool assemble(GPtrArray *command, const char *text, bool quiet)
 static char *read_input(const char *path)
 {
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path ? path : "/dev/stdin", &text, NULL, NULL))
+    gsize size = 0;
+    if (!g_file_get_contents(path ? path : "/dev/stdin", &text, &size, NULL))
         return NULL;
+    /* clang leaves zero bytes in its comments. */
+    for (char *zero = text; (zero = memchr(zero, 0, size - (gsize)(zero - text)));)
+        *zero = ' ';
     g_autofree char *name = g_strescape(path ? path : "{standard input}", NULL);
     return g_strdup_printf("# 1 \"%s\"\n%s", name, text);
 }
