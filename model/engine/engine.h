@@ -136,7 +136,10 @@ struct run_spec {
     bool lists_races;         /* in run_result.races, where they do not end it */
     const struct suppressor *suppressor; /* or NULL */
     enum volatile_mode volatiles;
-    uint64_t steps_max;     /* 0 for ENGINE_STEPS_DEFAULT_MAX */
+    uint64_t steps_max; /* 0 for ENGINE_STEPS_DEFAULT_MAX */
+    /* Ends the run as `exit-status` once so many bytes have been printed; 0 for never. */
+    size_t fail_at_output;
+    const char *failure_message;
     uint64_t break_at_step; /* calls engine_debug_break before this step; 0 for never */
 };
 

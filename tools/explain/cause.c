@@ -1,5 +1,6 @@
 #include "explain/cause.h"
 
+#include "session/test_failure.h"
 #include "support/hash.h"
 #include "symbols/symbols.h"
 
@@ -180,6 +181,11 @@ const char *cause_last_words(const struct run_result *failure)
 
 uint64_t cause_key(const struct run_result *failure)
 {
+    g_autoptr(test_failure_t) test =
+        failure->verdict == VERDICT_EXIT_STATUS ? test_failure_find(failure) : NULL;
+    if (test && test->place)
+        return hash_text(hash_text(0, test->test), test->place) | 1;
+
     uint64_t hash = hash_text((uint32_t)failure->status, verdict_name(failure->verdict));
     switch (failure->verdict) {
     case VERDICT_ASSERTION:

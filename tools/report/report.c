@@ -3,6 +3,7 @@
 #include "explain/cause.h"
 #include "report/races.h"
 #include "search/strategies/search.h"
+#include "session/test_failure.h"
 #include "support/versions.h"
 #include "symbols/symbols.h"
 
@@ -130,6 +131,15 @@ static json_t *report_milestones(const struct run_result *run)
     return milestones;
 }
 
+static void add_test(json_t *report, const struct run_result *failure)
+{
+    g_autoptr(test_failure_t) test = test_failure_find(failure);
+    json_put(report, "test", json_text(test ? test->test : NULL));
+    json_put(report, "test_message", json_text(test ? test->message : NULL));
+    if (test && test->place && *test->place)
+        json_put(report, "places", json_pack("[o]", json_text(test->place)));
+}
+
 json_t *report_run(const struct simulation *simulation, uint64_t seed,
                    const struct run_result *result, const char *replay)
 {
@@ -159,6 +169,7 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));
         json_put(report, "places", report_places(result));
+        add_test(report, result);
         json_put(report, "evidence", report_evidence(result));
         report_add_waits(report, result);
     }
@@ -171,7 +182,7 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
                         const struct run_result *result)
 {
     static const char *const keys[] = {"verdict", "status", "message", "places",
-                                       "member",  "digest", "replay"};
+                                       "member",  "digest", "replay",  "test"};
     json_auto_t *report = report_run(simulation, seed, result, NULL);
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -185,7 +196,7 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
     const json_t *first_waiting =
         json_array_get(json_array_size(cycle) ? cycle : json_object_get(report, "waiting"), 0);
     json_put(brief, "waiting_in", json_incref(json_object_get(first_waiting, "place")));
-    const char *words = cause_last_words(result);
+    const char *words = json_has(report, "test_message") ? "" : cause_last_words(result);
     json_put(brief, "last_line",
              *words ? json_bytes(words, MIN(strcspn(words, "\r\n"), LAST_LINE_BYTES_MAX)) : NULL);
 

@@ -104,6 +104,20 @@ static void add_evidence(struct text *text, const json_t *report)
     }
 }
 
+/* The rest of such a program's output is about its other tests. */
+static void add_test(struct text *text, const json_t *report)
+{
+    if (!json_has(report, "test_message")) {
+        if (json_has(report, "test"))
+            text_line(text, "  during the test %s", json_get_text(report, "test"));
+        return;
+    }
+    text_heading(text, "%s:", json_get_text(report, "test"));
+    g_auto(GStrv) lines = g_strsplit(json_get_text(report, "test_message"), "\n", -1);
+    for (char **line = lines; *line; line++)
+        text_line(text, "  | %s", *line);
+}
+
 static void add_divergence(struct text *text, const json_t *report)
 {
     JSON_FOR_EACH (change, json_object_get(report, "changes"))
@@ -150,8 +164,10 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     if (json_array_size(cases) > 1 ||
         strcmp(json_get_text(report, "verdict"), verdict_name(VERDICT_TIMEOUT)) == 0)
         add_hung_cases(text, cases);
+    add_test(text, report);
     add_evidence(text, report);
-    report_output_as_text(report, amount, text);
+    if (amount != OUTPUT_BRIEF || !json_has(report, "test_message"))
+        report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
     races_as_text(report, text);
     text_end(text);

@@ -6,6 +6,7 @@
 #include "search/strategies/search.h"
 #include "session/pauses.h"
 #include "session/suppressions.h"
+#include "session/test_failure.h"
 #include "support/json.h"
 #include "support/paths.h"
 #include "workload/workload.h"
@@ -27,6 +28,8 @@ struct simulation {
     struct suppressions *suppressions; /* or NULL */
     struct search *search;
     struct run_spec spec;
+    struct run_result result; /* the latest in which a test failed, with its message */
+    char *message;
 
     GPtrArray *guests;       /* const struct guest, as the scenario lists them */
     GPtrArray *programs;     /* struct program */
@@ -302,6 +305,7 @@ void simulation_free(struct simulation *simulation)
     g_clear_pointer(&simulation->platform, platform_free);
     g_clear_pointer(&simulation->scenario, scenario_free);
     recipe_free(simulation->recipe);
+    g_free(simulation->message);
     g_free(simulation);
 }
 
@@ -335,6 +339,11 @@ json_t *simulation_guests(const struct simulation *simulation)
     return guests;
 }
 
+const char *simulation_guest_path(const struct simulation *simulation, uint32_t index)
+{
+    return guest_path(simulation->guests->pdata[index]);
+}
+
 const struct scenario_case *simulation_case(const struct simulation *simulation, uint32_t index)
 {
     return simulation->case_origins->pdata[index];
@@ -353,6 +362,14 @@ void simulation_keep_records(struct simulation *simulation)
 void simulation_break_at(struct simulation *simulation, uint64_t step)
 {
     simulation->spec.break_at_step = step;
+}
+
+void simulation_end_at_failed_check(struct simulation *simulation, const struct run_result *result)
+{
+    g_autoptr(test_failure_t) failure = result ? test_failure_find(result) : NULL;
+    simulation->spec.fail_at_output = failure ? failure->output_end : 0;
+    if (simulation->spec.fail_at_output)
+        simulation->spec.failure_message = keep(simulation, test_failure_summary(failure));
 }
 
 void simulation_limit_steps(struct simulation *simulation, uint64_t steps)
@@ -408,5 +425,15 @@ const struct run_result *simulation_run_strategy(struct simulation *simulation, 
     simulation->spec.seed = seed;
     simulation->spec.strategy = strategy;
     simulation->spec.observer = observer;
-    return engine_run(&simulation->spec);
+    const struct run_result *result = engine_run(&simulation->spec);
+    g_autoptr(test_failure_t) failure =
+        result->verdict == VERDICT_EXIT_STATUS && !simulation->spec.fail_at_output
+            ? test_failure_find(result)
+            : NULL;
+    if (!failure || !failure->message)
+        return result;
+    g_free(simulation->message);
+    simulation->result = *result;
+    simulation->result.message = simulation->message = test_failure_summary(failure);
+    return &simulation->result;
 }

@@ -24,12 +24,16 @@ const struct platform_file *simulation_platform(const struct simulation *simulat
 const char *simulation_strategy(const struct simulation *simulation);
 /* For each of the scenario's guests, its "name" and the "sha256" of its file. A new array. */
 json_t *simulation_guests(const struct simulation *simulation);
+const char *simulation_guest_path(const struct simulation *simulation, uint32_t index);
 /* The scenario's case of which the run's case is a copy. */
 const struct scenario_case *simulation_case(const struct simulation *simulation, uint32_t index);
 
 /* Neither of these changes a digest. The first makes the runtime hand back its task records. */
 void simulation_keep_records(struct simulation *simulation);
 void simulation_break_at(struct simulation *simulation, uint64_t step);
+/* A test framework goes on after a failed check. If `result` has one, that run will from now on end
+ * there, for a picture or a debugger to show. NULL undoes this. */
+void simulation_end_at_failed_check(struct simulation *simulation, const struct run_result *result);
 /* As --max-steps, so that a run which a time budget cut off can be made again. */
 void simulation_limit_steps(struct simulation *simulation, uint64_t steps);
 

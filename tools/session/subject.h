@@ -5,6 +5,8 @@
 #include "explain/view.h"
 #include "session/replay.h"
 
+struct view_window;
+
 struct subject {
     struct simulation *simulation;
     uint64_t seed;
@@ -30,6 +32,9 @@ void subject_clear(struct subject *subject);
 /* Makes the run. From the second time on, that takes only the run itself and no learning. */
 const struct run_result *subject_run(struct subject *subject, const struct observer *observer);
 struct view_run subject_view(struct subject *subject);
+/* A timeline, which ends at the check that failed if the guest uses a test framework. */
+bool subject_draw(struct subject *subject, const struct view_window *window, const char *path,
+                  struct problem *problem);
 bool subject_save(struct subject *subject, const char *path, struct problem *problem);
 
 #endif

@@ -83,7 +83,7 @@ static int write_files(void *context, GByteArray *reply)
     done = done && (!wanted->save || subject_save(&subject, wanted->save, &problem)) &&
            (!wanted->graph || view_graph(&run, wanted->graph, &problem)) &&
            (!wanted->timeline ||
-            view_timeline(&run, &(struct view_window){0}, wanted->timeline, &problem));
+            subject_draw(&subject, &(struct view_window){0}, wanted->timeline, &problem));
     subject_clear(&subject);
     return done ? STATUS_OK : command_refuse(&problem);
 }

@@ -2,6 +2,8 @@
 
 #include "search/strategies/search.h"
 #include "session/recipe_options.h"
+#include "support/options/arguments.h"
+#include "sweep/each_test.h"
 
 #include <string.h>
 
@@ -110,11 +112,26 @@ static bool prepare_value(struct sweep_plan *plan, const struct recipe *base, co
     return simulation != NULL;
 }
 
+static bool prepare_tests(struct sweep_plan *plan, const struct recipe *recipe,
+                          struct problem *problem)
+{
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    plan->varied = g_strdup("test");
+    bool valid = each_test_list(recipe, plan->values, recipes, problem);
+    for (guint i = 0; valid && i < recipes->len; i++)
+        valid = prepare_value(plan, recipes->pdata[i], NULL, false, problem);
+    return valid;
+}
+
 static bool prepare_values(struct sweep_plan *plan, const struct arguments *arguments,
                            const struct recipe *recipe, struct problem *problem)
 {
     const char *vary = option_text(arguments, "vary");
     bool is_option = false;
+    if (plan->each_test)
+        return option_excludes(arguments, "each-test", "vary", "sweep once for each value",
+                               problem) &&
+               prepare_tests(plan, recipe, problem);
     if (!vary)
         g_ptr_array_add(plan->values, NULL);
     else if (!read_values(plan, vary, problem) || !find_varied(plan, recipe, &is_option, problem) ||
@@ -131,6 +148,7 @@ bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
 {
     *plan = (struct sweep_plan){
         .first_failure = option_given(arguments, "first-failure"),
+        .each_test = option_given(arguments, "each-test"),
         .values = g_ptr_array_new_with_free_func(g_free),
         .simulations = g_ptr_array_new_with_free_func((GDestroyNotify)simulation_free),
     };
@@ -204,6 +222,7 @@ json_t *sweep_plan_to_json(const struct sweep_plan *plan)
     json_put(object, "strategy", json_text(strategy));
     json_put(object, "seeds", seeds);
     json_put(object, "vary", json_text(plan->varied));
+    json_put(object, "each_test", json_boolean(plan->each_test));
     json_put(object, "sweep_id", identify(plan));
     if (plan->shard_count > 1)
         json_put(object, "shard",

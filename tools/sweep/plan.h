@@ -11,6 +11,7 @@ struct sweep_plan {
     uint32_t jobs;
     int64_t budget_ns;
     bool first_failure;
+    bool each_test;         /* the values are then tests, and "test" is what is varied */
     char *varied;           /* the name in --vary, or NULL */
     GPtrArray *values;      /* its values, or one NULL */
     GPtrArray *simulations; /* one for each of those */

@@ -7,6 +7,7 @@
 
 /* The "stopped" key. */
 static const char *const end_words[] = {
+    [SWEEP_NO_THREADS] = "no-threads", [SWEEP_BLOCKED] = "blocked",
     [SWEEP_SETTLED] = "first-failure", [SWEEP_OUT_OF_TIME] = "time-budget",
     [SWEEP_INTERRUPTED] = "interrupt", [SWEEP_LOST_SEED] = "error",
     [SWEEP_REFUSED] = "error",
@@ -60,7 +61,8 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
                                       "value", json_text(point->value));
         digest = hash_mix(digest, point->tally->digest);
         tally_merge(total.tally, point->tally);
-        total.end = MAX(total.end, point->end);
+        if (point->end >= SWEEP_SETTLED)
+            total.end = MAX(total.end, point->end);
     }
     total.tally->digest = digest;
     put_point(report, &total, first_seed);
@@ -72,16 +74,32 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     json_put(report, "values", values);
 }
 
+/* Those of all tests, for readers that do not care how the sweep was made. */
+static void put_groups_of_tests(json_t *report)
+{
+    json_t *groups = json_array();
+    JSON_FOR_EACH (part, json_object_get(report, "values")) {
+        JSON_FOR_EACH (group, json_object_get(part, "groups")) {
+            json_put(group, "test", json_incref(json_object_get(part, "value")));
+            json_array_append(groups, group);
+        }
+    }
+    json_put(report, "groups", groups);
+}
+
 json_t *sweep_report(json_t *plan, const GArray *points)
 {
     uint64_t first_seed = json_get_count(json_object_get(plan, "seeds"), "first");
     json_t *report = json_document(SWEEP_FORMAT, REPORT_FORMAT_VERSION);
     for (size_t i = 0; i < G_N_ELEMENTS(plan_keys); i++)
         json_put(report, plan_keys[i], json_incref(json_object_get(plan, plan_keys[i])));
+    json_put(report, "each_test", json_boolean(json_get_flag(plan, "each_test")));
     if (json_has(plan, "vary"))
         put_values(report, points, first_seed);
     else
         put_point(report, &g_array_index(points, struct sweep_point, 0), first_seed);
+    if (json_get_flag(plan, "each_test"))
+        put_groups_of_tests(report);
     return report;
 }
 
@@ -94,7 +112,7 @@ json_t *sweep_report_parts(const json_t *report)
 static bool read_end(const json_t *part, enum sweep_end *end)
 {
     *end = SWEEP_COMPLETE;
-    for (enum sweep_end each = SWEEP_SETTLED; each <= SWEEP_LOST_SEED; each++)
+    for (enum sweep_end each = SWEEP_NO_THREADS; each <= SWEEP_LOST_SEED; each++)
         if (strcmp(json_get_text(part, "stopped"), end_words[each]) == 0)
             *end = each;
     return *end != SWEEP_COMPLETE || json_is_null(json_object_get(part, "stopped"));
@@ -102,7 +120,7 @@ static bool read_end(const json_t *part, enum sweep_end *end)
 
 bool sweep_report_split(json_t *report, json_t **plan, GArray *points)
 {
-    *plan = json_object();
+    *plan = json_pack("{s:b}", "each_test", json_get_flag(report, "each_test"));
     for (size_t i = 0; i < G_N_ELEMENTS(plan_keys); i++)
         if (json_object_set(*plan, plan_keys[i], json_object_get(report, plan_keys[i])) != 0)
             return false;

@@ -270,6 +270,8 @@ static void wind_down(struct pool *pool, uint64_t earlier_runs)
 
 enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
 {
+    if (is_empty(sweep->seeds))
+        return SWEEP_COMPLETE;
     interrupt_watch();
     size_t shared_size = sweep->jobs * sizeof(struct worker_state);
     struct pool pool = {

@@ -34,6 +34,8 @@ struct sweep {
 /* From the mildest to the gravest. */
 enum sweep_end {
     SWEEP_COMPLETE,
+    SWEEP_NO_THREADS, /* a test got only a few seeds, in which it started no thread */
+    SWEEP_BLOCKED,    /* or in which it always reached a limit */
     SWEEP_SETTLED,
     SWEEP_OUT_OF_TIME,
     SWEEP_INTERRUPTED,

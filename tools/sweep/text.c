@@ -122,6 +122,44 @@ static void add_rates_by_value(struct text *text, const json_t *report)
     table_finish(table, text);
 }
 
+static bool stopped_for(const json_t *part, const char *reason)
+{
+    return strcmp(json_get_text(part, "stopped"), reason) == 0;
+}
+
+/* A suite may have thousands of tests, so only those that failed are listed. */
+static void add_tests(struct text *text, const json_t *parts)
+{
+    size_t failed = 0, alone = 0, blocked = 0;
+    struct table *table = table_new();
+    JSON_FOR_EACH (part, parts) {
+        alone += stopped_for(part, "no-threads");
+        blocked += stopped_for(part, "blocked");
+        if (json_get_count(part, "failures") == 0)
+            continue;
+        if (failed++ == 0) {
+            table_row(table);
+            table_cell(table, "test");
+            table_cell(table, "runs that failed");
+        }
+        table_row(table);
+        table_cell(table, "%s", json_get_text(part, "value"));
+        table_cell(table, "%s of %s", count_of(part, "failures").text, count_of(part, "runs").text);
+    }
+    text_add(text, "%zu of %zu test%s failed.", failed, json_array_size(parts),
+             plural(json_array_size(parts)));
+    if (alone || blocked)
+        text_add(text, " Only a few seeds went to");
+    if (alone)
+        text_add(text, " %zu that started no thread%s", alone, blocked ? " and" : ".");
+    if (blocked)
+        text_add(text, " %zu that always reached a limit.", blocked);
+    text_end(text);
+    if (failed)
+        text_end(text);
+    table_finish(table, text);
+}
+
 static const json_t *find_milestone(const json_t *list, const json_t *wanted)
 {
     JSON_FOR_EACH (item, list)
@@ -222,7 +260,9 @@ static void add_files(struct text *text, const json_t *group)
 
 static void add_value(struct text *text, const json_t *report, const json_t *part)
 {
-    if (json_has(report, "vary"))
+    if (json_get_flag(report, "each_test"))
+        text_add(text, "%s: ", json_get_text(part, "value"));
+    else if (json_has(report, "vary"))
         text_add(text, "%s=%s: ", json_get_text(report, "vary"), json_get_text(part, "value"));
 }
 
@@ -232,6 +272,8 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
     uint64_t count = json_get_count(group, "count");
     text_end(text);
     add_value(text, report, part);
+    if (json_has(group, "test") && !json_get_flag(report, "each_test"))
+        text_add(text, "%s: ", json_get_text(group, "test"));
     text_styled(text, STYLE_BAD, "%s", json_get_text(group, "verdict"));
     text_add(text, " in %s run%s", format_count(count).text, plural(count));
     if (measures_rate(part)) {
@@ -325,9 +367,13 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         race_advice_as_text(report, text);
         return;
     }
-    if (json_has(report, "vary"))
-        add_rates_by_value(text, report);
-    add_milestones(text, report, parts);
+    if (json_get_flag(report, "each_test")) {
+        add_tests(text, parts);
+    } else {
+        if (json_has(report, "vary"))
+            add_rates_by_value(text, report);
+        add_milestones(text, report, parts);
+    }
     JSON_FOR_EACH (part, parts)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));
     JSON_FOR_EACH (part, parts)

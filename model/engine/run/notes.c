@@ -67,6 +67,8 @@ void engine_output(int descriptor, const char *text, size_t size)
     /* The text stays out of the digest: it holds paths, which differ from build to build. */
     observe_event((struct trace_event){
         .kind = TRACE_OUTPUT, .text = text, .value = size, .other = (uint32_t)descriptor});
+    if (machine.spec->fail_at_output && output.size >= machine.spec->fail_at_output)
+        engine_fail(VERDICT_EXIT_STATUS, 1, "%s", machine.spec->failure_message);
 }
 
 void engine_name_thread(uint32_t id, const char *group, const char *name)

@@ -153,7 +153,7 @@ static bool draw_and_compare(const struct arguments *arguments, struct subject *
     const char *which = option_text(arguments, "compare");
     struct view_run run = subject_view(subject);
     if (!which)
-        return !timeline || view_timeline(&run, window, timeline, problem);
+        return !timeline || subject_draw(subject, window, timeline, problem);
 
     struct subject other;
     bool done = subject_for_comparison(&other, subject, which, problem);

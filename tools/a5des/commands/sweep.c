@@ -1,7 +1,9 @@
 #include "explain/cause.h"
 #include "report/report.h"
 #include "session/recipe_options.h"
+#include "support/clock.h"
 #include "sweep/confirm.h"
+#include "sweep/interrupt.h"
 #include "sweep/keep.h"
 #include "sweep/report.h"
 
@@ -24,22 +26,55 @@ static bool has_failed(const void *context, const struct tally *tally)
     return tally->groups->len > 0;
 }
 
-static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, struct tally *tally)
+/* A few seeds tell whether a test is worth more. Every shard runs the same ones, so that all agree,
+ * and counts only those that are its own. */
+static enum sweep_end sweep_test(struct sweep sweep, struct seed_span all, struct tally *tally)
+{
+    enum { FIRST_SEEDS = 3 };
+    struct seed_span own = sweep.seeds;
+    int64_t began_ns = coarse_now_ns();
+    sweep.seeds = (struct seed_span){all.first, MIN(all.first + FIRST_SEEDS, all.end)};
+    struct tally *first = tally_new();
+    enum sweep_end end = sweep_run(&sweep, first);
+    bool are_own = own.first == all.first && own.end >= sweep.seeds.end;
+    if (are_own)
+        tally_merge(tally, first);
+    if (end == SWEEP_COMPLETE && first->verdicts[VERDICT_LIMIT] == tally_runs(first))
+        end = SWEEP_BLOCKED;
+    else if (end == SWEEP_COMPLETE && first->most_threads <= 1)
+        end = SWEEP_NO_THREADS;
+    tally_free(first);
+    if (end >= SWEEP_INTERRUPTED || (are_own && end != SWEEP_COMPLETE))
+        return end;
+
+    bool is_spared = end == SWEEP_BLOCKED || end == SWEEP_NO_THREADS;
+    sweep.seeds = (struct seed_span){are_own ? sweep.seeds.end : own.first,
+                                     is_spared ? MIN(sweep.seeds.end, own.end) : own.end};
+    if (sweep.budget_ns)
+        sweep.budget_ns = MAX(sweep.budget_ns - (coarse_now_ns() - began_ns), 1);
+    enum sweep_end rest = sweep_run(&sweep, tally);
+    return is_spared ? MAX(end, rest) : rest;
+}
+
+/* What one value leaves of its share of the time budget goes to the others. */
+static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, int64_t spent_ns,
+                                  struct tally *tally)
 {
     struct simulation *simulation = plan->simulations->pdata[index];
     g_autofree char *label = plan->varied
                                  ? g_strconcat(plan->varied, "=", plan->values->pdata[index], NULL)
                                  : g_strdup(simulation_scenario(simulation)->name);
+    int64_t share_ns = (plan->budget_ns - spent_ns) / (plan->values->len - index);
     struct sweep sweep = {
         .simulation = simulation,
         .seeds = sweep_shard(plan->seeds, simulation_strategy(simulation), plan->shard_index,
                              plan->shard_count),
         .judge = {NULL, key_by_cause, describe_failure, plan->first_failure ? has_failed : NULL},
         .jobs = plan->jobs,
-        .budget_ns = plan->budget_ns ? MAX(plan->budget_ns / plan->values->len, 1) : 0,
+        .budget_ns = plan->budget_ns ? MAX(share_ns, 1) : 0,
         .label = label,
     };
-    return sweep_run(&sweep, tally);
+    return plan->each_test ? sweep_test(sweep, plan->seeds, tally) : sweep_run(&sweep, tally);
 }
 
 /* Not in the report, which is the same on every machine. */
@@ -59,8 +94,11 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
     int64_t began_us = g_get_monotonic_time();
     for (guint i = 0; i < plan->values->len; i++) {
         struct sweep_point point = {g_strdup(plan->values->pdata[i]), tally_new(), end};
-        if (end < SWEEP_INTERRUPTED)
-            end = point.end = sweep_value(plan, i, point.tally);
+        if (end < SWEEP_INTERRUPTED ||
+            (plan->each_test && end == SWEEP_LOST_SEED && !interrupt_signal()))
+            point.end =
+                sweep_value(plan, i, (g_get_monotonic_time() - began_us) * 1000, point.tally);
+        end = MAX(end, point.end);
         runs += tally_runs(point.tally);
         g_array_append_val(points, point);
     }
@@ -95,6 +133,8 @@ static const struct option_info options[] = {
     {"first-failure", NULL, .help = "Stop at the lowest seed that fails, and report it in full."},
     {"vary", "NAME=A,B,C",
      .help = "Sweep once for each value of a parameter, or of an option such as cpus or strategy."},
+    {"each-test", NULL,
+     .help = "Sweep each test of a GoogleTest, Catch2 or doctest program by itself."},
     {"time-budget", "DURATION", .help = "Stop after this much real time, and report what was run."},
     {"shard", "I/N", .help = "Run only part I of N, counting from 1. `merge` joins the reports."},
     {0},
