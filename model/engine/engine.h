@@ -34,6 +34,9 @@ struct guest_layer {
     void (*process_ended)(uint32_t process);
     /* Adds the free and the allocation to a use-after-free, with engine_add_evidence. */
     void (*explain_freed)(uintptr_t address);
+    /* Before a fault at this address is called a crash. Gives true if it is code that was freed;
+     * or ends the run in its own words. May be NULL. */
+    bool (*is_freed_code)(uintptr_t address);
     /* For an address in a live block whose bounds are checked, or in the gaps between such blocks:
      * that block, or the nearest. */
     bool (*find_block)(uintptr_t address, struct extent *block);

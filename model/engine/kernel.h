@@ -176,6 +176,7 @@ uint32_t engine_case(void);
 uint32_t engine_parent_process(void); /* as the scenario set it, or NO_PROCESS */
 void engine_thread_stack(uint32_t id, uintptr_t *begin, uintptr_t *end);
 void engine_set_image(const char *path, uintptr_t base, size_t size);
+void engine_add_module(const struct module_info *module); /* its texts must last for the run */
 /* The word that the guest layer keeps for the running thread; NULL at its start. */
 void **engine_thread_data(void);
 

@@ -109,6 +109,15 @@ struct process_info {
     bool killed;
 };
 
+/* A program or a library, as one process has it. Within a run an address belongs to one file. */
+struct module_info {
+    uint32_t process;
+    const char *name; /* by which the process asked for it */
+    const char *path; /* where the host has it, for the life of this process and its forks */
+    uintptr_t base;
+    size_t code_size, size;
+};
+
 struct case_info {
     const char *name;
     int64_t started_ns, ended_ns; /* TIME_NEVER for not yet */
@@ -180,6 +189,8 @@ struct run_result {
     uint32_t cpu_count;
     const struct process_info *processes;
     uint32_t process_count;
+    const struct module_info *modules; /* in the order of loading; closed ones too */
+    uint32_t module_count;
     const struct case_info *cases;
     uint32_t case_count;
     const struct memory_name *memory_names;
@@ -189,5 +200,8 @@ struct run_result {
     const struct artifact *artifacts;
     uint32_t artifact_count;
 };
+
+/* The module that holds this address, or NULL. */
+const struct module_info *run_module_at(const struct run_result *run, uintptr_t address);
 
 #endif

@@ -9,6 +9,8 @@ enum { GUEST_ABI_VERSION = 1 };
 
 #define GUEST_DESCRIPTOR_SYMBOL "__a5des_guest"
 #define GUEST_HELPER_PREFIX "__a5des_"
+/* Constants from this symbol on are the C++ library's. Guests of the first release lack it. */
+#define GUEST_LIBRARY_CONSTANTS_SYMBOL "__a5des_library_constants"
 /* See include/a5des-unobserved.h. */
 #define GUEST_UNOBSERVED_PREFIX "__a5des_unobserved_"
 

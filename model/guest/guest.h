@@ -6,13 +6,19 @@
 
 struct guest;
 
-/* Reads and checks a file built by `a5des cc`. On failure gives NULL, and sets `cause` (to be
- * freed with free()) and `remedy` (a constant, perhaps empty); neither names the file. A guest
- * stays open for the life of the process, across fork too, and opening it again costs little. */
+/* Reads and checks a program built by `a5des cc`, and its libraries. On failure gives NULL, and
+ * sets `cause` (to be freed with free()) and `remedy` (a constant, perhaps empty); neither names
+ * the file. A guest stays open for the life of the process, across fork too, and opening it again
+ * costs little. */
 const struct guest *guest_open(const char *path, char **cause, const char **remedy);
+/* The same for a file that only a run has. `path` says where its libraries are to be sought. */
+const struct guest *guest_open_bytes(const void *bytes, size_t size, const char *path, char **cause,
+                                     const char **remedy);
+/* The nth of the program and the libraries that it is linked with, or NULL. */
+const struct guest *guest_module(const struct guest *guest, uint32_t nth);
 const char *guest_path(const struct guest *guest); /* absolute */
-/* SHA-256, in hexadecimal, of what is loaded. Debug information, and so the folder in which the
- * guest was built, is no part of it. */
+/* SHA-256, in hexadecimal, of what is loaded, linked libraries included. Debug information, and so
+ * the folder in which the guest was built, is no part of it. */
 const char *guest_hash(const struct guest *guest);
 
 /* Bytes for a5des_input. */

@@ -41,7 +41,7 @@ which may come from an archive.
   $ a5des cc libboth.a -static -fsanitize=address -o test && a5des run test --json | jq .verdict
   "pass"
 
-Shared libraries become part of the program, with their constructors in the usual order.
+A program finds its shared libraries where they were linked, with no run path given.
 
   $ a5des cc -shared twice.o -o libtwice.so.1 && ln -s libtwice.so.1 libtwice.so
   $ a5des cc -shared more.c -L. -ltwice -lm -o libmore.so

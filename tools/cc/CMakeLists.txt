@@ -10,7 +10,6 @@ set_source_files_properties(runtime/future.cpp PROPERTIES
   COMPILE_OPTIONS "-fsanitize=thread;-fno-access-control")
 set_target_properties(a5des_guest_support PROPERTIES
   OUTPUT_NAME a5des-guest ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
-configure_file(runtime/guest-exports.map ${PROJECT_BINARY_DIR}/lib/a5des/guest-exports.map COPYONLY)
 foreach(header a5des.h a5des-unobserved.h)
   configure_file(${PROJECT_SOURCE_DIR}/model/guest/include/${header}
     ${PROJECT_BINARY_DIR}/include/a5des/${header} COPYONLY)
@@ -23,9 +22,10 @@ target_link_libraries(a5des_assembler PRIVATE a5des_options PkgConfig::GLIB)
 set_target_properties(a5des_assembler PROPERTIES
   OUTPUT_NAME as RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des/assembler)
 
-add_library(a5des_cc_driver STATIC arguments.c driver.c libraries.c)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+add_library(a5des_cc_driver STATIC arguments.c driver.c exports.c libraries.c)
 target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB)
+target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB PRIVATE PkgConfig::LIBELF)
 add_dependencies(a5des_cc_driver a5des_guest_support a5des_assembler)
 
 add_executable(a5des_guest_launcher launcher.c)

@@ -1,8 +1,8 @@
 #include "cc/driver.h"
 
 #include "cc/arguments.h"
+#include "cc/exports.h"
 #include "cc/flags.h"
-#include "cc/libraries.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -16,8 +16,8 @@ static const char *const link_flags[] = {
     "-nodefaultlibs", "-Wl,--build-id=none,-z,now,-z,relro,-z,noexecstack,--eh-frame-hdr",
     "-Wl,-u,__a5des_link_start,-u,__a5des_link_thread_exit,-u,__a5des_link_abort",
     "-Wl,-u,__a5des_link_ctype",
-    /* See exceptions.c and future.cpp in support/. */
-    "-Wl,--wrap=__cxa_end_catch",
+    /* See dlopen.c, exceptions.c and future.cpp in runtime/. */
+    "-Wl,--wrap=dlopen,--wrap=__cxa_end_catch",
     "-Wl,--wrap=_ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv",
     "-Wl,--wrap=_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv", NULL};
 
@@ -25,6 +25,8 @@ static const char *const link_flags[] = {
  * and its missing symbols are errors, as those probes expect. */
 static const char *const program_flags[] = {"-l:Scrt1.o", "-Wl,-e,_start,-z,defs,--gc-sections",
                                             NULL};
+
+static const char *const library_flags[] = {"-Wl,-u,__a5des_link_library", NULL};
 
 /* The C++ library is linked in, so that its calls to the system become the guest's own. */
 static const char *const libraries[] = {"-l:libstdc++.a",
@@ -81,18 +83,13 @@ static void add_users_arguments(GPtrArray *command, const char *const *arguments
 }
 
 /* These precede the user's files, so that the start-up code can draw main out of an archive. */
-static void add_link(GPtrArray *command, const char *prefix, bool library)
+static void add_link(GPtrArray *command, bool library)
 {
     add_all(command, link_flags);
-    if (!library) {
-        g_ptr_array_add(command, g_strdup("-Xlinker"));
-        g_ptr_array_add(command,
-                        g_strdup_printf("--version-script=%s/lib/a5des/guest-exports.map", prefix));
-        add_all(command, program_flags);
-    }
+    add_all(command, library ? library_flags : program_flags);
 }
 
-/* The support archive follows all of the user's code: see support/start.c. */
+/* The support archive follows all of the user's code: see runtime/start.c. */
 static void add_libraries(GPtrArray *command, const char *prefix)
 {
     /* For -lruntime. The user's own folders come first. */
@@ -105,14 +102,13 @@ static void add_libraries(GPtrArray *command, const char *prefix)
 char **cc_translate(const char *prefix, enum cc_language language, const char *const *arguments)
 {
     struct request request = arguments_classify(arguments);
-    g_auto(GStrv) absorbed = request.links && !request.library ? libraries_absorb(arguments) : NULL;
     GPtrArray *command = g_ptr_array_new();
     bool clang = add_compiler(command, language);
     if (request.has_input)
         add_defaults(command, prefix);
     if (request.links)
-        add_link(command, prefix, request.library);
-    add_users_arguments(command, absorbed ? (const char *const *)absorbed : arguments);
+        add_link(command, request.library);
+    add_users_arguments(command, arguments);
     if (request.has_input) {
         add_all(command, forced_flags);
         add_all(command, clang ? clang_flags : gcc_flags);
@@ -147,14 +143,18 @@ static int run_compiler(const char *prefix, enum cc_language language, const cha
 
 int cc_run(const char *prefix, enum cc_language language, const char *const *arguments)
 {
-    struct request request = arguments_classify(arguments);
-    int status = run_compiler(prefix, language, arguments);
-    if (status != 0 || !request.links || !request.library || !request.output ||
-        !g_regex_match_simple("(^|/)lib[^/]+\\.so[.0-9]*$", request.output, 0, 0))
-        return status;
-    g_auto(GStrv) object_arguments = libraries_keep(request.output, arguments);
-    if (object_arguments)
-        return run_compiler(prefix, language, (const char *const *)object_arguments);
-    (void)fprintf(stderr, "%s: error: cannot write a file beside this library\n", request.output);
-    return EXIT_NOT_BUILT;
+    if (!arguments_classify(arguments).links)
+        return run_compiler(prefix, language, arguments);
+    g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) arranged = exports_arrange(arguments, temporaries, &error);
+    int status = EXIT_NOT_BUILT;
+    if (arranged)
+        status = run_compiler(prefix, language, (const char *const *)arranged);
+    else
+        (void)fprintf(stderr, "a5des: error: %s\n  set TMPDIR to a folder that you can write to\n",
+                      error->message);
+    for (guint i = 0; i < temporaries->len; i++)
+        (void)remove(temporaries->pdata[i]);
+    return status;
 }

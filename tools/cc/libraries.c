@@ -2,31 +2,27 @@
 
 #include "cc/arguments.h"
 
-#include <glib.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define OBJECT_ENDING ".a5des.o"
-#define NEEDS_ENDING ".a5des.needs"
+struct survey {
+    struct linked_libraries found;
+    GPtrArray *searched; /* folders */
+    GPtrArray *files;    /* real paths, in the order in which they are read */
+};
 
 static const char *value_of(const char *const *word)
 {
     return arguments_width(word) == 2 ? word[1] : *word + 2;
 }
 
-/* The file that -lNAME means, if it lies in one of the command's own -L folders. */
-static char *search_folders(const char *name, const char *const *arguments)
+static void add_once(GPtrArray *list, const char *text)
 {
-    for (const char *const *word = arguments; *word; word += arguments_width(word)) {
-        for (int archive = 0; archive < 2 && g_str_has_prefix(*word, "-L"); archive++) {
-            g_autofree char *path =
-                g_strdup_printf("%s/lib%s.%s", value_of(word), name, archive ? "a" : "so");
-            char *found = realpath(path, NULL);
-            if (found)
-                return found;
-        }
-    }
-    return NULL;
+    if (!g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
+        g_ptr_array_add(list, g_strdup(text));
 }
 
 static bool is_shared_library(const char *path)
@@ -34,87 +30,129 @@ static bool is_shared_library(const char *path)
     return g_regex_match_simple("\\.so(\\.[0-9]+)*$", path, 0, 0);
 }
 
-/* The real path of the library that this word names, or NULL. */
-static char *library_named(const char *const *word, const char *const *arguments)
+/* The first folder's file of either name, for g_free; or NULL. */
+static char *search(const GPtrArray *folders, const char *name, const char *other_name)
 {
-    if (g_str_has_prefix(*word, "-l"))
-        return search_folders(value_of(word), arguments);
-    return **word != '-' && is_shared_library(*word) ? realpath(*word, NULL) : NULL;
-}
-
-static void add_flag(GStrvBuilder *words, const char *const *word)
-{
-    for (int i = 0; i < arguments_width(word); i++)
-        g_strv_builder_add(words, word[i]);
-}
-
-/* Of the flags for the linker, only the choice of an archive's members bears on the object. */
-static bool suits_object(const char *flag)
-{
-    return g_regex_match_simple("^-Wl,.*whole-archive", flag, 0, 0) ||
-           !g_regex_match_simple("^-(Wl,|o|M|shared$|Xlinker$|z$)", flag, 0, 0);
-}
-
-char **libraries_keep(const char *library, const char *const *arguments)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autoptr(GString) needs = g_string_new(NULL);
-    for (const char *const *word = arguments; *word; word += arguments_width(word)) {
-        g_autofree char *path = library_named(word, arguments);
-        if (path && is_shared_library(path))
-            g_string_append_printf(needs, "%s\n", path);
-        else if (path)
-            g_strv_builder_add(words, path);
-        else if (g_str_has_prefix(*word, "-l"))
-            g_string_append_printf(needs, "-l%s\n", value_of(word));
-        else if (suits_object(*word))
-            add_flag(words, word);
+    for (guint i = 0; i < 2 * folders->len; i++) {
+        g_autofree char *path =
+            g_build_filename(folders->pdata[i / 2], i % 2 ? other_name : name, NULL);
+        if (access(path, R_OK) == 0)
+            return g_steal_pointer(&path);
     }
-    g_autofree char *object = g_strconcat(library, OBJECT_ENDING, NULL);
-    g_autofree char *list = g_strconcat(library, NEEDS_ENDING, NULL);
-    g_strv_builder_add_many(words, "-r", "-nostdlib", "-o", object, NULL);
-    return g_file_set_contents(list, needs->str, -1, NULL) ? g_strv_builder_end(words) : NULL;
+    return NULL;
 }
 
-struct absorption {
-    GHashTable *absorbed;
-    GStrvBuilder *objects, *others;
-};
-
-/* Gives false for a library that is not one of ours. Those that it needs come before it, since
- * constructors run in the order of the link. */
-static bool absorb(struct absorption *state, const char *library)
+/* The file that this word brings into the link, for g_free; or NULL. */
+static char *file_named(const struct survey *survey, const char *const *word)
 {
-    g_autofree char *object = g_strconcat(library, OBJECT_ENDING, NULL);
-    g_autofree char *list = g_strconcat(library, NEEDS_ENDING, NULL);
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(list, &text, NULL, NULL))
-        return false;
-    if (!g_hash_table_add(state->absorbed, g_strdup(library)))
-        return true;
-    g_auto(GStrv) needs = g_strsplit(text, "\n", -1);
-    for (char **need = needs; *need; need++)
-        if (**need && !absorb(state, *need))
-            g_strv_builder_add(state->others, *need);
-    g_strv_builder_add(state->objects, object);
-    return true;
+    if (!g_str_has_prefix(*word, "-l"))
+        return **word == '-' ? NULL : g_strdup(*word);
+    const char *name = value_of(word);
+    if (*name == ':')
+        return search(survey->searched, name + 1, name + 1);
+    g_autofree char *shared = g_strdup_printf("lib%s.so", name);
+    g_autofree char *archive = g_strdup_printf("lib%s.a", name);
+    return search(survey->searched, shared, archive);
 }
 
-char **libraries_absorb(const char *const *arguments)
+static void add_run_path(struct survey *survey, const char *list, const char *library)
 {
-    g_autoptr(GHashTable) absorbed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GStrvBuilder) objects = g_strv_builder_new();
-    g_autoptr(GStrvBuilder) others = g_strv_builder_new();
-    struct absorption state = {absorbed, objects, others};
-    for (const char *const *word = arguments; *word; word += arguments_width(word)) {
-        g_autofree char *path = library_named(word, arguments);
-        if (!path || !absorb(&state, path))
-            add_flag(others, word);
+    g_autofree char *origin = g_path_get_dirname(library);
+    g_autoptr(GString) expanded = g_string_new(list);
+    g_string_replace(expanded, "${ORIGIN}", "$ORIGIN", 0);
+    g_string_replace(expanded, "$ORIGIN", origin, 0);
+    g_auto(GStrv) folders = g_strsplit(expanded->str, ":", -1);
+    for (char **folder = folders; *folder; folder++)
+        add_once(survey->searched, *folder);
+}
+
+static void read_needs(struct survey *survey, const char *library, Elf *elf, Elf_Data *data,
+                       size_t names)
+{
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry); i++)
+        if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
+            add_run_path(survey, elf_strptr(elf, names, entry.d_un.d_val), library);
+    for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
+        const char *name = elf_strptr(elf, names, entry.d_un.d_val);
+        if (entry.d_tag != DT_NEEDED || !name)
+            continue;
+        g_autofree char *file = g_path_get_basename(name);
+        g_autofree char *path = search(survey->searched, file, file);
+        g_autofree char *real = path ? realpath(path, NULL) : NULL;
+        if (real)
+            add_once(survey->files, real);
     }
-    g_auto(GStrv) rest = g_strv_builder_end(others);
-    g_strv_builder_addv(objects, (const char **)rest);
-    /* Two libraries may each hold a copy of one archive's code, as they may natively. */
-    if (g_hash_table_size(absorbed) > 0)
-        g_strv_builder_add(objects, "-Wl,--allow-multiple-definition");
-    return g_strv_builder_end(objects);
+}
+
+static void read_library(struct survey *survey, const char *library)
+{
+    int descriptor = open(library, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        if (header.sh_type == SHT_DYNAMIC)
+            read_needs(survey, library, elf, elf_getdata(section, NULL), header.sh_link);
+        Elf_Data *symbols = header.sh_type == SHT_DYNSYM ? elf_getdata(section, NULL) : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && *name)
+                g_ptr_array_add(survey->found.names, g_strdup(name));
+        }
+    }
+    elf_end(elf);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+struct linked_libraries libraries_find(const char *const *arguments)
+{
+    g_autoptr(GPtrArray) searched = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    struct survey survey = {
+        {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)},
+        searched,
+        files};
+    for (const char *const *word = arguments; *word; word += arguments_width(word))
+        if (g_str_has_prefix(*word, "-L"))
+            add_once(searched, value_of(word));
+    for (const char *const *word = arguments; *word; word += arguments_width(word)) {
+        g_autofree char *path = file_named(&survey, word);
+        g_autofree char *real = path && is_shared_library(path) ? realpath(path, NULL) : NULL;
+        if (!real)
+            continue;
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *real_folder = realpath(folder, NULL);
+        add_once(survey.found.folders, real_folder);
+        add_once(files, real);
+    }
+    for (guint i = 0; i < files->len; i++)
+        read_library(&survey, files->pdata[i]);
+    return survey.found;
+}
+
+void libraries_clear(struct linked_libraries *libraries)
+{
+    g_ptr_array_unref(libraries->folders);
+    g_ptr_array_unref(libraries->names);
+}
+
+char *libraries_run_path(const char *output, const char *folder)
+{
+    g_autofree char *given = g_path_get_dirname(output);
+    g_autofree char *origin = realpath(given, NULL);
+    g_auto(GStrv) from = g_strsplit(origin ? origin : "", "/", -1);
+    g_auto(GStrv) to = g_strsplit(folder, "/", -1);
+    guint common = 0;
+    while (from[common] && to[common] && strcmp(from[common], to[common]) == 0)
+        common++;
+    GString *path = g_string_new("$ORIGIN");
+    for (guint i = common; from[i]; i++)
+        g_string_append(path, "/..");
+    for (guint i = common; to[i]; i++)
+        g_string_append_printf(path, "/%s", to[i]);
+    return g_string_free(path, FALSE);
 }

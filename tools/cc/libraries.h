@@ -1,15 +1,20 @@
-/* A guest is one file, yet users' builds make shared libraries. So beside each libNAME.so that we
- * link we leave its code as one object, libNAME.so.a5des.o, and the libraries that it needs, in
- * libNAME.so.a5des.needs. A program that links the library gets those in its place.
- * The lists that these functions give are for g_strfreev. */
+/* The shared libraries that a link names. Lists of words end with NULL. */
 #ifndef A5DES_CC_LIBRARIES_H
 #define A5DES_CC_LIBRARIES_H
 
-/* Writes the library's list of needs, and gives the arguments that build its object; or NULL if
- * the list cannot be written. `arguments` are those that linked `library`. */
-char **libraries_keep(const char *library, const char *const *arguments);
+#include <glib.h>
 
-/* A program's arguments, with such objects in place of their libraries. */
-char **libraries_absorb(const char *const *arguments);
+struct linked_libraries {
+    GPtrArray *folders; /* that hold them, as real paths */
+    GPtrArray *names;   /* of the symbols that they, and those that they need, define or use */
+};
+
+/* Finds those that are named by their paths or lie in the command's own -L folders. */
+struct linked_libraries libraries_find(const char *const *arguments);
+void libraries_clear(struct linked_libraries *libraries);
+
+/* A run path, for g_free, that leads from the file `output` to the folder wherever both are moved.
+ */
+char *libraries_run_path(const char *output, const char *folder);
 
 #endif

@@ -37,5 +37,5 @@ function(a5des_add_guest target file)
   set(prefix ${PROJECT_BINARY_DIR}/lib/a5des)
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${folder} OUTPUT_NAME ${name}
-    LINK_DEPENDS "${prefix}/liba5des-guest.a;${prefix}/guest-exports.map")
+    LINK_DEPENDS "${prefix}/liba5des-guest.a;${PROJECT_SOURCE_DIR}/tools/cc/exports.c")
 endfunction()

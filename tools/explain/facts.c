@@ -47,6 +47,10 @@ static void copy_lists(struct run_result *facts)
     struct expired_wait *waits = COPY(facts->expired_waits, facts->expired_wait_count);
     for (uint32_t i = 0; i < facts->expired_wait_count; i++)
         keep(&waits[i].wait.what);
+    struct module_info *modules = COPY(facts->modules, facts->module_count);
+    for (uint32_t i = 0; i < facts->module_count; i++)
+        keep(&modules[i].name);
+    facts->modules = modules;
     facts->expired_waits = waits;
     facts->threads = threads;
     facts->processes = processes;
@@ -108,6 +112,7 @@ void facts_free(struct run_result *facts)
 {
     g_free((void *)facts->threads);
     g_free((void *)facts->processes);
+    g_free((void *)facts->modules);
     g_free((void *)facts->cases);
     g_free((void *)facts->memory_names);
     g_free((void *)facts->milestones);

@@ -195,15 +195,19 @@ static void stop_early(void *self, const struct trace_event *event)
 
 static void write_guests(FILE *script, const struct run_result *facts)
 {
-    for (uint32_t i = 0; i < facts->process_count; i++) {
-        const struct process_info *process = &facts->processes[i];
-        if (!process->image_path || strchr(process->image_path, '\n'))
+    for (uint32_t i = 0; i < facts->module_count; i++) {
+        const struct module_info *module = &facts->modules[i];
+        if (strchr(module->path, '\n') || run_module_at(facts, module->base) != module)
             continue;
+        /* A library that only the run has is one of our descriptors, and none of gdb's. */
+        g_autoptr(GString) path = g_string_new(module->path);
+        g_autofree char *own_folder = g_strdup_printf("/proc/%d/", (int)getpid());
+        g_string_replace(path, "/proc/self/", own_folder, 1);
         /* `pipe` swallows gdb's remarks on each file. */
         fputs("pipe -d |a5des| add-symbol-file \"", script);
-        for (const char *at = process->image_path; *at; at++)
+        for (const char *at = path->str; *at; at++)
             fprintf(script, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
-        fprintf(script, "\" -o %#" PRIxPTR " |a5des| cat >/dev/null\n", process->image_base);
+        fprintf(script, "\" -o %#" PRIxPTR " |a5des| cat >/dev/null\n", module->base);
     }
 }
 

@@ -54,9 +54,16 @@ static bool resolve_row(const struct scenario_pause *row, const GPtrArray *guest
     return pauses->len > before || refuse_point(&row->at, row->place, guests, problem);
 }
 
-bool pauses_resolve(const struct scenario *scenario, const GPtrArray *guests, GArray *pauses,
+bool pauses_resolve(const struct scenario *scenario, const GPtrArray *programs, GArray *pauses,
                     GPtrArray *owned, struct problem *problem)
 {
+    g_autoptr(GPtrArray) guests = g_ptr_array_new();
+    for (guint i = 0; i < programs->len; i++) {
+        const struct guest *module = NULL;
+        for (uint32_t nth = 0; (module = guest_module(programs->pdata[i], nth)); nth++)
+            if (!g_ptr_array_find(guests, module, NULL))
+                g_ptr_array_add(guests, (void *)module);
+    }
     for (uint32_t i = 0; i < scenario->pause_count; i++)
         if (!resolve_row(&scenario->pauses[i], guests, pauses, owned, problem))
             return false;

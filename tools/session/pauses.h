@@ -6,7 +6,7 @@
 
 /* Appends to `pauses` a pause_spec for each row and each of `guests` that has its place. What
  * those point to is added to `owned`, for g_free. */
-bool pauses_resolve(const struct scenario *scenario, const GPtrArray *guests, GArray *pauses,
+bool pauses_resolve(const struct scenario *scenario, const GPtrArray *programs, GArray *pauses,
                     GPtrArray *owned, struct problem *problem);
 
 #endif

@@ -221,17 +221,21 @@ struct image *image_of_process(const struct run_result *run, uint32_t process, u
                                uintptr_t *offset)
 {
     const struct process_info *info = &run->processes[process];
-    if (!info->image_path || address - info->image_base >= info->image_size)
+    if (info->image_path && address - info->image_base < info->image_size) {
+        *offset = address - info->image_base;
+        return image_open(info->image_path);
+    }
+    const struct module_info *module = run_module_at(run, address);
+    if (!module)
         return NULL;
-    *offset = address - info->image_base;
-    return image_open(info->image_path);
+    *offset = address - module->base;
+    return image_open(module->path);
 }
 
 void image_load_all(const struct run_result *run)
 {
-    for (uint32_t i = 0; i < run->process_count; i++)
-        if (run->processes[i].image_path)
-            image_open(run->processes[i].image_path);
+    for (uint32_t i = 0; i < run->module_count; i++)
+        image_open(run->modules[i].path);
 }
 
 /* The DIE that sits inside the namespace or class, which a definition or a copy refers to. */

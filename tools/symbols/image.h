@@ -2,15 +2,13 @@
 #ifndef A5DES_SYMBOLS_IMAGE_H
 #define A5DES_SYMBOLS_IMAGE_H
 
+#include "engine/arch/x86_64/elf_numbers.h"
 #include "engine/result.h"
 
 #include <elfutils/libdw.h>
 #include <glib.h>
 
 #define NO_SCOPE UINT32_MAX
-
-/* DWARF's numbers for x86-64. Above a frame pointer lie the caller's, and the return address. */
-enum { FRAME_REGISTER = 6, STACK_REGISTER = 7, FRAME_TO_CALLER_BYTES = 16 };
 
 /* A function, or one inlined copy of it. */
 struct scope {

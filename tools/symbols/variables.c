@@ -186,9 +186,9 @@ static void find_in_block(const struct run_result *run, const struct memory_name
     g_string_assign(descent->path, block->name);
     descent->offset = address - block->address;
     const char *tried = NULL;
-    for (uint32_t i = 0; block->type && i < run->process_count; i++) {
-        const char *path = run->processes[i].image_path;
-        if (!path || g_strcmp0(path, tried) == 0)
+    for (uint32_t i = 0; block->type && i < run->module_count; i++) {
+        const char *path = run->modules[i].path;
+        if (g_strcmp0(path, tried) == 0)
             continue;
         tried = path;
         for (uint32_t nth = 0; image_find_type(image_open(path), block->type, nth, &descent->type);

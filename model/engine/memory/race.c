@@ -1,6 +1,7 @@
 #include "engine/memory/race.h"
 
 #include "engine/memory/findings.h"
+#include "engine/schedule/modules.h"
 #include "engine/schedule/verdict.h"
 
 /* ThreadSanitizer's, since only under it would a real runner see the race. */
@@ -12,8 +13,9 @@ uintptr_t race_site_pc(uint32_t thread, uint32_t site)
         struct call_stack stack = call_stack_get(thread, site);
         return stack.count ? stack.pc[0] : 0;
     }
-    uintptr_t base = machine_thread(thread)->process->info.image_base;
-    return site ? base + (uint32_t)(site - (uint32_t)base) : 0;
+    const struct module_info *module =
+        site ? module_table_find(machine_thread(thread)->process->index, site) : NULL;
+    return module ? module->base + (uint32_t)(site - (uint32_t)module->base) : 0;
 }
 
 static const char *earlier_role(const struct access *access)

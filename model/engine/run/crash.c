@@ -61,6 +61,13 @@ static void on_fault(int number, siginfo_t *info, void *context)
     struct evidence evidence = interrupted_at(arch_interrupted(context), "crashed");
     if (number == SIGSEGV || number == SIGBUS)
         evidence.address = (uintptr_t)info->si_addr;
+    const struct guest_layer *guests = machine.spec->guests;
+    if (evidence.address && guests->is_freed_code && guests->is_freed_code(evidence.address)) {
+        evidence.role = "runs";
+        guests->explain_freed(evidence.address);
+        verdict_fail_at(VERDICT_USE_AFTER_FREE, -number, &evidence,
+                        "%s runs in a library that has been closed", thread_name(thread));
+    }
     bool overflowed =
         stack_at(evidence.address) == thread->stack && evidence.address < thread->stack->begin;
     if (overflowed && thread->stack->capped)

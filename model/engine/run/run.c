@@ -10,6 +10,7 @@
 #include "engine/run/threads.h"
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/gate.h"
+#include "engine/schedule/modules.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/timed/timed.h"
 #include "engine/schedule/verdict.h"
@@ -42,6 +43,7 @@ static void reset_parts(void)
     diagnosis_reset();
     time_reset();
     notes_reset();
+    module_table_reset();
     runner_reset();
     machine = (struct machine){0};
     out_of_memory = false;

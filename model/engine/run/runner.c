@@ -5,6 +5,7 @@
 #include "engine/schedule/choice.h"
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/machine.h"
+#include "engine/schedule/modules.h"
 #include "engine/schedule/verdict.h"
 #include "engine/wait/liveness.h"
 #include "engine/wait/pause.h"
@@ -34,6 +35,7 @@ void runner_fill_result(struct run_result *result)
         infos[i] = runner.processes.items[i]->info;
     result->processes = infos;
     result->process_count = runner.processes.count;
+    module_table_report(result);
     result->cases = runner.case_infos;
     result->case_count = runner.case_infos ? machine.spec->case_count : 0;
 }

@@ -1,6 +1,7 @@
 #include "engine/wait/pause.h"
 
 #include "engine/base/time_math.h"
+#include "engine/schedule/modules.h"
 #include "engine/wait/spin.h"
 
 #include <fnmatch.h>
@@ -22,11 +23,13 @@ struct pause *pauses_create(void)
 
 static bool is_at(struct thread *thread, uintptr_t pc, const struct code_point *point)
 {
-    const struct process_info *process = &thread->process->info;
-    uintptr_t offset = pc - 1 - process->image_base;
+    const struct module_info *module = module_table_find(thread->process->index, (uint32_t)pc - 1);
+    if (!module)
+        return false;
+    uintptr_t offset = pc - 1 - module->base;
     for (uint32_t i = 0; i < point->range_count; i++)
         if (offset >= point->ranges[i].begin && offset < point->ranges[i].end)
-            return process->image_path && !strcmp(process->image_path, point->image_path) &&
+            return !strcmp(module->path, point->image_path) &&
                    (!point->thread || !fnmatch(point->thread, thread_name(thread), 0));
     return false;
 }

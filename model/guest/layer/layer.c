@@ -12,16 +12,40 @@ const struct import *const import_families[] = {
 #include "guest/layer/families.h"
     NULL};
 
-const char *import_unsupported_name(uint32_t index)
+void import_call_unresolved(uint32_t index)
 {
-    GPtrArray *names = this_process()->guest->unsupported;
-    return index < names->len ? names->pdata[index] : "a function of another process";
+    enum { STATUS_NOT_FOUND = 127 };
+    struct unresolved symbol = modules_unresolved(this_process()->modules, index);
+    if (!symbol.missed_by)
+        stop_unsupported(symbol.name);
+    print_to_stderr("%s: symbol lookup error: %s: undefined symbol: %s\n",
+                    this_process()->globals->program_name, symbol.missed_by, symbol.name);
+    engine_process_exit(STATUS_NOT_FOUND);
+}
+
+static bool is_freed_code(uintptr_t address)
+{
+    uintptr_t variable = (address - SPACE_UNSUPPORTED) / UNSUPPORTED_VARIABLE_BYTES;
+    if (variable < UNSUPPORTED_IMPORTS_MAX)
+        engine_reach_limit(LIMIT_UNSUPPORTED_CALL, 1,
+                           "unsupported variable: %s, of a library that a5des does not simulate",
+                           modules_unresolved(this_process()->modules, (uint32_t)variable).name);
+    return image_find_closed(address) != NULL;
+}
+
+static void explain_freed(uintptr_t address)
+{
+    const struct image *image = image_find_closed(address);
+    if (image)
+        engine_add_evidence(&image->closed);
+    else
+        heap_explain(address);
 }
 
 static void begin_run(void)
 {
     processes_begin_run();
-    image_begin_run();
+    images_begin_run();
     heap_begin_run();
     mappings_begin_run();
     tolerated_begin_run();
@@ -53,5 +77,12 @@ static void process_ended(uint32_t number)
         robust_mutexes_abandon(process_find(number), NULL);
 }
 
-const struct guest_layer guest_layer = {begin_run,    run_main,         process_ended,
-                                        heap_explain, heap_find_bounds, tolerates_race};
+const struct guest_layer guest_layer = {
+    .begin_run = begin_run,
+    .main = run_main,
+    .process_ended = process_ended,
+    .explain_freed = explain_freed,
+    .is_freed_code = is_freed_code,
+    .find_block = heap_find_bounds,
+    .tolerates_race = tolerates_race,
+};

@@ -5,6 +5,7 @@
 #include "guest/loader/imports.h"
 #include "guest/os/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -65,6 +66,10 @@ bool mapping_close(int descriptor);
 size_t observe_string(const char *string);
 char *sim_strerror(int number);
 void locale_fill_constants(void);
+/* A copy of the text that the guest can read, the same for each call in a process. */
+const char *libc_constant(const char *text);
+/* As dladdr, for an address in one of the process's modules. */
+bool describe_address(uintptr_t address, Dl_info *info);
 /* "UTC", where the guest can read it. */
 const char *time_zone_name(void);
 __attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, ...);

@@ -1,9 +1,7 @@
 /* What compiled C and C++ need underneath: static initialisers, unwinding and jumps. */
 #include "guest/libc/calls.h"
 
-#include <dlfcn.h>
 #include <fenv.h>
-#include <link.h>
 
 /* The guest tests the first byte itself, with an atomic load. */
 struct guard {
@@ -36,37 +34,6 @@ static void guard_release(struct guard *guard)
     engine_unlock(&guard->lock);
 }
 
-/* The unwinder finds nothing beyond the guest, so it takes a thread's first frame for the last. */
-static int find_object(uintptr_t address, struct dl_find_object *found)
-{
-    const struct process *process = this_process();
-    const struct guest *guest = process->guest;
-    if (address - process->base >= guest->size || !guest->unwind_index.p_vaddr)
-        return -1;
-    *found = (struct dl_find_object){.dlfo_map_start = (void *)process->base,
-                                     .dlfo_map_end = (void *)(process->base + guest->size),
-                                     .dlfo_eh_frame =
-                                         (void *)(process->base + guest->unwind_index.p_vaddr)};
-    return 0;
-}
-
-/* Older unwinders search this way. Without counts of loads, they keep no cache. */
-static int sim_dl_iterate_phdr(uintptr_t callback, uintptr_t data)
-{
-    const struct process *process = this_process();
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)process->base;
-    struct dl_phdr_info object = {.dlpi_addr = process->base,
-                                  .dlpi_name = process->globals->program_name,
-                                  .dlpi_phdr =
-                                      (const Elf64_Phdr *)(process->base + header->e_phoff),
-                                  .dlpi_phnum = header->e_phnum};
-    uintptr_t copy = (uintptr_t)heap_copy(&object, sizeof object);
-    int result =
-        (int)engine_call_guest(callback, copy, offsetof(struct dl_phdr_info, dlpi_adds), data);
-    heap_recycle(copy);
-    return result;
-}
-
 static int sim_backtrace(uintptr_t *frames, int most)
 {
     struct backtrace stack;
@@ -93,8 +60,6 @@ const struct import language_imports[] = {
     IMPORT_AS("__cxa_guard_acquire", guard_acquire, GATE_VALUE),
     IMPORT_AS("__cxa_guard_release", guard_release, GATE_VOID),
     IMPORT_AS("__cxa_guard_abort", guard_abort, GATE_VOID),
-    IMPORT_AS("_dl_find_object", find_object, GATE_VALUE),
-    IMPORT(dl_iterate_phdr),
     IMPORT(backtrace),
     IMPORT_AS("setjmp _setjmp __sigsetjmp", guest_set_jump, GATE_IN_PLACE),
     IMPORT_AS("longjmp _longjmp siglongjmp __longjmp_chk", guest_long_jump, GATE_IN_PLACE),

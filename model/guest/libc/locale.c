@@ -53,6 +53,24 @@ void locale_fill_constants(void)
     (void)mprotect(constants, CONSTANTS_BYTES, PROT_READ);
 }
 
+struct constant_text {
+    struct constant_text *next;
+    char text[];
+};
+
+const char *libc_constant(const char *text)
+{
+    struct constant_text **link = &this_process()->globals->constant_texts;
+    while (*link && strcmp((*link)->text, text) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        size_t size = strlen(text) + 1;
+        *link = heap_allocate(sizeof **link + size, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+        memcpy((*link)->text, text, size);
+    }
+    return (*link)->text;
+}
+
 const char *time_zone_name(void)
 {
     return constants->zone;
@@ -103,11 +121,9 @@ static const struct lconv *sim_localeconv(void)
     return &constants->conventions;
 }
 
-static char *sim_nl_langinfo(nl_item item)
+static const char *sim_nl_langinfo(nl_item item)
 {
-    char *text = libc_locals()->text;
-    g_strlcpy(text, nl_langinfo_l(item, host_c_locale()), sizeof libc_locals()->text);
-    return text;
+    return libc_constant(nl_langinfo_l(item, host_c_locale()));
 }
 
 static size_t sim_strftime(char *text, size_t size, const char *format, const struct tm *parts)

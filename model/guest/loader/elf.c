@@ -2,44 +2,25 @@
 #include "guest/loader/elf.h"
 
 #include "guest/abi.h"
-#include "guest/loader/imports.h"
+#include "guest/loader/elf_reader.h"
 #include "guest/loader/space.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <libelf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define BUILD_REMEDY "build it with: a5des cc SOURCE... -o GUEST.so"
-#define REBUILD_REMEDY "build it again with this a5des"
-
-struct reader {
-    struct guest *guest;
-    Elf *elf;
-    const char *bytes;
-    size_t size;
-    const Elf64_Sym *symbols;
-    size_t symbol_count, names_section;
-    char *cause;
-    const char *remedy;
-};
-
-__attribute__((format(printf, 3, 4))) static bool refuse(struct reader *reader, const char *remedy,
-                                                         const char *format, ...)
+bool reader_refuse(struct reader *reader, const char *remedy, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    reader->cause = g_strdup_vprintf(format, arguments);
+    reader->refusal->cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    reader->remedy = remedy;
+    reader->refusal->remedy = remedy;
     return false;
 }
 
-static bool damaged(struct reader *reader)
+bool reader_damaged(struct reader *reader)
 {
-    return refuse(reader, REBUILD_REMEDY, "this guest is damaged or cut short");
+    return reader_refuse(reader, REBUILD_REMEDY, "this guest is damaged or cut short");
 }
 
 static bool lies_within(uint64_t offset, uint64_t size, uint64_t begin, uint64_t end)
@@ -47,69 +28,44 @@ static bool lies_within(uint64_t offset, uint64_t size, uint64_t begin, uint64_t
     return offset >= begin && offset <= end && size <= end - offset;
 }
 
-static bool open_elf(struct reader *reader, const char *path)
+static bool open_elf(struct reader *reader)
 {
     struct guest *guest = reader->guest;
-    guest->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (guest->descriptor < 0 || fstat(guest->descriptor, &guest->identity) != 0)
-        return refuse(reader, "", "cannot read this guest: %s", strerror(errno));
-    if (!S_ISREG(guest->identity.st_mode))
-        return refuse(reader, BUILD_REMEDY, "this is not a guest: it is not a regular file");
+    reader->refusal->kind = REFUSAL_NOT_LINKED;
+    if (fstat(guest->descriptor, &guest->identity) != 0 || !S_ISREG(guest->identity.st_mode))
+        return reader_refuse(reader, BUILD_REMEDY, "this is not a guest: it is not a regular file");
     char magic[SELFMAG];
     if (pread(guest->descriptor, magic, SELFMAG, 0) != SELFMAG ||
         memcmp(magic, ELFMAG, SELFMAG) != 0)
-        return refuse(reader, BUILD_REMEDY, "this is not a guest: it is not a linked program");
+        return reader_refuse(reader, BUILD_REMEDY,
+                             "this is not a guest: it is not a linked program");
     elf_version(EV_CURRENT);
     reader->elf = elf_begin(guest->descriptor, ELF_C_READ_MMAP, NULL);
     if (!reader->elf || elf_kind(reader->elf) != ELF_K_ELF)
-        return damaged(reader);
+        return reader_damaged(reader);
     const Elf64_Ehdr *header = elf64_getehdr(reader->elf);
-    if (!header || header->e_machine != EM_X86_64)
-        return refuse(reader, BUILD_REMEDY, "this is not a guest: it is not for x86-64");
+    if (!header || header->e_machine != ELF_MACHINE)
+        return reader_refuse(reader, BUILD_REMEDY,
+                             "this is not a guest: it is not for " MACHINE_NAME);
     if (header->e_type == ET_REL)
-        return refuse(reader, "link it with: a5des cc OBJECT... -o GUEST.so",
-                      "this is not a guest: it is an object file");
+        return reader_refuse(reader, "link it with: a5des cc OBJECT... -o GUEST.so",
+                             "this is not a guest: it is an object file");
     reader->bytes = elf_rawfile(reader->elf, &reader->size);
     if (!reader->bytes ||
         !lies_within(header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 0, reader->size))
-        return damaged(reader);
+        return reader_damaged(reader);
+    reader->refusal->kind = REFUSAL_UNFIT;
     return true;
 }
 
-static const char *symbol_name(const struct reader *reader, const Elf64_Sym *symbol)
+static bool find_descriptor(struct reader *reader)
 {
-    const char *name = elf_strptr(reader->elf, reader->names_section, symbol->st_name);
-    return name ? name : "";
-}
-
-static const Elf64_Sym *find_symbol(const struct reader *reader, const char *name)
-{
-    for (size_t i = 0; i < reader->symbol_count; i++)
-        if (strcmp(symbol_name(reader, &reader->symbols[i]), name) == 0)
-            return &reader->symbols[i];
-    return NULL;
-}
-
-static bool read_symbols(struct reader *reader)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
-        const Elf64_Shdr *header = elf64_getshdr(section);
-        const Elf_Data *data =
-            header && header->sh_type == SHT_DYNSYM ? elf_getdata(section, NULL) : NULL;
-        if (data && data->d_buf) {
-            reader->symbols = data->d_buf;
-            reader->symbol_count = data->d_size / sizeof(Elf64_Sym);
-            reader->names_section = header->sh_link;
-        }
+    const struct symbol *descriptor = elf_find_export(reader->guest, GUEST_DESCRIPTOR_SYMBOL, NULL);
+    if (!descriptor) {
+        reader->refusal->kind = REFUSAL_FOREIGN;
+        return reader_refuse(reader, BUILD_REMEDY, "this is not a guest: a5des cc did not link it");
     }
-    const Elf64_Sym *descriptor = find_symbol(reader, GUEST_DESCRIPTOR_SYMBOL);
-    if (!descriptor || descriptor->st_shndx == SHN_UNDEF)
-        return refuse(reader, BUILD_REMEDY, "this is not a guest: a5des cc did not link it");
-    reader->guest->descriptor_offset = descriptor->st_value;
-    const Elf64_Sym *main_symbol = find_symbol(reader, "main");
-    if (main_symbol && main_symbol->st_shndx == SHN_UNDEF)
-        return refuse(reader, "link it with a test program, and run that",
-                      "this guest is a library: it has no main function");
+    reader->guest->descriptor_offset = descriptor->offset;
     return true;
 }
 
@@ -119,14 +75,17 @@ static bool add_loaded_segment(struct reader *reader, const Elf64_Phdr *segment)
     if (!lies_within(segment->p_offset, segment->p_filesz, 0, reader->size) ||
         segment->p_filesz > segment->p_memsz || segment->p_vaddr < guest->bss_end ||
         (segment->p_vaddr - segment->p_offset) % PAGE_BYTES != 0)
-        return damaged(reader);
-    if (!lies_within(segment->p_vaddr, segment->p_memsz, 0, LARGE_IMAGE_SLOT_BYTES - MIB))
-        return refuse(reader, "take large arrays from malloc",
-                      "this guest's code and static data exceed 2 GiB");
+        return reader_damaged(reader);
+    if (!lies_within(segment->p_vaddr, segment->p_memsz, 0, IMAGE_BYTES_MAX - MIB))
+        return reader_refuse(reader, "take large arrays from malloc",
+                             "this guest's code and static data exceed 2 GiB");
+    if (segment->p_align > GIB || (segment->p_align & (segment->p_align - 1)))
+        return reader_damaged(reader);
+    guest->alignment = MAX(guest->alignment, segment->p_align);
     bool writable = segment->p_flags & PF_W;
     if (!writable && guest->writable_begin)
-        return refuse(reader, "link it without a linker script",
-                      "this guest has read-only segments after its data");
+        return reader_refuse(reader, "link it without a linker script",
+                             "this guest has read-only segments after its data");
     if (writable && !guest->writable_begin)
         guest->writable_begin = segment->p_vaddr;
     guest->data_end = segment->p_vaddr + segment->p_filesz;
@@ -140,7 +99,7 @@ static bool read_segments(struct reader *reader)
     size_t count = 0;
     const Elf64_Phdr *segments = elf64_getphdr(reader->elf);
     if (!segments || elf_getphdrnum(reader->elf, &count) != 0 || count > SEGMENTS_MAX)
-        return damaged(reader);
+        return reader_damaged(reader);
     memcpy(guest->segments, segments, count * sizeof *segments);
     guest->segment_count = (uint32_t)count;
     uintptr_t fixed_end = 0;
@@ -151,6 +110,8 @@ static bool read_segments(struct reader *reader)
             guest->thread_locals = *segment;
         if (segment->p_type == PT_GNU_EH_FRAME)
             guest->unwind_index = *segment;
+        if (segment->p_type == PT_DYNAMIC)
+            guest->dynamic = *segment;
         if (segment->p_type == PT_GNU_RELRO)
             fixed_end = (segment->p_vaddr + segment->p_memsz) & ~(PAGE_BYTES - 1);
     }
@@ -158,13 +119,14 @@ static bool read_segments(struct reader *reader)
     guest->data_end = MAX(guest->data_end, guest->data_begin);
     guest->bss_end = MAX(guest->bss_end, guest->data_end);
     guest->globals = round_up(guest->bss_end, PAGE_BYTES);
-    guest->size = guest->globals + PAGE_BYTES;
+    guest->handle = guest->globals + PAGE_BYTES;
+    guest->size = guest->handle + PAGE_BYTES;
     const Elf64_Phdr *locals = &guest->thread_locals;
-    if (!guest->writable_begin || guest->size > LARGE_IMAGE_SLOT_BYTES ||
+    if (!guest->writable_begin || guest->size > IMAGE_BYTES_MAX ||
         locals->p_filesz > locals->p_memsz || locals->p_memsz > GIB || locals->p_align > MIB ||
         (locals->p_align & (locals->p_align - 1)) ||
         !lies_within(locals->p_vaddr, locals->p_filesz, 0, guest->bss_end))
-        return damaged(reader);
+        return reader_damaged(reader);
     return true;
 }
 
@@ -182,102 +144,64 @@ static bool check_version(struct reader *reader)
                reader->bytes + segment->p_offset + (guest->descriptor_offset - segment->p_vaddr),
                sizeof descriptor);
         return descriptor.version == GUEST_ABI_VERSION ||
-               refuse(reader, REBUILD_REMEDY, "this guest was built by another version of a5des");
+               reader_refuse(reader, REBUILD_REMEDY,
+                             "this guest was built by another version of a5des");
     }
-    return damaged(reader);
+    return reader_damaged(reader);
 }
 
-static bool bind_unsupported(struct reader *reader, const char *name, struct fixup *fixup)
+static bool check_kind(struct reader *reader, const Elf64_Rela *relocation)
 {
-    GPtrArray *names = reader->guest->unsupported;
-    guint index = 0;
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &index)) {
-        index = names->len;
-        g_ptr_array_add(names, g_strdup(name));
-    }
-    if (index >= UNSUPPORTED_IMPORTS_MAX)
-        return refuse(reader, "link its libraries statically, built with a5des cc",
-                      "this guest imports more than %d functions that a5des does not have",
-                      UNSUPPORTED_IMPORTS_MAX);
-    fixup->value = import_unsupported(index);
-    return true;
-}
-
-static bool bind(struct reader *reader, const Elf64_Sym *symbol, struct fixup *fixup)
-{
-    const char *name = symbol_name(reader, symbol);
-    bool defined = symbol->st_shndx != SHN_UNDEF;
-    if (defined && ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-        return refuse(reader, "build it without ifunc and target_clones",
-                      "this guest chooses the code of %s by the real CPU", name);
-    fixup->value = !defined || import_replaces_definition(name) ? import_function(name) : 0;
-    if (fixup->value)
+    switch (relocation_kind(relocation)) {
+    case RELOCATION_TLS_FIXED:
+        return reader_refuse(
+            reader, "compile all of it with a5des cc, and without tls_model attributes",
+            "this guest has thread-locals at fixed offsets, which only real threads have");
+    case RELOCATION_CHOSEN_BY_CPU:
+        return reader_refuse(reader, IFUNC_REMEDY,
+                             "this guest chooses some of its code by the real CPU");
+    case RELOCATION_UNKNOWN:
+        return reader_refuse(reader, "compile all of it with a5des cc",
+                             "this guest has a relocation of type %u, which a5des cannot load",
+                             (unsigned)ELF64_R_TYPE(relocation->r_info));
+    default:
         return true;
-
-    g_autofree char *helper_name = g_strconcat(GUEST_HELPER_PREFIX, name, NULL);
-    const Elf64_Sym *definition = defined ? symbol : find_symbol(reader, helper_name);
-    size_t offset = 0;
-    if (definition && definition->st_shndx != SHN_UNDEF)
-        *fixup = (struct fixup){fixup->offset, definition->st_value, true};
-    else if (import_variable(name, &offset))
-        *fixup = (struct fixup){fixup->offset, reader->guest->globals + offset, true};
-    else if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK)
-        fixup->value = 0;
-    else if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
-        return refuse(reader, "link its library statically, built with a5des cc",
-                      "this guest uses the variable %s of a library that a5des does not have",
-                      name);
-    else
-        return bind_unsupported(reader, name, fixup);
-    return true;
+    }
 }
 
 static bool add_fixup(struct reader *reader, const Elf64_Rela *relocation)
 {
     struct guest *guest = reader->guest;
-    uint64_t type = ELF64_R_TYPE(relocation->r_info);
-    if (type == R_X86_64_NONE)
+    struct fixup fixup = {relocation->r_offset, (uintptr_t)relocation->r_addend,
+                          (uint32_t)ELF64_R_SYM(relocation->r_info), relocation_kind(relocation)};
+    if (fixup.kind == RELOCATION_NONE)
         return true;
-    if (ELF64_R_SYM(relocation->r_info) >= reader->symbol_count)
-        return damaged(reader);
-    if (!lies_within(relocation->r_offset, sizeof(uintptr_t), guest->writable_begin,
-                     guest->data_end))
-        return refuse(reader, "compile all of it with a5des cc",
-                      "this guest holds code that is not position-independent");
-    const Elf64_Sym *symbol = &reader->symbols[ELF64_R_SYM(relocation->r_info)];
-    struct fixup fixup = {.offset = relocation->r_offset};
-    switch (type) {
-    case R_X86_64_RELATIVE:
-        fixup.adds_base = true;
-        break;
-    case R_X86_64_64:
-    case R_X86_64_GLOB_DAT:
-    case R_X86_64_JUMP_SLOT:
-        if (!bind(reader, symbol, &fixup))
-            return false;
-        break;
-    case R_X86_64_DTPMOD64: /* a process has one module */
-    case R_X86_64_DTPOFF64:
-        if (symbol->st_shndx == SHN_UNDEF && symbol->st_name)
-            return refuse(reader, "link its library statically, built with a5des cc",
-                          "this guest uses the thread-local %s of another library",
-                          symbol_name(reader, symbol));
-        fixup.value = type == R_X86_64_DTPMOD64 ? 1 : symbol->st_value;
-        break;
-    case R_X86_64_TPOFF64:
-        return refuse(
-            reader, "compile all of it with a5des cc, and without tls_model attributes",
-            "this guest has thread-locals at fixed offsets, which only real threads have");
-    case R_X86_64_IRELATIVE:
-        return refuse(reader, "build it without ifunc and target_clones",
-                      "this guest chooses some of its code by the real CPU");
-    default:
-        return refuse(reader, "compile all of it with a5des cc",
-                      "this guest has a relocation of type %u, which a5des cannot load",
-                      (unsigned)type);
-    }
-    fixup.value += (uintptr_t)relocation->r_addend;
+    if (fixup.symbol >= guest->symbols->len)
+        return reader_damaged(reader);
+    if (!lies_within(fixup.offset, sizeof(uintptr_t), guest->writable_begin, guest->data_end))
+        return reader_refuse(reader, "compile all of it with a5des cc",
+                             "this guest holds code that is not position-independent");
     g_array_append_val(guest->fixups, fixup);
+    return check_kind(reader, relocation);
+}
+
+static bool read_dynamic(struct reader *reader, const Elf_Data *data, size_t names_section)
+{
+    struct guest *guest = reader->guest;
+    const Elf64_Dyn *entries = data->d_buf;
+    for (size_t i = 0; i < data->d_size / sizeof *entries && entries[i].d_tag != DT_NULL; i++) {
+        Elf64_Xword value = entries[i].d_un.d_val;
+        if (entries[i].d_tag == DT_NEEDED)
+            g_ptr_array_add(guest->needed, (void *)reader_text(reader, names_section, value));
+        else if (entries[i].d_tag == DT_SONAME)
+            guest->soname = reader_text(reader, names_section, value);
+        else if (entries[i].d_tag == DT_RPATH)
+            guest->rpath = reader_text(reader, names_section, value);
+        else if (entries[i].d_tag == DT_RUNPATH)
+            guest->runpath = reader_text(reader, names_section, value);
+        else if (entries[i].d_tag == DT_FLAGS_1)
+            guest->never_unloads = value & DF_1_NODELETE;
+    }
     return true;
 }
 
@@ -286,20 +210,24 @@ static bool read_section(struct reader *reader, Elf_Scn *section)
     struct guest *guest = reader->guest;
     const Elf64_Shdr *header = elf64_getshdr(section);
     if (!header)
-        return damaged(reader);
+        return reader_damaged(reader);
     if (header->sh_type == SHT_INIT_ARRAY || header->sh_type == SHT_FINI_ARRAY) {
         *(header->sh_type == SHT_INIT_ARRAY ? &guest->constructors : &guest->destructors) =
             (struct function_list){header->sh_addr, header->sh_size / sizeof(uintptr_t)};
-        return lies_within(header->sh_addr, header->sh_size, 0, guest->data_end) || damaged(reader);
+        return lies_within(header->sh_addr, header->sh_size, 0, guest->data_end) ||
+               reader_damaged(reader);
     }
     if (header->sh_type == SHT_RELR)
-        return refuse(reader, "link it without -z pack-relative-relocs",
-                      "this guest has packed relocations");
-    if (header->sh_type != SHT_RELA || !(header->sh_flags & SHF_ALLOC))
+        return reader_refuse(reader, "link it without -z pack-relative-relocs",
+                             "this guest has packed relocations");
+    if ((header->sh_type != SHT_RELA && header->sh_type != SHT_DYNAMIC) ||
+        !(header->sh_flags & SHF_ALLOC))
         return true;
     const Elf_Data *data = elf_getdata(section, NULL);
-    if (!data)
-        return damaged(reader);
+    if (!data || (data->d_size && !data->d_buf))
+        return reader_damaged(reader);
+    if (header->sh_type == SHT_DYNAMIC)
+        return read_dynamic(reader, data, header->sh_link);
     const Elf64_Rela *relocations = data->d_buf;
     for (size_t i = 0; i < data->d_size / sizeof *relocations; i++)
         if (!add_fixup(reader, &relocations[i]))
@@ -321,10 +249,10 @@ static char *hash_segments(const struct reader *reader)
     return g_strdup(g_checksum_get_string(hash));
 }
 
-static bool read_guest(struct reader *reader, const char *path)
+static bool read_guest(struct reader *reader)
 {
-    if (!open_elf(reader, path) || !read_symbols(reader) || !read_segments(reader) ||
-        !check_version(reader))
+    if (!open_elf(reader) || !reader_read_symbols(reader) || !find_descriptor(reader) ||
+        !read_segments(reader) || !check_version(reader) || !reader_sort_symbols(reader))
         return false;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));)
         if (!read_section(reader, section))
@@ -333,55 +261,34 @@ static bool read_guest(struct reader *reader, const char *path)
     return true;
 }
 
-static bool is_unchanged(const struct guest *guest)
-{
-    const struct stat *then = &guest->identity;
-    struct stat now;
-    return stat(guest->path, &now) == 0 && now.st_dev == then->st_dev &&
-           now.st_ino == then->st_ino && now.st_size == then->st_size;
-}
-
 static void discard(struct guest *guest)
 {
-    if (guest->descriptor >= 0)
-        close(guest->descriptor);
+    close(guest->descriptor);
+    g_string_chunk_free(guest->texts);
+    g_array_unref(guest->symbols);
     g_array_unref(guest->fixups);
-    g_ptr_array_unref(guest->unsupported);
+    g_hash_table_unref(guest->exports);
+    g_ptr_array_unref(guest->needed);
     g_free(guest->path);
     g_free(guest);
 }
 
-const struct guest *guest_open(const char *path, char **cause, const char **remedy)
+struct guest *elf_read(int descriptor, const char *path, struct refusal *refusal)
 {
-    static GSList *opened;
-    g_autofree char *absolute = realpath(path, NULL);
-    for (const GSList *item = opened; item; item = item->next)
-        if (g_strcmp0(guest_path(item->data), absolute) == 0 && is_unchanged(item->data))
-            return item->data;
-
-    struct guest *guest = g_new0(struct guest, 1);
-    guest->path = g_steal_pointer(&absolute);
-    guest->fixups = g_array_new(FALSE, FALSE, sizeof(struct fixup));
-    guest->unsupported = g_ptr_array_new_with_free_func(g_free);
-    struct reader reader = {.guest = guest};
-    bool accepted = read_guest(&reader, path);
+    struct guest *guest = g_new(struct guest, 1);
+    *guest = (struct guest){.path = g_strdup(path),
+                            .descriptor = descriptor,
+                            .alignment = PAGE_BYTES,
+                            .texts = g_string_chunk_new(PAGE_BYTES),
+                            .symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol)),
+                            .fixups = g_array_new(FALSE, FALSE, sizeof(struct fixup)),
+                            .exports = g_hash_table_new(g_str_hash, g_str_equal),
+                            .needed = g_ptr_array_new()};
+    struct reader reader = {.guest = guest, .refusal = refusal};
+    bool accepted = read_guest(&reader);
     elf_end(reader.elf);
-    if (!accepted) {
-        discard(guest);
-        *cause = reader.cause;
-        *remedy = reader.remedy;
-        return NULL;
-    }
-    opened = g_slist_prepend(opened, guest);
-    return guest;
-}
-
-const char *guest_path(const struct guest *guest)
-{
-    return guest->path;
-}
-
-const char *guest_hash(const struct guest *guest)
-{
-    return guest->hash;
+    if (accepted)
+        return guest;
+    discard(guest);
+    return NULL;
 }

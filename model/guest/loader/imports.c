@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <elf.h>
 #include <glib.h>
 #include <gnu/lib-names.h>
 #include <string.h>
@@ -58,7 +59,7 @@ uintptr_t import_function(const char *name)
 
 bool import_replaces_definition(const char *name)
 {
-    /* As in tools/cc/runtime/guest-exports.map. */
+    /* As in tools/cc/exports.c. */
     static const char *const prefixes[] = {"__tsan_",
                                            "a5des_",
                                            "Annotate",
@@ -86,12 +87,30 @@ void stop_unsupported(const char *call)
 
 static void call_unsupported(void)
 {
-    stop_unsupported(import_unsupported_name(engine_gate_slot() - FIRST_UNSUPPORTED_SLOT));
+    import_call_unresolved(engine_gate_slot() - FIRST_UNSUPPORTED_SLOT);
 }
 
 uintptr_t import_unsupported(uint32_t index)
 {
     return engine_gate(FIRST_UNSUPPORTED_SLOT + index, call_unsupported, GATE_VOID);
+}
+
+bool import_is_gate(uintptr_t address)
+{
+    uintptr_t first = import_unsupported(0);
+    uintptr_t spacing = import_unsupported(1) - first;
+    return address - (first - FIRST_UNSUPPORTED_SLOT * spacing) < ENGINE_GATES_MAX * spacing;
+}
+
+bool import_is_real(const char *name, bool *is_variable)
+{
+    void *address = (void *)(uintptr_t)find_in_c_library(name);
+    Dl_info info;
+    const Elf64_Sym *symbol = NULL;
+    if (address && is_variable)
+        *is_variable = dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+                       ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+    return address != NULL;
 }
 
 bool import_variable(const char *name, size_t *offset)

@@ -32,7 +32,7 @@ long import_succeed(void);
 /* The layer above supplies these two. Each name has the gate of its place in the families, whatever
  * guests have been loaded; NULL ends the list. */
 extern const struct import *const import_families[];
-const char *import_unsupported_name(uint32_t index);
+_Noreturn void import_call_unresolved(uint32_t index);
 
 enum { UNSUPPORTED_IMPORTS_MAX = ENGINE_GATES_MAX / 2 };
 
@@ -40,8 +40,11 @@ enum { UNSUPPORTED_IMPORTS_MAX = ENGINE_GATES_MAX / 2 };
 uintptr_t import_function(const char *name);
 /* Whether ours is used even if the guest has a function of that name, as it does for the hooks. */
 bool import_replaces_definition(const char *name);
-/* The gate for the nth name in guest.unsupported. */
+/* The nth of the gates that lead to import_call_unresolved. */
 uintptr_t import_unsupported(uint32_t index);
+bool import_is_gate(uintptr_t address);
+/* Whether the host's C library has this name. `is_variable` may be NULL. */
+bool import_is_real(const char *name, bool *is_variable);
 /* Gives the variable's place within struct libc_globals. */
 bool import_variable(const char *name, size_t *offset);
 

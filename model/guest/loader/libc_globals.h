@@ -10,11 +10,13 @@ enum { STANDARD_STREAMS = 3 };
 
 /* The C library's variables, in the page after the guest's bss. */
 struct libc_globals {
+    struct constant_text *constant_texts;
     FILE *streams[STANDARD_STREAMS];
     char **environment;
     char *program_name, *option_argument;
     int option_index, option_reports, option_letter;
-    char single_threaded; /* never, so that libstdc++ always uses atomics */
+    char single_threaded;  /* never, so that libstdc++ always uses atomics */
+    uint64_t c_library[8]; /* what dlopen gives for it */
     /* Objects to order by or to wait on. */
     uint64_t exit_handlers, ended_threads, paused;
     pthread_mutex_t stream_locks[STANDARD_STREAMS];

@@ -32,4 +32,11 @@ bool modules_is_constant(const struct modules *modules, uintptr_t address);
 /* Whether this code is the C++ library's, which is not compiled with hooks. */
 bool modules_is_library_code(const struct modules *modules, uintptr_t pc);
 
+/* What stands behind a gate of import_unsupported. */
+struct unresolved {
+    const char *name;
+    const char *missed_by; /* a library, if ld.so would not find the name either; or NULL */
+};
+struct unresolved modules_unresolved(const struct modules *modules, uint32_t gate);
+
 #endif

@@ -16,13 +16,16 @@
 #define SPACE_CASE_OBJECTS (SPACE_CONSTANTS + CONSTANTS_BYTES)
 /* A word for each process, set when it ends. */
 #define SPACE_ENDED_FLAGS (SPACE_CASE_OBJECTS + ENGINE_PROCESSES_MAX * sizeof(uint64_t))
-/* An image lies in the slot of its process's number, or if too big in the next large slot. */
+/* Never mapped. The variables that the model lacks are bound here, each to a stretch of its own. */
+#define SPACE_UNSUPPORTED (SPACE_CONSTANTS + 256 * MIB)
+#define UNSUPPORTED_VARIABLE_BYTES (32 * KIB)
+/* A process's first program lies in the slot of its number, if it fits. Libraries and all other
+ * programs follow the slots, in the order in which they are loaded. */
 #define SPACE_IMAGES (SPACE_CONSTANTS + GIB)
 #define IMAGE_SLOT_BYTES (128 * MIB)
-#define SPACE_LARGE_IMAGES (SPACE_IMAGES + ENGINE_PROCESSES_MAX * IMAGE_SLOT_BYTES)
-#define LARGE_IMAGE_SLOT_BYTES (2 * GIB)
-enum { LARGE_IMAGES_MAX = 256 };
-#define SPACE_HEAP (SPACE_LARGE_IMAGES + LARGE_IMAGES_MAX * LARGE_IMAGE_SLOT_BYTES)
+#define IMAGE_BYTES_MAX (2 * GIB)
+#define SPACE_MORE_IMAGES (SPACE_IMAGES + ENGINE_PROCESSES_MAX * IMAGE_SLOT_BYTES)
+#define SPACE_HEAP (SPACE_MORE_IMAGES + 512 * GIB)
 
 static inline size_t round_up(size_t size, size_t power_of_two)
 {

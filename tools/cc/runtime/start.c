@@ -4,6 +4,7 @@
 #include "anchor.h"
 #include "guest/abi.h"
 #include "guest/include/a5des-unobserved.h"
+#include "unwinder.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -23,6 +24,12 @@ static void library_code(void)
 }
 
 const struct guest_descriptor __a5des_guest = {GUEST_ABI_VERSION, main, library_code};
+const char __a5des_library_constants = 0;
+
+void __a5des_use_first_unwinder(void)
+{
+    use_unwinder();
+}
 
 /* The simulator supplies these. A native run never comes here. */
 __attribute__((weak)) bool __a5des_once_begin(pthread_once_t *once);

@@ -1,5 +1,8 @@
 /* Thread-local storage, errno, and POSIX keys. */
+#include "guest/libc/threads/thread_locals.h"
+
 #include "guest/libc/calls.h"
+#include "guest/loader/module.h"
 
 #include <limits.h>
 
@@ -16,23 +19,75 @@ struct key_value {
     const void *value;
 };
 
-struct thread_locals;
+/* A thread's blocks, newest first. A fork shares the list, so only stale entries are unlinked. */
+struct thread_locals {
+    struct thread_locals *next;
+    uintptr_t key; /* a module's base, or an enum scratch */
+    const struct image *image;
+    uint64_t serial; /* of the image: another file's copy may come to lie there */
+    char *block;     /* NULL for an entry that keeps a library open */
+};
 
 struct thread_local_index {
     uintptr_t module, offset;
 };
 
-static void *thread_local_address(const struct thread_local_index *index)
+static bool is_stale(const struct thread_locals *entry)
+{
+    return entry->image && entry->image->serial != entry->serial;
+}
+
+static char *find_block(uintptr_t key)
+{
+    for (struct thread_locals **link = &this_thread()->thread_locals; *link;) {
+        if (is_stale(*link))
+            *link = (*link)->next;
+        else if ((*link)->key == key && (*link)->block)
+            return (*link)->block;
+        else
+            link = &(*link)->next;
+    }
+    return NULL;
+}
+
+static void add_entry(uintptr_t key, const struct image *image, char *block)
 {
     struct thread *thread = this_thread();
-    if (!thread->thread_locals) {
-        const Elf64_Phdr *image = &thread->process->guest->thread_locals;
-        thread->thread_locals = heap_allocate(image->p_memsz, MAX(image->p_align, HEAP_ALIGNMENT),
-                                              BLOCK_INTERNAL, true);
-        memcpy((char *)thread->thread_locals, (char *)thread->process->base + image->p_vaddr,
-               image->p_filesz);
+    struct thread_locals *entry = engine_allocate(sizeof *entry);
+    *entry =
+        (struct thread_locals){thread->thread_locals, key, image, image ? image->serial : 0, block};
+    thread->thread_locals = entry;
+}
+
+char *thread_locals_of(uintptr_t base)
+{
+    char *block = find_block(base);
+    if (block)
+        return block;
+    const struct module *module = module_at(this_process()->modules, base);
+    if (!module)
+        stop_unsupported("a thread-local of a library that is not loaded");
+    const Elf64_Phdr *segment = &module->guest->thread_locals;
+    block = heap_allocate(segment->p_memsz, MAX(segment->p_align, HEAP_ALIGNMENT), BLOCK_INTERNAL,
+                          true);
+    memcpy(block, (char *)base + segment->p_vaddr, segment->p_filesz);
+    add_entry(base, module->image, block);
+    return block;
+}
+
+void *thread_scratch(enum scratch which, size_t size)
+{
+    char *block = find_block(which);
+    if (!block) {
+        block = heap_allocate(size, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+        add_entry(which, NULL, block);
     }
-    return (char *)thread->thread_locals + index->offset;
+    return block;
+}
+
+static void *thread_local_address(const struct thread_local_index *index)
+{
+    return thread_locals_of(index->module) + index->offset;
 }
 
 static int *errno_address(void)
@@ -40,8 +95,14 @@ static int *errno_address(void)
     return &libc_locals()->error_number;
 }
 
-static int add_destructor(uintptr_t function, uintptr_t object)
+/* As in glibc, a library stays loaded while a thread has such destructors of it to run. */
+static int add_destructor(uintptr_t function, uintptr_t object, uintptr_t owner)
 {
+    struct module *module = module_at(this_process()->modules, owner);
+    if (module && !module->pinned) {
+        module->holds++;
+        add_entry(module->base, module->image, NULL);
+    }
     handler_push(&this_thread()->destructors, function, object);
     return 0;
 }
@@ -124,7 +185,13 @@ void thread_locals_destroy(struct thread *thread)
     /* The last thread still needs its own for the exit handlers. */
     if (thread->process->live_threads == 1)
         return;
-    const void *blocks[] = {thread->thread_locals, thread->libc_locals, thread->exit_exception};
+    for (const struct thread_locals *entry = thread->thread_locals; entry; entry = entry->next) {
+        if (entry->block)
+            heap_recycle((uintptr_t)entry->block);
+        else
+            module_at(thread->process->modules, entry->key)->holds--;
+    }
+    const void *blocks[] = {thread->libc_locals, thread->exit_exception};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         if (blocks[i])
             heap_recycle((uintptr_t)blocks[i]);
