@@ -14,6 +14,13 @@ never refused (status 2).
   $ a5des replay run.replay >out.txt 2>&1; echo "status $?"
   status [13] (re)
 
+Its failure can be found again, and kept.
+
+  $ a5des replay run.replay --search --save new.replay --json | jq -c '[.verdict, .output, .search.same_cause]'
+  ["exit-status","counted 1\n",true]
+  $ a5des replay new.replay >/dev/null
+  [1]
+
 The reports of a sweep's two shards still merge.
 
   $ a5des merge shard-1.json shard-2.json --json | jq -c '{runs, verdicts: (.verdicts | keys)}'

@@ -1,6 +1,6 @@
 #include "explain/cause.h"
 
-#include "session/test_failure.h"
+#include "explain/test_failure.h"
 #include "support/hash.h"
 #include "symbols/symbols.h"
 

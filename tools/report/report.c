@@ -1,9 +1,9 @@
 #include "report/report.h"
 
 #include "explain/cause.h"
+#include "explain/test_failure.h"
 #include "report/races.h"
 #include "search/strategies/search.h"
-#include "session/test_failure.h"
 #include "support/versions.h"
 #include "symbols/symbols.h"
 

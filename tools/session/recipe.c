@@ -26,6 +26,8 @@ struct recipe *recipe_copy(const struct recipe *recipe)
         .run = recipe->run,
         .scenario_text = g_strdup(recipe->scenario_text),
         .platform_text = g_strdup(recipe->platform_text),
+        .program_name = g_strdup(recipe->program_name),
+        .guest_files = g_strdupv(recipe->guest_files),
     };
     return copy;
 }
@@ -40,6 +42,8 @@ void recipe_free(struct recipe *recipe)
     g_free(recipe->platform);
     g_free(recipe->scenario_text);
     g_free(recipe->platform_text);
+    g_free(recipe->program_name);
+    g_strfreev(recipe->guest_files);
     g_free(recipe);
 }
 

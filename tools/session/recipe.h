@@ -16,6 +16,9 @@ struct recipe {
     struct run_settings run;
     /* From a replay file: these stand in for the files' present contents. */
     char *scenario_text, *platform_text;
+    char *
+        program_name; /* the argv[0] that a program had, whatever its file is called now; or NULL */
+    char **guest_files; /* built guests that stand in for the scenario's, in its order; or NULL */
 };
 
 struct recipe *recipe_new(const char *target);

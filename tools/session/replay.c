@@ -7,6 +7,22 @@
 
 #include <string.h>
 
+json_t *replay_functions(const struct run_result *failure)
+{
+    json_t *functions = json_object();
+    g_autoptr(GArray) sites = cause_sites(failure);
+    for (guint i = 0; i < sites->len; i++) {
+        struct site site = g_array_index(sites, struct site, i);
+        /* Only a repeated run knows who called a race's earlier access. */
+        if (failure->verdict == VERDICT_DATA_RACE && site.stack == &failure->evidence[1].stack)
+            continue;
+        json_auto_t *name = json_text(symbols_at_stack(failure, site.thread, site.stack).function);
+        if (json_is_string(name))
+            json_put(functions, json_string_value(name), json_true());
+    }
+    return functions;
+}
+
 struct replay *replay_capture(struct simulation *simulation, uint64_t seed, struct record *choices)
 {
     const struct scenario *scenario = simulation_scenario(simulation);
@@ -15,6 +31,8 @@ struct replay *replay_capture(struct simulation *simulation, uint64_t seed, stru
     g_free(recipe->scenario_text);
     recipe->scenario_text = is_program ? NULL : g_strdup(scenario->text);
     g_free(recipe->platform_text);
+    if (is_program && !recipe->program_name)
+        recipe->program_name = g_strdup(scenario->cases[0].processes[0].argv[0]);
     recipe->platform_text = g_strdup(simulation_platform(simulation)->text);
 
     struct replay *replay = g_new(struct replay, 1);
@@ -36,6 +54,7 @@ struct replay *replay_capture(struct simulation *simulation, uint64_t seed, stru
     replay->digest = result->digest;
     replay->steps = result->steps;
     replay->cause = result->verdict == VERDICT_PASS ? 0 : cause_key(result);
+    replay->functions = replay_functions(result);
     replay->virtual_ns = result->virtual_ns;
     return replay;
 }

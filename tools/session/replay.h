@@ -9,6 +9,9 @@
  * copy of them. */
 struct replay *replay_capture(struct simulation *simulation, uint64_t seed, struct record *choices);
 
+/* A new object whose keys are the functions that a failure is about. */
+json_t *replay_functions(const struct run_result *failure);
+
 /* Finds the target's folder or file, and puts it into the replay's recipe. `target`, if not NULL,
  * is where the user says it now is. */
 bool replay_locate(struct replay *replay, const char *target, struct problem *problem);

@@ -39,6 +39,7 @@ static json_t *target_to_json(const struct replay *replay, const char *path)
     json_put(target, "typed", json_text(replay->recipe->target));
     json_put(target, "relative", json_text(relative));
     json_put(target, "absolute", json_text(replay->absolute_target));
+    json_put(target, "name", json_text(replay->recipe->program_name));
     json_put(target, "arguments", json_texts((const char *const *)replay->recipe->guest_arguments));
     return target;
 }
@@ -50,6 +51,7 @@ static json_t *outcome_to_json(const struct replay *replay)
     json_put(outcome, "status", json_integer(replay->status));
     json_put(outcome, "message", json_text(replay->message));
     json_put(outcome, "cause", json_hash(replay->cause));
+    json_put(outcome, "functions", json_incref(replay->functions));
     json_put(outcome, "digest", json_hash(replay->digest));
     json_put(outcome, "steps", json_count(replay->steps));
     json_put(outcome, "virtual_ns", json_integer(replay->virtual_ns));
@@ -106,6 +108,8 @@ static bool read_recipe(struct replay *replay, const char *path, json_t *documen
     g_autofree char *name = g_path_get_basename(absolute);
     replay->adjacent_target = g_canonicalize_filename(name, folder);
     struct recipe *recipe = replay->recipe = recipe_new(typed);
+    recipe->program_name =
+        g_strdup(json_string_value(json_object_get(json_object_get(document, "target"), "name")));
     g_strfreev(recipe->guest_arguments);
     recipe->guest_arguments = g_new0(char *, json_array_size(arguments) + 1);
     JSON_FOR_EACH (argument, arguments) {
@@ -134,6 +138,8 @@ static bool read_outcome(struct replay *replay, json_t *outcome, struct problem 
     replay->message = g_strdup(message);
     replay->steps = (uint64_t)steps;
     replay->virtual_ns = virtual_ns;
+    if (json_is_object(json_object_get(outcome, "functions")))
+        replay->functions = json_incref(json_object_get(outcome, "functions"));
     return true;
 }
 
@@ -236,6 +242,7 @@ void replay_free(struct replay *replay)
     if (replay->checkpoints.marks)
         g_byte_array_unref(replay->checkpoints.marks);
     json_decref(replay->guests);
+    json_decref(replay->functions);
     g_free(replay->verdict);
     g_free(replay->message);
     g_free(replay);

@@ -23,7 +23,8 @@ struct replay {
     char *verdict, *message;
     int status;
     uint64_t digest, steps;
-    uint64_t cause; /* its cause_key, or 0 for a pass */
+    uint64_t cause;    /* its cause_key, or 0 for a pass */
+    json_t *functions; /* from replay_functions; NULL in files of the first release */
     int64_t virtual_ns;
 };
 

@@ -1,12 +1,12 @@
 #include "session/simulation.h"
 
 #include "cc/cc.h"
+#include "explain/test_failure.h"
 #include "guest/guest.h"
 #include "search/replay/record.h"
 #include "search/strategies/search.h"
 #include "session/pauses.h"
 #include "session/suppressions.h"
-#include "session/test_failure.h"
 #include "support/json.h"
 #include "support/paths.h"
 #include "workload/workload.h"
@@ -166,7 +166,9 @@ static bool open_guests(struct simulation *simulation, struct problem *problem)
 {
     for (uint32_t i = 0; i < simulation->scenario->guest_count; i++) {
         const struct scenario_guest *wanted = &simulation->scenario->guests[i];
-        g_autofree char *path = build_guest(wanted, problem);
+        char **kept = simulation->recipe->guest_files;
+        g_autofree char *path =
+            kept && i < g_strv_length(kept) ? g_strdup(kept[i]) : build_guest(wanted, problem);
         if (!path)
             return problem_within(problem, wanted->place, "%s", wanted->name);
         char *cause = NULL;
@@ -204,6 +206,12 @@ static struct process_spec *make_processes(struct simulation *simulation,
             .environment = process->environment,
             .inputs = program->inputs,
         };
+        if (simulation->recipe->program_name) {
+            size_t size = (g_strv_length((char **)process->argv) + 1) * sizeof(char *);
+            const char **renamed = keep(simulation, g_memdup2(process->argv, size));
+            renamed[0] = simulation->recipe->program_name;
+            program->guest.arguments = renamed;
+        }
         if (process->workload)
             program->inputs[program->guest.input_count++] =
                 (struct guest_input){WORKLOAD_INPUT, g_bytes_get_data(process->workload, NULL),

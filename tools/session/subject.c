@@ -123,6 +123,7 @@ void subject_clear(struct subject *subject)
         replay_free(subject->saved);
     else if (subject->choices)
         record_free(subject->choices);
+    json_decref(subject->search);
     g_free(subject->title);
     g_free(subject->command);
 }

@@ -12,6 +12,7 @@ struct subject {
     uint64_t seed;
     struct replay *saved;   /* the file that it came from, or NULL */
     struct record *choices; /* NULL until they are known */
+    json_t *search;         /* what replay_search gave, or NULL */
     char *title, *command;
 };
 

@@ -1,10 +1,8 @@
 #include "sweep/unfinished.h"
 
 #include "report/report.h"
+#include "session/budget.h"
 #include "support/hash.h"
-
-/* A run is overdue once it is this many times as long as the longest that finished. */
-enum { OVERDUE_FACTOR = 10 };
 
 json_t *unfinished_describe(struct simulation *simulation, uint64_t seed,
                             const struct run_result *result)

@@ -1,5 +1,6 @@
 #include "sweep/worker.h"
 
+#include "session/budget.h"
 #include "session/callers.h"
 #include "support/clock.h"
 #include "support/isolate.h"
@@ -127,7 +128,7 @@ static void run_span(struct worker *worker, struct seed_span span)
         atomic_store_explicit(&own_state->in_run, true, memory_order_relaxed);
         const struct run_result *result = simulation_run_seed(sweep->simulation, seed, NULL);
         atomic_store_explicit(&own_state->in_run, false, memory_order_relaxed);
-        if (result->verdict == VERDICT_LIMIT && result->limit == LIMIT_TIME_BUDGET) {
+        if (budget_cut_off(result)) {
             send_stopped_run(worker, result);
             return;
         }

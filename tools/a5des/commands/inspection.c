@@ -1,10 +1,11 @@
 #include "a5des/commands/inspection.h"
 
 #include "draw/draw.h"
+#include "replay/search.h"
 #include "report/report.h"
 #include "report/views.h"
+#include "session/budget.h"
 #include "session/callers.h"
-#include "support/clock.h"
 #include "support/options/arguments.h"
 #include "support/xml/xml.h"
 #include "workload/workload.h"
@@ -111,6 +112,8 @@ static const struct run_result *first_run(const struct arguments *arguments,
 {
     if (view_is_debugged())
         return run_under_gdb(arguments, subject);
+    if (json_get_flag(subject->search, "found"))
+        return subject_run(subject, NULL);
     if (subject->saved)
         return replay_play(subject->saved, subject->simulation, divergence);
     /* Choices take memory, so they are kept only for what will make the run again. */
@@ -121,21 +124,13 @@ static const struct run_result *first_run(const struct arguments *arguments,
     return simulation_run_seed(subject->simulation, subject->seed, NULL);
 }
 
-static int64_t deadline_ns;
-
-static bool is_past_deadline(void)
-{
-    return coarse_now_ns() >= deadline_ns;
-}
-
 static const struct run_result *run_within(int64_t budget_ns, const struct arguments *arguments,
                                            struct subject *subject, json_t **divergence)
 {
-    deadline_ns = coarse_now_ns() + MIN(budget_ns, INT64_MAX / 2);
-    engine_stop_when(budget_ns ? is_past_deadline : NULL);
+    budget_start(budget_ns);
     const struct run_result *result = first_run(arguments, subject, divergence);
-    engine_stop_when(NULL);
-    if (result->verdict == VERDICT_LIMIT && result->limit == LIMIT_TIME_BUDGET) {
+    budget_start(0);
+    if (budget_cut_off(result)) {
         simulation_limit_steps(subject->simulation, result->steps);
         g_free(subject->command);
         subject->command = recipe_command(simulation_recipe(subject->simulation), subject->seed);
@@ -221,6 +216,8 @@ static void print_report(const struct arguments *arguments, const json_t *report
     if (option_given(arguments, "log"))
         text_end(&text);
     report_as_text(report, amount, &text);
+    if (json_has(report, "search"))
+        replay_search_as_text(json_object_get(report, "search"), &text);
     text_print(&text, stdout);
     if (json_has(report, "summary")) {
         putchar('\n');
@@ -251,6 +248,7 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
     if (subject->saved) {
         json_put(report, "changes", replay_changes(subject->saved, subject->simulation));
         json_put(report, "divergence", divergence);
+        json_put(report, "search", json_incref(subject->search));
     }
 
     struct problem problem;
@@ -260,5 +258,9 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
         fflush(stdout);
         return command_refuse(&problem);
     }
+    if (subject->search && !json_get_flag(subject->search, "found"))
+        return json_object_size(json_object_get(subject->search, "other_failures"))
+                   ? STATUS_DIVERGED
+                   : STATUS_OK;
     return divergence ? STATUS_DIVERGED : status;
 }

@@ -1,4 +1,4 @@
-#include "session/test_failure.h"
+#include "explain/test_failure.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Which test of a GoogleTest, Catch2 or doctest program failed, as its output tells. The output is
  * only read for names: the verdict always comes from the run. */
-#ifndef A5DES_SESSION_TEST_FAILURE_H
-#define A5DES_SESSION_TEST_FAILURE_H
+#ifndef A5DES_EXPLAIN_TEST_FAILURE_H
+#define A5DES_EXPLAIN_TEST_FAILURE_H
 
 #include "engine/result.h"
 
