@@ -109,6 +109,7 @@ void engine_cache_write_back(const void *address, size_t size); /* a step; NULL 
 struct lock_request {
     const char *what;
     bool shared, spins;
+    bool follows_writers; /* a reader that waits as long as any writer does */
     int64_t deadline_ns;
 };
 bool engine_lock(const void *address, const struct lock_request *request);
@@ -117,6 +118,10 @@ uint32_t engine_lock_owner(const void *address); /* of an exclusive lock, or NO_
 bool engine_lock_is_held(const void *address);
 /* Any time. Frees an exclusive lock whose owner has ended or is ending. */
 void engine_lock_abandon(const void *address);
+/* Frees a lock whose memory has been set up anew. */
+void engine_lock_forget(const void *address);
+/* Whether a thread is blocked on the object, and if so where the first one stands. */
+bool engine_find_waiter(const void *address, struct evidence *waiter);
 
 /* A step, to be taken before looking at or changing an object. STEP_WAIT counts as a poll of it,
  * so a loop of failed tries parks until engine_wake; every other kind counts as progress.
@@ -171,6 +176,7 @@ void engine_process_kill(uint32_t process);         /* a step */
 
 bool engine_on_thread(void); /* any time: whether a simulated thread is running */
 uint32_t engine_thread(void);
+uint32_t engine_thread_count(void);
 uint32_t engine_process(void);
 uint32_t engine_case(void);
 uint32_t engine_parent_process(void); /* as the scenario set it, or NO_PROCESS */
@@ -194,6 +200,8 @@ void engine_output(int descriptor, const char *text, size_t size);
 /* Ends the run, with the running thread's stack as the first evidence. */
 _Noreturn void engine_fail(enum verdict verdict, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* The same about an object, with the message "THREAD ACTION". */
+_Noreturn void engine_fail_on(enum verdict verdict, const void *object, const char *action);
 /* The same with the verdict `limit`. */
 _Noreturn void engine_reach_limit(enum limit_kind limit, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

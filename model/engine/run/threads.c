@@ -205,6 +205,11 @@ void engine_detach(uint32_t id)
     order_detach(machine_thread(id));
 }
 
+uint32_t engine_thread_count(void)
+{
+    return machine.threads.count;
+}
+
 bool engine_on_thread(void)
 {
     return machine.current != NULL;

@@ -136,6 +136,13 @@ void engine_fail(enum verdict verdict, int status, const char *format, ...)
     fail_here(verdict, status);
 }
 
+void engine_fail_on(enum verdict verdict, const void *object, const char *action)
+{
+    struct evidence evidence = verdict_evidence(machine.current, "call");
+    evidence.address = (uintptr_t)object;
+    verdict_fail_at(verdict, -SIGABRT, &evidence, "%s %s", thread_name(machine.current), action);
+}
+
 void engine_reach_limit(enum limit_kind limit, int status, const char *format, ...)
 {
     FORMAT_MESSAGE(format);

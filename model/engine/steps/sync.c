@@ -31,9 +31,20 @@ static void commit_on(struct thread *thread, const void *address)
     stale_drain(thread);
 }
 
-static bool is_available(const struct object *lock, bool shared)
+static bool has_waiting_writer(const struct object *lock)
 {
-    return lock->owner == NO_THREAD && (shared || !lock->readers);
+    for (const struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next)
+        if (rival->steps->lock_request && !rival->steps->lock_request->shared)
+            return true;
+    return false;
+}
+
+static bool is_available(const struct object *lock, const struct lock_request *request)
+{
+    if (lock->owner != NO_THREAD)
+        return false;
+    return request->shared ? !request->follows_writers || !has_waiting_writer(lock)
+                           : !lock->readers;
 }
 
 static struct suspension lock_wait(struct object *lock, const struct lock_request *request)
@@ -53,7 +64,7 @@ static void lock_out_contenders(struct object *lock)
     for (struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next) {
         const struct lock_request *request = rival->steps->lock_request;
         if (request && !rival->suspended && request->deadline_ns == TIME_NEVER &&
-            !is_available(lock, request->shared)) {
+            !is_available(lock, request)) {
             struct suspension wait = lock_wait(lock, request);
             thread_stop(rival, &wait);
         }
@@ -66,7 +77,7 @@ static void wake_contenders(const struct object *lock)
     bool woke_writer = false;
     for (struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next) {
         const struct lock_request *request = rival->steps->lock_request;
-        if (!request || !is_available(lock, request->shared))
+        if (!request || !is_available(lock, request))
             continue;
         bool one_at_a_time =
             !machine.scheduler.skips_futile_turns && !request->shared && !request->spins;
@@ -85,15 +96,15 @@ static void contend(struct thread *thread, struct object *lock, const struct loc
             step_offer(thread, step_call_cost(thread));
         may_offer = false;
     }
-    if (!waits || (!may_offer && is_available(lock, request->shared)))
+    if (!waits || (!may_offer && is_available(lock, request)))
         return;
 
     thread->steps->lock_request = request;
     wait_list_add(&lock->waiters, thread);
-    if (may_offer && is_available(lock, request->shared))
+    if (may_offer && is_available(lock, request))
         step_offer(thread, 0);
     struct suspension wait = lock_wait(lock, request);
-    while (!is_available(lock, request->shared) && step_wait(thread, &wait)) {
+    while (!is_available(lock, request) && step_wait(thread, &wait)) {
     }
     wait_list_remove(thread);
     thread->steps->lock_request = NULL;
@@ -107,13 +118,15 @@ bool engine_lock(const void *address, const struct lock_request *request)
     contend(thread, lock, request, !spin_poll(thread));
     commit_on(thread, address);
     struct cell *cell = cell_at(address);
-    bool taken = is_available(lock, request->shared);
+    bool taken = is_available(lock, request);
     observe_step(thread, taken, taken ? lock->releaser : lock->owner,
                  taken ? lock->released_at : 0);
     if (!taken) {
         spin_note_read(thread, cell, lock->address);
-        if (request->deadline_ns)
+        if (request->deadline_ns) {
             spin_progress(thread);
+            wake_contenders(lock); /* readers may have queued behind it */
+        }
         return false;
     }
 
@@ -172,6 +185,31 @@ void engine_lock_abandon(const void *address)
     wake_contenders(lock);
 }
 
+void engine_lock_forget(const void *address)
+{
+    const struct cell *cell = cell_even_if_freed(address);
+    struct object *lock = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
+    if (!lock || (lock->owner == NO_THREAD && !lock->readers))
+        return;
+    lock->owner = NO_THREAD;
+    lock->readers = 0;
+    engine_memory_changed(address, 1);
+    wake_contenders(lock);
+}
+
+bool engine_find_waiter(const void *address, struct evidence *waiter)
+{
+    const struct thread *thread = object_at(address)->waiters.first;
+    while (thread && !thread->suspended)
+        thread = thread->wait_next;
+    if (thread) {
+        *waiter = verdict_evidence(thread, "waits");
+        waiter->address = (uintptr_t)address;
+        waiter->step_index = 0;
+    }
+    return thread != NULL;
+}
+
 uint32_t engine_lock_owner(const void *address)
 {
     return object_at(address)->owner;
@@ -179,7 +217,8 @@ uint32_t engine_lock_owner(const void *address)
 
 bool engine_lock_is_held(const void *address)
 {
-    return !is_available(object_at(address), false);
+    const struct object *lock = object_at(address);
+    return lock->owner != NO_THREAD || lock->readers;
 }
 
 void engine_step(enum step_kind kind, const void *address)

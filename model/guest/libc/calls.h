@@ -24,6 +24,7 @@ int sim_nanosleep(const struct timespec *duration, struct timespec *left);
 int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
                         uintptr_t argument);
 int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns);
+bool thread_is_other_and_alive(pthread_t handle); /* and of this process */
 int sim_pthread_detach(pthread_t handle);
 pthread_t sim_pthread_self(void);
 int sim_pthread_setname_np(pthread_t handle, const char *name);
@@ -36,19 +37,28 @@ int sim_pthread_setspecific(pthread_key_t key, const void *value);
 
 /* Our layout of a pthread_attr_t. */
 struct thread_attributes {
-    size_t stack_size;
+    size_t stack_size, guard_size;
     void *stack;
     uint64_t *affinity; /* CPU_WORDS of them, or NULL */
-    int detach_state;
+    int detach_state, inheritance, policy, priority;
 };
 enum { CPU_WORDS = ENGINE_CPUS_MAX / 64 };
 int sim_sched_yield(void);
+int sim_sched_setaffinity(pid_t id, size_t size, const void *mask);
+int sim_sched_getaffinity(pid_t id, size_t size, void *mask);
+void cpu_mask_read(uint64_t words[CPU_WORDS], const void *mask, size_t size);
+void cpu_mask_write(void *mask, size_t size, const uint64_t words[CPU_WORDS]);
+bool priority_is_valid(int policy, int priority);
+int policy_check(int policy, int priority); /* whether a guest may have them */
 
+void mutex_init(pthread_mutex_t *mutex, int kind);
 int mutex_lock(pthread_mutex_t *mutex, int64_t deadline_ns);
 int mutex_unlock(pthread_mutex_t *mutex);
 int sim_pthread_mutex_destroy(pthread_mutex_t *mutex);
 /* Frees the robust mutexes that a dead thread holds; with NULL, those of the whole process. */
 void robust_mutexes_abandon(struct process *process, const struct thread *thread);
+int sim_pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes);
+int sim_pthread_cond_destroy(pthread_cond_t *condition);
 int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline_ns);
 int sim_pthread_cond_signal(pthread_cond_t *condition);
 int sim_pthread_cond_broadcast(pthread_cond_t *condition);
@@ -77,6 +87,7 @@ __attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, .
 ssize_t sim_getrandom(void *buffer, size_t size);
 pid_t sim_getpid(void);
 pid_t sim_gettid(void);
+
 long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                  uintptr_t fifth, uintptr_t sixth);
 

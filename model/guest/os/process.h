@@ -43,6 +43,8 @@ struct process {
     void **inputs;                         /* the copies made so far */
     struct key *keys;
     uint32_t keys_created;
+    int concurrency;
+    struct thread *last_created;
     struct robust_hold *robust_holds;
     struct sigaction *signal_actions; /* NULL while all are the default */
     struct generators *generators;
@@ -55,7 +57,11 @@ struct thread {
     pthread_t handle;
     uint32_t number; /* the engine's */
     uintptr_t function, argument, result;
-    bool detached, joined;
+    bool detached, joined, ended; /* `joined` from the start of the join */
+    size_t guard_size;
+    int policy, nice;
+    pid_t kernel_id; /* as gettid gives it; 0 until it starts */
+    struct thread *created_before;
     char name[16];
     const char *placement; /* the host of the threads that it creates */
 

@@ -1,4 +1,5 @@
 /* C11's threads.h. As in glibc, its objects are the POSIX ones under other names. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
 #include <threads.h>
@@ -27,7 +28,7 @@ static int sim_thrd_join(pthread_t handle, int *result)
     void *value = NULL;
     int error = posix_thread_join(handle, &value, TIME_NEVER);
     if (!error && result)
-        *result = (int)(intptr_t)value;
+        OBSERVED_STORE(result, (int)(intptr_t)value);
     return outcome(error);
 }
 
@@ -43,8 +44,7 @@ static int sim_thrd_sleep(const struct timespec *duration, struct timespec *left
 
 static int sim_mtx_init(pthread_mutex_t *mutex, int type)
 {
-    memset(mutex, 0, sizeof(pthread_mutex_t));
-    mutex->__data.__kind = type & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : PTHREAD_MUTEX_NORMAL;
+    mutex_init(mutex, type & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : PTHREAD_MUTEX_NORMAL);
     return thrd_success;
 }
 
@@ -69,6 +69,11 @@ static int sim_mtx_timedlock(pthread_mutex_t *mutex, const struct timespec *time
 static int sim_mtx_unlock(pthread_mutex_t *mutex)
 {
     return outcome(mutex_unlock(mutex));
+}
+
+static int sim_cnd_init(pthread_cond_t *condition)
+{
+    return sim_pthread_cond_init(condition, NULL);
 }
 
 static int sim_cnd_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
@@ -104,7 +109,8 @@ const struct import c11_imports[] = {
     IMPORT(mtx_timedlock),
     IMPORT(mtx_unlock),
     IMPORT_AS("mtx_destroy", sim_pthread_mutex_destroy, GATE_VOID),
-    IMPORT_SUCCEEDING("cnd_init cnd_destroy"),
+    IMPORT(cnd_init),
+    IMPORT_AS("cnd_destroy", sim_pthread_cond_destroy, GATE_VOID),
     IMPORT(cnd_wait),
     IMPORT(cnd_timedwait),
     IMPORT_AS("cnd_signal", sim_pthread_cond_signal, GATE_VALUE),

@@ -1,11 +1,9 @@
 /* Creating, joining and ending threads. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
+#include "guest/libc/threads/misuse.h"
 
 #include <unwind.h>
-
-#define REPORTED_STACK_BYTES (8 * MIB)
-
-_Static_assert(sizeof(struct thread_attributes) <= sizeof(pthread_attr_t), "must fit");
 
 /* Our layout of the __pthread_unwind_buf_t of pthread_cleanup_push. */
 struct cleanup {
@@ -26,6 +24,7 @@ _Noreturn static void finish(void)
         process_exit(0);
     }
     engine_release(&process->globals->ended_threads);
+    thread->ended = true;
     engine_thread_exit();
 }
 
@@ -33,6 +32,7 @@ static void start(void *record)
 {
     struct thread *thread = record;
     thread_adopt(thread);
+    thread->kernel_id = sim_gettid();
     thread->result = engine_call_guest(thread->function, thread->argument, 0, 0);
     finish();
 }
@@ -40,38 +40,72 @@ static void start(void *record)
 int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
                         uintptr_t argument)
 {
-    const struct thread_attributes *wanted = (const struct thread_attributes *)attributes;
+    struct thread_attributes wanted = {.guard_size = PAGE_BYTES};
+    if (attributes) {
+        observe_read(attributes, sizeof wanted);
+        wanted = *(const struct thread_attributes *)attributes;
+    }
+    bool inherits = wanted.inheritance == PTHREAD_INHERIT_SCHED;
+    int error = inherits ? 0 : policy_check(wanted.policy, wanted.priority);
+    if (error)
+        return error;
+
+    observe_write(handle, sizeof *handle);
     struct thread *thread = thread_add(this_process());
     thread->function = function;
     thread->argument = argument;
-    thread->detached = wanted && wanted->detach_state == PTHREAD_CREATE_DETACHED;
+    thread->detached = wanted.detach_state == PTHREAD_CREATE_DETACHED;
+    thread->guard_size = wanted.stack ? 0 : round_up(wanted.guard_size, PAGE_BYTES);
+    thread->policy = inherits ? this_thread()->policy : wanted.policy;
+    thread->nice = this_thread()->nice;
+    thread->created_before = this_process()->last_created;
+    this_process()->last_created = thread;
     *handle = thread->handle;
-    engine_memory_changed(handle, sizeof *handle);
     thread->number = engine_spawn(start, thread, function, this_thread()->placement,
-                                  wanted ? (struct stack_request){wanted->stack_size, wanted->stack}
-                                         : (struct stack_request){0});
+                                  (struct stack_request){wanted.stack_size, wanted.stack});
     if (thread->detached)
         engine_detach(thread->number);
-    if (wanted && wanted->affinity)
-        engine_set_affinity(thread->number, wanted->affinity, CPU_WORDS);
+    if (wanted.affinity)
+        engine_set_affinity(thread->number, wanted.affinity, CPU_WORDS);
     return 0;
+}
+
+bool thread_is_other_and_alive(pthread_t handle)
+{
+    const struct thread *thread = thread_find(handle);
+    return thread && thread != this_thread() && !thread->ended;
+}
+
+/* Whether the thread may still be joined or detached. After its end, the handle of one that may not
+ * is no longer valid, and glibc gives it to another. */
+static int check_joinable(const struct thread *thread)
+{
+    if (!thread)
+        return ESRCH;
+    if (thread->joined)
+        misuse(NULL, thread->ended ? "uses the handle of a thread that has been joined"
+                                   : "uses the handle of a thread that another is joining");
+    else if (thread->detached && thread->ended)
+        misuse(NULL, "uses the handle of a detached thread that has ended");
+    return !thread->detached && !thread->joined ? 0
+           : thread->joined && thread->ended    ? ESRCH
+                                                : EINVAL;
 }
 
 int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns)
 {
     struct thread *thread = thread_find(handle);
-    if (!thread)
-        return ESRCH;
-    if (thread == this_thread())
-        return EDEADLK;
-    if (thread->detached || thread->joined)
-        return EINVAL;
-    if (!engine_join(thread->number, deadline_ns))
-        return deadline_ns == TRY_ONLY ? EBUSY : ETIMEDOUT;
+    int error = thread == this_thread() ? EDEADLK : check_joinable(thread);
+    if (error)
+        return error;
     thread->joined = true;
+    if (!engine_join(thread->number, deadline_ns)) {
+        thread->joined = false;
+        return deadline_ns == TRY_ONLY ? EBUSY : ETIMEDOUT;
+    }
     engine_detach(thread->number);
     if (result)
-        *result = (void *)thread->result;
+        OBSERVED_STORE(result, (void *)thread->result);
     return 0;
 }
 
@@ -102,10 +136,12 @@ static int sim_pthread_timedjoin_np(pthread_t handle, void **result, const struc
 int sim_pthread_detach(pthread_t handle)
 {
     struct thread *thread = thread_find(handle);
-    if (!thread)
-        return ESRCH;
-    if (thread->detached || thread->joined)
-        return EINVAL;
+    /* Linux lets a thread be detached while it is being joined, and the join then goes on. */
+    if (thread && thread->joined && !thread->ended)
+        return 0;
+    int error = check_joinable(thread);
+    if (error)
+        return error;
     thread->detached = true;
     engine_detach(thread->number);
     return 0;
@@ -121,7 +157,7 @@ int sim_pthread_setname_np(pthread_t handle, const char *name)
     struct thread *thread = thread_find(handle);
     if (!thread)
         return ESRCH;
-    if (strlen(name) >= sizeof thread->name)
+    if (observe_string(name) >= sizeof thread->name)
         return ERANGE;
     g_strlcpy(thread->name, name, sizeof thread->name);
     engine_name_thread(thread->number, NULL, name);
@@ -135,6 +171,7 @@ static int sim_pthread_getname_np(pthread_t handle, char *name, size_t size)
         return ESRCH;
     if (size < sizeof thread->name)
         return ERANGE;
+    observe_write(name, sizeof thread->name);
     g_strlcpy(name, *thread->name ? thread->name : thread->process->globals->program_name,
               sizeof thread->name);
     return 0;
@@ -180,78 +217,6 @@ static void pop_cleanup(const struct cleanup *cleanup)
     this_thread()->cleanups = cleanup->older;
 }
 
-/* --- Attributes. Stacks are the engine's, so their size and place are only remembered. --- */
-
-static int sim_pthread_attr_init(struct thread_attributes *attributes)
-{
-    *attributes = (struct thread_attributes){.stack_size = REPORTED_STACK_BYTES};
-    return 0;
-}
-
-static int sim_pthread_attr_destroy(struct thread_attributes *attributes)
-{
-    struct block_info block;
-    if (heap_find((uintptr_t)attributes->affinity, &block) && block.state == BLOCK_INTERNAL)
-        heap_recycle(block.begin);
-    attributes->affinity = NULL;
-    return 0;
-}
-
-static int sim_pthread_attr_setdetachstate(struct thread_attributes *attributes, int state)
-{
-    if (state != PTHREAD_CREATE_DETACHED && state != PTHREAD_CREATE_JOINABLE)
-        return EINVAL;
-    attributes->detach_state = state;
-    return 0;
-}
-
-static int sim_pthread_attr_getdetachstate(const struct thread_attributes *attributes, int *state)
-{
-    *state = attributes->detach_state;
-    return 0;
-}
-
-static int sim_pthread_attr_setstacksize(struct thread_attributes *attributes, size_t size)
-{
-    if (size < 16 * KIB)
-        return EINVAL;
-    attributes->stack_size = size;
-    return 0;
-}
-
-static int sim_pthread_attr_getstacksize(const struct thread_attributes *attributes, size_t *size)
-{
-    *size = attributes->stack_size;
-    return 0;
-}
-
-static int sim_pthread_attr_setstack(struct thread_attributes *attributes, void *stack, size_t size)
-{
-    attributes->stack = stack;
-    return sim_pthread_attr_setstacksize(attributes, size);
-}
-
-static int sim_pthread_attr_getstack(const struct thread_attributes *attributes, void **stack,
-                                     size_t *size)
-{
-    *stack = attributes->stack;
-    return sim_pthread_attr_getstacksize(attributes, size);
-}
-
-static int sim_pthread_getattr_np(pthread_t handle, struct thread_attributes *attributes)
-{
-    const struct thread *thread = thread_find(handle);
-    if (!thread)
-        return ESRCH;
-    uintptr_t begin = 0;
-    uintptr_t end = 0;
-    engine_thread_stack(thread->number, &begin, &end);
-    *attributes = (struct thread_attributes){end - begin, (void *)begin, NULL,
-                                             thread->detached ? PTHREAD_CREATE_DETACHED
-                                                              : PTHREAD_CREATE_JOINABLE};
-    return 0;
-}
-
 const struct import thread_imports[] = {
     IMPORT_AS("pthread_create", posix_thread_create, GATE_VALUE),
     IMPORT(pthread_join),
@@ -268,17 +233,7 @@ const struct import thread_imports[] = {
     IMPORT_AS("__a5des_exit_end", finish, GATE_VOID),
     IMPORT_AS("__pthread_register_cancel", push_cleanup, GATE_VOID),
     IMPORT_AS("__pthread_unregister_cancel", pop_cleanup, GATE_VOID),
-    IMPORT(pthread_attr_init),
-    IMPORT(pthread_attr_destroy),
-    IMPORT(pthread_attr_setdetachstate),
-    IMPORT(pthread_attr_getdetachstate),
-    IMPORT(pthread_attr_setstacksize),
-    IMPORT(pthread_attr_getstacksize),
-    IMPORT(pthread_attr_setstack),
-    IMPORT(pthread_attr_getstack),
-    IMPORT(pthread_getattr_np),
     /* These matter only to pthread_cancel, which stops the run. */
     IMPORT_SUCCEEDING("pthread_setcancelstate pthread_setcanceltype pthread_testcancel"),
-    IMPORT_SUCCEEDING("pthread_attr_setguardsize pthread_attr_setscope pthread_setconcurrency"),
     {0},
 };

@@ -1,6 +1,9 @@
 /* Condition variables, semaphores, barriers and futexes. Their state lies in the guest's object,
  * so they work between processes too. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
+#include "guest/libc/threads/misuse.h"
+#include "guest/os/block.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -8,28 +11,67 @@
 
 #define ALL_WAITERS UINT32_MAX
 
-/* Our layouts of the guest's objects. All zero is a valid condition variable. */
+/* Our layouts of the guest's objects. All zero is a valid condition variable. The pc of a
+ * destruction is 0 until then. */
 struct condition {
     clockid_t clock;
+    struct deed destruction;
 };
 
 struct semaphore {
     uint32_t value;
+    struct deed destruction;
 };
 
 struct barrier {
     /* Rounds order by these in turn, so that a thread that wakes late gains nothing of the next. */
-    uint64_t round_objects[2];
+    uint16_t round_objects[2];
     uint32_t count, arrived, round;
+    struct deed destruction;
 };
 
 _Static_assert(CLOCK_REALTIME == 0, "the clock of a zeroed condition variable");
+_Static_assert(sizeof(struct semaphore) <= sizeof(sem_t), "must fit");
 _Static_assert(sizeof(struct barrier) <= sizeof(pthread_barrier_t), "must fit");
 
-static int sim_pthread_cond_init(struct condition *condition, const pthread_condattr_t *attributes)
+/* glibc does not destroy a condition or a barrier until its waiters have left. */
+static void wait_for_waiters(const void *object, const char *action)
 {
-    condition->clock = CLOCK_REALTIME;
-    return attributes ? pthread_condattr_getclock(attributes, &condition->clock) : 0;
+    enum { LOOK_AGAIN_NS = 1000000 };
+    while (misuse_if_awaited(object, action)) {
+        engine_step(STEP_WAIT, object);
+        engine_sleep(LOOK_AGAIN_NS);
+    }
+}
+
+static void check_condition(const void *object)
+{
+    const struct condition *condition = object;
+    if (condition->destruction.pc)
+        misuse_after(condition, "uses a condition variable that has been destroyed", "destroyed",
+                     condition->destruction);
+}
+
+int sim_pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
+{
+    clockid_t clock = CLOCK_REALTIME;
+    if (attributes) {
+        observe_read(attributes, sizeof *attributes);
+        pthread_condattr_getclock(attributes, &clock);
+    }
+    engine_step(STEP_SIGNAL, condition);
+    misuse_if_awaited(condition, "initialises a condition variable that another thread waits on");
+    *(struct condition *)condition = (struct condition){.clock = clock};
+    return 0;
+}
+
+int sim_pthread_cond_destroy(pthread_cond_t *condition)
+{
+    engine_step(STEP_SIGNAL, condition);
+    check_condition(condition);
+    wait_for_waiters(condition, "destroys a condition variable that another thread waits on");
+    ((struct condition *)condition)->destruction = deed_now();
+    return 0;
 }
 
 int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline_ns)
@@ -37,6 +79,7 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
     int error = mutex_unlock(mutex);
     if (error)
         return error;
+    check_condition(condition);
     bool woken = engine_wait(condition, "condition variable", NO_THREAD, deadline_ns);
     error = mutex_lock(mutex, TIME_NEVER);
     return error || woken ? error : ETIMEDOUT;
@@ -66,6 +109,7 @@ static int sim_pthread_cond_timedwait(void *condition, pthread_mutex_t *mutex,
 int sim_pthread_cond_signal(pthread_cond_t *condition)
 {
     engine_step(STEP_SIGNAL, condition);
+    check_condition(condition);
     engine_wake(condition, 1);
     return 0;
 }
@@ -73,6 +117,7 @@ int sim_pthread_cond_signal(pthread_cond_t *condition)
 int sim_pthread_cond_broadcast(pthread_cond_t *condition)
 {
     engine_step(STEP_SIGNAL, condition);
+    check_condition(condition);
     engine_wake(condition, ALL_WAITERS);
     return 0;
 }
@@ -82,18 +127,39 @@ int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value)
     (void)shared;
     if (value > INT_MAX)
         return fail_with(EINVAL);
-    semaphore->value = value;
+    engine_step(STEP_SIGNAL, semaphore);
+    misuse_if_awaited(semaphore, "initialises a semaphore that another thread waits on");
+    *semaphore = (struct semaphore){.value = value};
+    return 0;
+}
+
+static void check_semaphore(const struct semaphore *semaphore)
+{
+    if (semaphore->destruction.pc)
+        misuse_after(semaphore, "uses a semaphore that has been destroyed", "destroyed",
+                     semaphore->destruction);
+}
+
+static int sim_sem_destroy(struct semaphore *semaphore)
+{
+    engine_step(STEP_SIGNAL, semaphore);
+    check_semaphore(semaphore);
+    misuse_if_awaited(semaphore, "destroys a semaphore that another thread waits on");
+    semaphore->destruction = deed_now();
     return 0;
 }
 
 static int semaphore_take(struct semaphore *semaphore, int64_t deadline_ns)
 {
     engine_step(STEP_WAIT, semaphore);
+    check_semaphore(semaphore);
     while (semaphore->value == 0) {
         if (deadline_ns == TRY_ONLY)
             return fail_with(EAGAIN);
-        if (!engine_wait(semaphore, "semaphore", NO_THREAD, deadline_ns))
-            return fail_with(ETIMEDOUT);
+        enum block_result result =
+            block_on(semaphore, "semaphore", deadline_ns, deadline_ns == TIME_NEVER);
+        if (result != BLOCK_WOKEN)
+            return fail_with(result == BLOCK_TIMED_OUT ? ETIMEDOUT : EINTR);
     }
     semaphore->value--;
     engine_progress();
@@ -130,6 +196,7 @@ static int sim_sem_timedwait(struct semaphore *semaphore, const struct timespec 
 static int sim_sem_post(struct semaphore *semaphore)
 {
     engine_step(STEP_SIGNAL, semaphore);
+    check_semaphore(semaphore);
     if (semaphore->value == INT_MAX)
         return fail_with(EOVERFLOW);
     semaphore->value++;
@@ -141,24 +208,47 @@ static int sim_sem_post(struct semaphore *semaphore)
 static int sim_sem_getvalue(const struct semaphore *semaphore, int *value)
 {
     engine_step(STEP_WAIT, semaphore);
+    check_semaphore(semaphore);
     engine_acquire(semaphore);
-    *value = (int)semaphore->value;
+    int seen = (int)semaphore->value;
+    OBSERVED_STORE(value, seen);
     return 0;
 }
 
 static int sim_pthread_barrier_init(struct barrier *barrier, const void *attributes, unsigned count)
 {
     (void)attributes;
-    if (count == 0)
+    if (count == 0 || count >= UINT_MAX / 2)
         return EINVAL;
+    engine_step(STEP_SIGNAL, barrier);
+    misuse_if_awaited(barrier, "initialises a barrier that another thread waits at");
     *barrier = (struct barrier){.count = count};
+    return 0;
+}
+
+static void check_barrier(const struct barrier *barrier)
+{
+    if (barrier->destruction.pc)
+        misuse_after(barrier, "uses a barrier that has been destroyed", "destroyed",
+                     barrier->destruction);
+    else if (!barrier->count)
+        misuse(barrier, "uses a barrier that has not been initialised");
+}
+
+static int sim_pthread_barrier_destroy(struct barrier *barrier)
+{
+    engine_step(STEP_SIGNAL, barrier);
+    check_barrier(barrier);
+    wait_for_waiters(barrier, "destroys a barrier that another thread waits at");
+    barrier->destruction = deed_now();
     return 0;
 }
 
 static int sim_pthread_barrier_wait(struct barrier *barrier)
 {
     engine_step(STEP_SIGNAL, barrier);
-    const uint64_t *round = &barrier->round_objects[barrier->round % 2];
+    check_barrier(barrier);
+    const uint16_t *round = &barrier->round_objects[barrier->round % 2];
     engine_release(round);
     bool last = ++barrier->arrived >= barrier->count;
     if (last) {
@@ -177,7 +267,8 @@ static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns
     engine_step(STEP_WAIT, word);
     if (*word != value)
         return fail_with(EAGAIN);
-    return engine_wait(word, "futex", NO_THREAD, deadline_ns) ? 0 : fail_with(ETIMEDOUT);
+    enum block_result result = block_on(word, "futex", deadline_ns, deadline_ns == TIME_NEVER);
+    return result == BLOCK_WOKEN ? 0 : fail_with(result == BLOCK_TIMED_OUT ? ETIMEDOUT : EINTR);
 }
 
 static long futex_wake(const uint32_t *word, uint32_t count)
@@ -231,6 +322,8 @@ const struct import wait_imports[] = {
     IMPORT(sem_getvalue),
     IMPORT(pthread_barrier_init),
     IMPORT(pthread_barrier_wait),
-    IMPORT_SUCCEEDING("pthread_cond_destroy sem_destroy pthread_barrier_destroy"),
+    IMPORT(pthread_cond_destroy),
+    IMPORT(sem_destroy),
+    IMPORT(pthread_barrier_destroy),
     {0},
 };
