@@ -11,7 +11,7 @@ The picture of each failure in the manual fits a screen and names its cause.
   $ says handshake-livelock 'compete'
   Up to 2,664 threads compete for a quota of 2 CPUs, and ... of the run's CPU time goes on spinning.
   $ says deinit-timeout 'gave up'
-  scheduler ... gave up after waiting ... s for core ..., which was ready to answer but went without a CPU for ...
+  scheduler ... gave up after waiting ... s for core ..., which was starved of CPU for ...
   $ says fatal-not-published 'It then'
   It then writes orchestrator.fatal = true (...), which no other thread ever reads.
   $ says exit-race ' after .* frees'

@@ -66,6 +66,14 @@ A deadlock shows its cycle, and a livelock its loop and what that polls.
     failures, seed 1 (timed), status 124, memory tso
     FIGURES
   
+    main: waits in join
+      run_threads (failures.c:L)
+      main (failures.c:L)
+    thread 1: waits for mutex locks[1]
+      lock_both (failures.c:L)
+    thread 2: waits for mutex locks[0]
+      lock_both (failures.c:L)
+  
   Cycle:
     thread 1 in lock_both (failures.c:L) waits for thread 2: mutex on locks[1]
     thread 2 in lock_both (failures.c:L) waits for thread 1: mutex on locks[0]
@@ -81,7 +89,10 @@ A deadlock shows its cycle, and a livelock its loop and what that polls.
     failures, seed 1 (timed), status 124, memory tso
     FIGURES
   
-    thread 1: polls ready (step N)
+    main: waits in join
+      run_threads (failures.c:L)
+      main (failures.c:L)
+    thread 1: spins on ready
       poll_ready (failures.c:L)
   
   Other waiting threads (1):
@@ -98,6 +109,12 @@ A timeout names the hung cases, and says why the awaited thread has not answered
     failures, seed 1 (timed), status 124, memory tso
     FIGURES
     hung: failures 0, failures 1
+  
+    failures 1/main: waits in join
+      run_threads (failures.c:L)
+      main (failures.c:L)
+    failures 1/thread 1: is still working
+      answer_or_poll (failures.c:L)
   
   Waiting threads (6):
     2 x answer_or_poll in answer_or_poll (failures.c:L): running
@@ -182,7 +199,7 @@ Colour is for terminals, and NO_COLOR turns it off.
 An opaque object goes by its own name, and an unsupported call is no hang.
 
   $ report -- lone-barrier | grep meeting
-    main: waits on meeting (step N)
+    main: waits for barrier meeting
     main in main (failures.c:L): barrier on meeting
   $ a5des run failures.so --json -- unsupported | jq -c '[.verdict, .waiting]'
   ["limit",[]]

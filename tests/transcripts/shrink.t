@@ -141,8 +141,8 @@ A thread that polls for ever: what it polls, who wrote that, and after reading w
   > END
   $ find_failure count.c
   [1]
-  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
-  Cause: no pair of steps was found whose order decides the verdict.
+  $ a5des shrink found.json -o small.json | sed -n '/^The failure/,$p'
+  The failure needs no special order: it happens in the plainest order, and in 20 of 20 random ones.
   
   What main polls, and who wrote it:
     done = 2, by thread 1 in work (count.c:4)
@@ -154,8 +154,8 @@ A check that fails under any schedule.
   >   -e 's/return pthread_join.*/assert(done == 3);/' count.c > check.c
   $ find_failure check.c
   [1]
-  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
-  Cause: no pair of steps was found whose order decides the verdict.
+  $ a5des shrink found.json -o small.json | sed -n '/^The failure/,$p'
+  The failure needs no special order: it happens in the plainest order, and in 20 of 20 random ones.
   
   What main last read, and who wrote it:
     done = 2, by thread 1 in work (check.c:5)
@@ -185,8 +185,8 @@ A thread that only passes on a failure which another has found.
   > END
   $ find_failure relay.c
   [1]
-  $ a5des shrink found.json -o small.json | sed -n '/^Cause/,$p'
-  Cause: no pair of steps was found whose order decides the verdict.
+  $ a5des shrink found.json -o small.json | sed -n '/^The failure/,$p'
+  The failure needs no special order: it happens in the plainest order, and in 20 of 20 random ones.
   
   Before the failure, thread 1 wrote to standard error, just after a step
     in give_up (relay.c:7)
@@ -241,6 +241,7 @@ A time limit that only a thread's loss of its CPU can break stays physical.
   Cause: too much time passes between these two steps.
     1. main: clock in main (hurry.c:12)
     2. main: read ... in main (hurry.c:13)
+    Without that delay, the run passes.
 
 What cannot be shrunk is refused, and nothing is written.
 

@@ -47,7 +47,7 @@ Two runs part at the first line in which their logs differ.
   $ a5des run failures.so --strategy random --seed "$seed" --log -- lost-update | steps >passing
   $ [[ $(diff failing passing | awk 'NR == 2 { print $2 }') == $(jq .comparison.first_difference both.json) ]]
   $ dot -Tplain both.dot | grep -c 'the runs part here'
-  4
+  2
   $ a5des replay lost.json --compare lost.json | grep 'The runs'
   The runs take the same steps in the same order.
 
@@ -119,7 +119,7 @@ A step or a wait inside the C++ library is put down to the line that called it.
   ... in main (never-notified.cpp:22): join
   $ cat never.dot waits.dot | grep std::
   [1]
-  $ grep -c 'reads arrived = false' never.dot
+  $ dot -Tplain never.dot | grep -c 'reads arrived = false'
   2
   $ debug run never-notified.so | grep 'wait(lock)'
   15	        news.wait(lock);

@@ -21,7 +21,7 @@ static Agnode_t *add_node(struct canvas *canvas, const char *kind, struct box bo
 {
     char name[32];
     snprintf(name, sizeof name, "%s%u", kind, canvas->shapes++);
-    Agnode_t *node = agnode(canvas->graph, name, TRUE);
+    Agnode_t *node = agnode(canvas->layer, name, TRUE);
     place(node, box);
     picture_set(node, "label", "%s", "");
     return node;
@@ -36,6 +36,11 @@ struct canvas canvas_new(const char *name, double width)
     picture_default(canvas.graph, AGNODE, "margin", "0");
     picture_default(canvas.graph, AGNODE, "fontsize", "1");
     picture_default(canvas.graph, AGNODE, "color", "none");
+    /* Or else a browser would show each shape's name. */
+    picture_default(canvas.graph, AGNODE, "tooltip", " ");
+    /* Subgraphs without a name come before all others. */
+    canvas.layer = canvas.background = agsubg(canvas.graph, NULL, TRUE);
+    picture_set(canvas.background, "class", "background");
     canvas.paper = canvas_box(&canvas, (struct box){0, 0, width, 1}, COLOUR_PAPER);
     return canvas;
 }
@@ -138,11 +143,11 @@ double canvas_paragraph(struct canvas *canvas, struct point at, struct text_styl
     return height;
 }
 
-Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius, const char *fill,
+void canvas_make_disc(Agnode_t *node, struct point centre, double radius, const char *fill,
                       const char *ink, char letter)
 {
-    Agnode_t *node = add_node(canvas, letter ? "step" : "dot",
-                              box_at(centre, ALIGN_CENTRE, 2 * radius, 2 * radius));
+    place(node, box_at(centre, ALIGN_CENTRE, 2 * radius, 2 * radius));
+    picture_set(node, "label", "%s", "");
     picture_set(node, "shape", "circle");
     picture_set(node, "style", "filled");
     picture_set(node, "fillcolor", "%s", fill);
@@ -151,6 +156,13 @@ Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius,
         set_label(node, (char[]){letter, '\0'},
                   (struct text_style){
                       .size = 11, .colour = ink, .bold = true, .alignment = ALIGN_CENTRE});
+}
+
+Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius, const char *fill,
+                      const char *ink, char letter)
+{
+    Agnode_t *node = add_node(canvas, "disc", (struct box){0});
+    canvas_make_disc(node, centre, radius, fill, ink, letter);
     return node;
 }
 
@@ -186,7 +198,7 @@ Agedge_t *canvas_join(struct canvas *canvas, Agnode_t *tail, struct point from, 
     return edge;
 }
 
-static Agnode_t *add_end(struct canvas *canvas, struct point at)
+Agnode_t *canvas_point(struct canvas *canvas, struct point at)
 {
     Agnode_t *node = add_node(canvas, "end", box_at(at, ALIGN_CENTRE, 1, 1));
     picture_set(node, "style", "invis");
@@ -196,6 +208,8 @@ static Agnode_t *add_end(struct canvas *canvas, struct point at)
 Agedge_t *canvas_line(struct canvas *canvas, struct point from, struct point to,
                       struct line_style style)
 {
-    Agnode_t *tail = add_end(canvas, from);
-    return canvas_join(canvas, tail, from, add_end(canvas, to), to, style);
+    Agnode_t *tail = canvas_point(canvas, from);
+    Agedge_t *edge = canvas_join(canvas, tail, from, canvas_point(canvas, to), to, style);
+    picture_set(edge, "kind", "decoration");
+    return edge;
 }

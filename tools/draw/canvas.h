@@ -15,6 +15,9 @@ struct box {
 
 struct canvas {
     Agraph_t *graph;
+    /* Where shapes go. A DOT file lists subgraphs first, so those in `background`, the first
+     * subgraph, lie under a caller's own subgraphs, and those in `graph` itself over them. */
+    Agraph_t *layer, *background;
     Agnode_t *paper;
     double width;
     unsigned shapes;
@@ -53,6 +56,11 @@ double canvas_paragraph(struct canvas *canvas, struct point at, struct text_styl
 /* A circle, with a letter in it unless that is 0. */
 Agnode_t *canvas_disc(struct canvas *canvas, struct point centre, double radius, const char *fill,
                       const char *ink, char letter);
+/* Makes a node of the caller's own into such a circle. */
+void canvas_make_disc(Agnode_t *node, struct point centre, double radius, const char *fill,
+                      const char *ink, char letter);
+/* A node that is not seen, for an edge to end at. */
+Agnode_t *canvas_point(struct canvas *canvas, struct point at);
 Agedge_t *canvas_line(struct canvas *canvas, struct point from, struct point to,
                       struct line_style style);
 /* The same as an edge between two discs. */

@@ -15,8 +15,9 @@ const char *view_path_format(const char *path);
 bool view_timeline(const struct view_run *run, const struct view_window *window, const char *path,
                    struct problem *problem);
 
-/* --graph: the task graph, or who waits for whom when the run hangs or has no tasks. */
+/* --graph: the chain of causes, who waits for whom in a hang, or the tasks of a run that passes. */
 bool view_graph(const struct view_run *run, const char *path, struct problem *problem);
+bool view_task_graph(const struct view_run *run, const char *path, struct problem *problem);
 
 /* --compare with --timeline: both runs on one page, or in one trace. */
 bool view_compare_timeline(const struct view_run *run, const struct view_run *other,

@@ -1,7 +1,7 @@
 #include "draw/graph.h"
 
 #include "draw/draw.h"
-#include "explain/facts.h"
+#include "explain/waits.h"
 #include "support/lettering.h"
 
 enum { LINE_EMS_MAX = 80 };
@@ -56,26 +56,60 @@ static Agraph_t *graph_new(void)
     return graph;
 }
 
-bool view_graph(const struct view_run *run, const char *path, struct problem *problem)
+static const char *draw_causes(Agraph_t *body, const struct view_run *run, GString *title)
 {
-    if (!view_check_path("--graph", path, false, problem))
-        return false;
-    const struct run_result *result = run->repeat(run->self, &facts_idle_observer);
-    struct task_graph *tasks = facts_is_hang(result) ? NULL : task_graph_of_run(result);
+    struct problem none; /* only a window can be refused */
+    struct explanation *explanation = explanation_begin(run, &(struct view_window){0}, NULL, &none);
+    explanation->is_brief = true;
+    explanation_finish(explanation, run);
+    const char *legend = graph_draw_causes(body, explanation, title);
+    explanation_free(explanation);
+    return legend;
+}
 
+static const char *draw_tasks(Agraph_t *body, const struct run_result *result, GString *title)
+{
+    struct task_graph *tasks = task_graph_of_run(result);
+    if (!tasks) {
+        g_autoptr(GString) label = g_string_new(NULL);
+        graph_add_line(label, "The run has no tasks.");
+        graph_add_node(body, "note", 0, label, COLOUR_PAPER, COLOUR_INK);
+        return "<td> </td>";
+    }
+    const char *legend = graph_draw_tasks(body, tasks, title);
+    task_graph_free(tasks);
+    return legend;
+}
+
+static bool write_graph(const struct view_run *run, bool of_tasks, const char *path,
+                        struct problem *problem)
+{
+    const struct run_result *result = run->repeat(run->self, &facts_idle_observer);
     Agraph_t *graph = graph_new();
     Agraph_t *body = agsubg(graph, (char *)"cluster_run", TRUE);
     g_autoptr(GString) title = g_string_new(NULL);
     graph_add_line(title, "%s: %s", run->title, verdict_name(result->verdict));
     if (result->message[0])
         graph_add_line(title, "%s", result->message);
-    set_legend(graph, tasks ? graph_draw_tasks(body, tasks, title)
-                            : graph_draw_waits(body, result, title));
-    picture_set(body, "label", "%s", title->str);
     picture_set(body, "labelloc", "t");
     picture_set(body, "fontsize", "13");
     picture_set(body, "peripheries", "0");
-    if (tasks)
-        task_graph_free(tasks);
+    if (of_tasks || waits_culprit(result) == NO_THREAD)
+        set_legend(graph, draw_tasks(body, result, title));
+    else if (facts_is_hang(result) || result->failed_thread == NO_THREAD)
+        set_legend(graph, graph_draw_waits(body, result, title));
+    else
+        set_legend(graph, draw_causes(body, run, title));
+    picture_set(body, "label", "%s", title->str);
     return picture_write(graph, path, problem);
+}
+
+bool view_graph(const struct view_run *run, const char *path, struct problem *problem)
+{
+    return write_graph(run, false, path, problem);
+}
+
+bool view_task_graph(const struct view_run *run, const char *path, struct problem *problem)
+{
+    return write_graph(run, true, path, problem);
 }

@@ -3,11 +3,13 @@
 #define A5DES_DRAW_GRAPH_H
 
 #include "draw/picture.h"
-#include "engine/result.h"
+#include "explain/explanation.h"
 #include "workload/workload.h"
 
 /* Each draws into `body`, adds its lines to `title`, and gives its legend as HTML table cells. */
 const char *graph_draw_tasks(Agraph_t *body, const struct task_graph *tasks, GString *title);
+const char *graph_draw_causes(Agraph_t *body, const struct explanation *explanation,
+                              GString *title);
 const char *graph_draw_waits(Agraph_t *body, const struct run_result *run, GString *title);
 
 void graph_add_line(GString *label, const char *format, ...) PRINTF_LIKE(2);

@@ -141,6 +141,7 @@ static void draw(Agraph_t *body, const struct folded *folded, enum folding foldi
         const struct link *link = &g_array_index(folded->links, struct link, i);
         Agedge_t *edge = agedge(body, bundles[link->from].node, bundles[link->to].node, NULL, TRUE);
         picture_set(edge, "style", "%s", edge_styles[link->kind]);
+        picture_set(edge, "kind", "%s", edge_kind_name(link->kind));
         picture_set(edge, "tooltip", "%s", edge_kind_name(link->kind));
         if (link->count > 1)
             picture_set(edge, "label", "%s", format_count(link->count).text);

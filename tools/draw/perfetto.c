@@ -1,8 +1,5 @@
 #include "draw/perfetto.h"
 
-#include "explain/facts.h"
-#include "explain/sight.h"
-#include "explain/window.h"
 #include "explain/words.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -13,6 +10,8 @@
 /* Each step that brings news is told; all steps are when there are no more than this. */
 enum { ALL_STEPS_MAX = 20000, RECENT_STEPS = 1 << 16, TRACE_FORMAT_VERSION = 1 };
 
+enum { SPAN_NAMES_MAX = 16 };
+
 /* A thread has three tracks: its states, its spans and its steps. */
 enum track { TRACK_STATES, TRACK_SPANS, TRACK_STEPS, TRACK_COUNT };
 
@@ -22,15 +21,14 @@ struct thread_track {
     struct step step;
     uint32_t cpu;
     int64_t last_step_ns;
+    const char *spans[SPAN_NAMES_MAX]; /* that are open */
     uint32_t open_spans;
     bool named[TRACK_COUNT];
 };
 
 struct recent_step {
-    uint64_t index, value;
+    struct step_record record;
     int64_t time_ns;
-    struct step step;
-    uint32_t other;
     bool told;
 };
 
@@ -42,14 +40,14 @@ struct writer {
     const char *prefix; /* of process names */
 
     const struct view_window *window;
-    struct run_result *facts;
+    const struct run_result *facts;
     const bool *shown;
     bool all_steps, begun, ended;
     int64_t begin_ns, now_ns;
     struct thread_track *threads;
     int64_t *cpu_free_ns;
     struct recent_step *recent;
-    GArray *sights;
+    struct playback *playback;
 };
 
 static json_t *microseconds(int64_t time_ns)
@@ -173,11 +171,11 @@ static void tell_step(struct writer *writer, struct recent_step *step)
     if (step->told)
         return;
     step->told = true;
-    g_autofree char *action = words_for_step(writer->facts, &step->step, step->value, step->other);
+    g_autofree char *action = words_for_step(writer->facts, &step->record);
     json_t *event =
-        thread_event(writer, "X", action, step->step.thread, TRACK_STEPS, step->time_ns);
-    json_t *details = place_of(writer, &step->step);
-    json_object_set_new(details, "step", json_integer((json_int_t)step->index));
+        thread_event(writer, "X", action, step->record.step.thread, TRACK_STEPS, step->time_ns);
+    json_t *details = place_of(writer, &step->record.step);
+    json_object_set_new(details, "step", json_integer((json_int_t)step->record.index));
     json_object_set_new(event, "cat", json_string("step"));
     json_object_set_new(event, "dur", microseconds(1));
     json_object_set_new(event, "args", details);
@@ -188,7 +186,7 @@ static void tell_flow_end(struct writer *writer, const char *phase, struct recen
 {
     tell_step(writer, step);
     json_t *event =
-        thread_event(writer, phase, "seen", step->step.thread, TRACK_STEPS, step->time_ns);
+        thread_event(writer, phase, "seen", step->record.step.thread, TRACK_STEPS, step->time_ns);
     json_object_set_new(event, "cat", json_string("flow"));
     json_object_set_new(event, "id", json_integer((json_int_t)writer->flows));
     if (phase[0] == 'f')
@@ -196,17 +194,17 @@ static void tell_flow_end(struct writer *writer, const char *phase, struct recen
     emit(writer, event);
 }
 
-static void note_step(struct writer *writer, const struct trace_event *event, uint64_t news)
+static void note_step(struct writer *writer, const struct step_record *record)
 {
-    struct thread_track *track = &writer->threads[event->step.thread];
+    uint64_t news = record_news(record);
+    struct thread_track *track = &writer->threads[record->step.thread];
     struct recent_step *from = &writer->recent[news % RECENT_STEPS];
-    bool flows = news && from->index == news && event->index - news < RECENT_STEPS;
+    bool flows = news && from->record.index == news && record->index - news < RECENT_STEPS;
     /* An arrow needs a slice at each end and may not point back, so each step lasts 1 ns. */
     int64_t time_ns = MAX(writer->now_ns, track->last_step_ns + 1);
     track->last_step_ns = flows ? MAX(time_ns, from->time_ns + 1) : time_ns;
-    struct recent_step *step = &writer->recent[event->index % RECENT_STEPS];
-    *step = (struct recent_step){event->index, event->value, track->last_step_ns,
-                                 event->step,  event->other, false};
+    struct recent_step *step = &writer->recent[record->index % RECENT_STEPS];
+    *step = (struct recent_step){*record, track->last_step_ns, false};
     if (writer->all_steps)
         tell_step(writer, step);
     if (flows) {
@@ -231,20 +229,26 @@ static void emit_instant(struct writer *writer, json_t *event, const char *categ
     emit(writer, event);
 }
 
-static void note_thread_event(struct writer *writer, const struct trace_event *event, uint64_t news)
+/* Chrome's trace engine pairs an end with its beginning by name. */
+static void end_span(struct writer *writer, uint32_t thread, int64_t time_ns)
+{
+    struct thread_track *track = &writer->threads[thread];
+    if (--track->open_spans < SPAN_NAMES_MAX)
+        emit(writer, thread_event(writer, "E", track->spans[track->open_spans], thread, TRACK_SPANS,
+                                  time_ns));
+}
+
+static void note_thread_event(struct writer *writer, const struct trace_event *event)
 {
     uint32_t thread = event->step.thread;
     struct thread_track *track = &writer->threads[thread];
-    if (event->kind == TRACE_STEP) {
-        note_step(writer, event, news);
-    } else if (event->kind == TRACE_SPAN_BEGIN) {
+    if (event->kind == TRACE_SPAN_BEGIN && track->open_spans++ < SPAN_NAMES_MAX) {
+        track->spans[track->open_spans - 1] = g_intern_string(event->text);
         json_t *begin = thread_event(writer, "B", event->text, thread, TRACK_SPANS, writer->now_ns);
         json_object_set_new(begin, "args", json_pack("{sI}", "id", (json_int_t)event->value));
         emit(writer, begin);
-        track->open_spans++;
     } else if (event->kind == TRACE_SPAN_END && track->open_spans > 0) {
-        emit(writer, thread_event(writer, "E", "", thread, TRACK_SPANS, writer->now_ns));
-        track->open_spans--;
+        end_span(writer, thread, writer->now_ns);
     } else if (event->kind == TRACE_OUTPUT) {
         g_autofree char *text = g_strchomp(g_strndup(event->text, event->value));
         emit_instant(writer, thread_event(writer, "i", text, thread, TRACK_STATES, writer->now_ns),
@@ -256,8 +260,8 @@ static void finish(struct writer *writer, int64_t time_ns)
 {
     for (uint32_t i = 0; !writer->ended && i < writer->facts->thread_count; i++) {
         end_state(writer, i, time_ns);
-        for (; writer->threads[i].open_spans > 0; writer->threads[i].open_spans--)
-            emit(writer, thread_event(writer, "E", "", i, TRACK_SPANS, time_ns));
+        while (writer->threads[i].open_spans > 0)
+            end_span(writer, i, time_ns);
     }
     writer->ended = true;
 }
@@ -275,8 +279,7 @@ static void observe(void *self, const struct trace_event *event)
         finish(writer, window->to_ns ? MIN(window->to_ns, writer->now_ns) : writer->now_ns);
     if (writer->ended)
         return;
-    facts_follow(writer->facts, event);
-    struct glimpse glimpse = sights_follow(writer->sights, event);
+    const struct step_record *record = playback_follow(writer->playback, event);
     uint32_t thread = event->step.thread;
     if (event->kind == TRACE_RUN_QUEUE && writer->begun && event->cpu < writer->facts->cpu_count &&
         writer->facts->cpus[event->cpu].process == NO_PROCESS) {
@@ -296,10 +299,12 @@ static void observe(void *self, const struct trace_event *event)
         track->since_ns = writer->now_ns;
         track->step = event->step;
         track->cpu = event->cpu;
+    } else if (writer->begun && record) {
+        if (record->preempted_ns && writer->facts->physical)
+            end_preempted_work(writer, thread, record->preempted_ns);
+        note_step(writer, record);
     } else if (writer->begun) {
-        if (glimpse.preempted_ns && writer->facts->physical)
-            end_preempted_work(writer, thread, glimpse.preempted_ns);
-        note_thread_event(writer, event, glimpse.news);
+        note_thread_event(writer, event);
     }
 }
 
@@ -341,7 +346,8 @@ static bool write_run(struct writer *writer, const struct view_run *run, struct 
 {
     struct step_count count = {writer->window, 0};
     g_autoptr(facts_copy) outcome = facts_gather(run, &(struct observer){&count, count_step});
-    g_autoptr(facts_copy) facts = facts_for_following(outcome);
+    g_autoptr(playback_t) playback = playback_new(outcome);
+    const struct run_result *facts = playback->facts;
     g_autofree bool *shown = window_threads(writer->window, facts, problem);
     if (!shown)
         return false;
@@ -352,7 +358,6 @@ static bool write_run(struct writer *writer, const struct view_run *run, struct 
     for (uint32_t i = 0; i < facts->cpu_count; i++)
         cpu_free_ns[i] = -1;
     g_autofree struct recent_step *recent = g_new0(struct recent_step, RECENT_STEPS);
-    g_autoptr(GArray) sights = sights_new();
     struct writer one = *writer;
     one.facts = facts;
     one.shown = shown;
@@ -360,7 +365,7 @@ static bool write_run(struct writer *writer, const struct view_run *run, struct 
     one.threads = threads;
     one.cpu_free_ns = cpu_free_ns;
     one.recent = recent;
-    one.sights = sights;
+    one.playback = playback;
 
     emit_frame(&one);
     run->repeat(run->self, &(struct observer){&one, observe});

@@ -8,12 +8,9 @@
 #include <string.h>
 
 const struct state_style state_styles[THREAD_STATE_COUNT] = {
-    [THREAD_RUNNING] = {"running", COLOUR_BLUE, COLOUR_PAPER},
-    [THREAD_SPINNING] = {"spinning", COLOUR_YELLOW, COLOUR_INK},
-    [THREAD_STARVED] = {"waiting for a CPU", COLOUR_PURPLE, COLOUR_INK},
-    [THREAD_ASLEEP] = {"asleep", COLOUR_SKY, COLOUR_INK},
-    [THREAD_BLOCKED] = {"blocked", COLOUR_GREY, COLOUR_INK},
-    [THREAD_ENDED] = {"ended", COLOUR_PAPER, COLOUR_MUTED},
+    [THREAD_RUNNING] = {COLOUR_BLUE, COLOUR_PAPER}, [THREAD_SPINNING] = {COLOUR_YELLOW, COLOUR_INK},
+    [THREAD_STARVED] = {COLOUR_PURPLE, COLOUR_INK}, [THREAD_ASLEEP] = {COLOUR_SKY, COLOUR_INK},
+    [THREAD_BLOCKED] = {COLOUR_GREY, COLOUR_INK},   [THREAD_ENDED] = {COLOUR_PAPER, COLOUR_MUTED},
 };
 
 const char *view_path_format(const char *path)
@@ -65,18 +62,43 @@ void picture_set(void *object, const char *name, const char *value, ...)
     agsafeset(object, (char *)name, text, (char *)"");
 }
 
+char *picture_escape(const char *text)
+{
+    GString *escaped = g_string_new(NULL);
+    lettering_append_visible(escaped, text, strlen(text));
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    return g_string_free(escaped, FALSE);
+}
+
+void picture_set_text(void *object, const char *name, const char *text)
+{
+    g_autofree char *escaped = picture_escape(text ? text : "");
+    picture_set(object, name, "%s", escaped);
+}
+
+/* Graphviz reads both backslash escapes and character entities in what it shows. */
+static void append_shown(GString *shown, const char *text)
+{
+    g_autofree char *escaped = picture_escape(text);
+    g_autoptr(GString) line = g_string_new(escaped);
+    g_string_replace(line, "&", "&amp;", 0);
+    g_string_append(shown, line->str);
+}
+
+void picture_set_tooltip(void *object, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) tooltip = g_string_new(NULL);
+    append_shown(tooltip, text);
+    picture_set(object, "tooltip", "%s", tooltip->str);
+}
+
 void picture_append_line(GString *label, const char *text, char alignment)
 {
-    g_autofree char *visible = lettering_visible(text);
-    /* Graphviz reads both backslash escapes and character entities in a label. */
-    for (const char *at = visible; *at; at++) {
-        if (*at == '\\')
-            g_string_append(label, "\\\\");
-        else if (*at == '&')
-            g_string_append(label, "&amp;");
-        else
-            g_string_append_c(label, *at);
-    }
+    append_shown(label, text);
     g_string_append_printf(label, "\\%c", alignment);
 }
 

@@ -27,7 +27,7 @@
 #define FONT_BOLD "Helvetica-Bold"
 
 struct state_style {
-    const char *words, *fill, *ink;
+    const char *fill, *ink;
 };
 extern const struct state_style state_styles[THREAD_STATE_COUNT];
 
@@ -38,6 +38,11 @@ bool picture_write(Agraph_t *graph, const char *path, struct problem *problem);
 
 /* For a graph, a node or an edge. */
 void picture_set(void *object, const char *name, const char *value, ...) PRINTF_LIKE(3);
+/* Any text, or NULL for none, as the value of an attribute of our own. */
+void picture_set_text(void *object, const char *name, const char *text);
+void picture_set_tooltip(void *object, const char *format, ...) PRINTF_LIKE(2);
+/* Any text, fit to be a name or a value. For the caller to g_free. */
+char *picture_escape(const char *text);
 void picture_default(Agraph_t *graph, int kind, const char *name, const char *value);
 /* Adds any text as one line of a label, ended by Graphviz's 'l', 'n' or 'r' for its alignment. */
 void picture_append_line(GString *label, const char *text, char alignment);

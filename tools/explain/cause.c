@@ -1,6 +1,7 @@
 #include "explain/cause.h"
 
 #include "explain/test_failure.h"
+#include "explain/waits.h"
 #include "support/hash.h"
 #include "symbols/symbols.h"
 
@@ -57,43 +58,6 @@ static struct source_line source_line_of(const struct run_result *run, struct si
     return cache[slot].line;
 }
 
-static uint32_t known_awaited(const struct run_result *run, uint32_t thread)
-{
-    const struct wait_info *wait = &run->threads[thread].wait;
-    return wait->what && wait->awaited_is_certain ? wait->awaited : NO_THREAD;
-}
-
-GArray *cause_cycle(const struct run_result *failure)
-{
-    GArray *cycle = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autofree uint32_t *walk_of = g_new0(uint32_t, failure->thread_count + 1);
-    for (uint32_t walk = 1; walk <= failure->thread_count && cycle->len == 0; walk++) {
-        uint32_t thread = walk - 1;
-        for (; thread != NO_THREAD && !walk_of[thread]; thread = known_awaited(failure, thread))
-            walk_of[thread] = walk;
-        if (thread == NO_THREAD || walk_of[thread] != walk)
-            continue;
-        uint32_t lowest = thread;
-        for (uint32_t next = known_awaited(failure, thread); next != thread;
-             next = known_awaited(failure, next))
-            lowest = MIN(lowest, next);
-        for (thread = lowest; cycle->len == 0 || thread != lowest;
-             thread = known_awaited(failure, thread))
-            g_array_append_val(cycle, thread);
-    }
-    return cycle;
-}
-
-uint32_t cause_looping_thread(const struct run_result *failure)
-{
-    if (failure->failed_thread != NO_THREAD)
-        return failure->failed_thread;
-    for (uint32_t thread = 0; thread < failure->thread_count; thread++)
-        if (failure->threads[thread].state == THREAD_SPINNING)
-            return thread;
-    return NO_THREAD;
-}
-
 static void add_site(GArray *sites, uint32_t thread, const struct backtrace *stack)
 {
     struct site site = {thread, stack};
@@ -104,13 +68,13 @@ static void add_site(GArray *sites, uint32_t thread, const struct backtrace *sta
 /* The cycle; without one, whoever waits for something other than a thread's end. */
 static void add_deadlock_sites(const struct run_result *failure, GArray *sites)
 {
-    g_autoptr(GArray) cycle = cause_cycle(failure);
+    g_autoptr(GArray) cycle = waits_cycle(failure);
     for (guint i = 0; i < cycle->len; i++) {
         uint32_t thread = g_array_index(cycle, uint32_t, i);
         add_site(sites, thread, &failure->threads[thread].stack);
     }
     for (uint32_t thread = 0; cycle->len == 0 && thread < failure->thread_count; thread++) {
-        uint32_t awaited = known_awaited(failure, thread);
+        uint32_t awaited = waits_certainly_for(failure, thread);
         if (awaited == NO_THREAD || failure->threads[awaited].state == THREAD_ENDED)
             add_site(sites, thread, &failure->threads[thread].stack);
     }
@@ -122,7 +86,7 @@ GArray *cause_sites(const struct run_result *failure)
     if (failure->verdict == VERDICT_DEADLOCK) {
         add_deadlock_sites(failure, sites);
     } else if (failure->verdict == VERDICT_LIVELOCK) {
-        uint32_t thread = cause_looping_thread(failure);
+        uint32_t thread = waits_culprit(failure);
         if (thread != NO_THREAD)
             add_site(sites, thread, &failure->threads[thread].stack);
     } else if (failure->verdict != VERDICT_TIMEOUT && failure->verdict != VERDICT_LIMIT) {

@@ -19,15 +19,8 @@ struct site {
 /* The places that a failure is about, as an array of struct site. */
 GArray *cause_sites(const struct run_result *failure);
 
-/* The threads, as uint32_t, of which each waits for the next and the last for the first. It starts
- * with the lowest, and is empty if there is no such cycle. */
-GArray *cause_cycle(const struct run_result *failure);
-
 /* A test that only exits with a status has mostly just said why: the output from its last line
  * that is not blank. "" for any other verdict. */
 const char *cause_last_words(const struct run_result *failure);
-
-/* The thread whose loop a livelock is about, or NO_THREAD. */
-uint32_t cause_looping_thread(const struct run_result *failure);
 
 #endif

@@ -3,8 +3,6 @@
 #include "symbols/image.h"
 #include "symbols/symbols.h"
 
-#include <string.h>
-
 static void ignore(void *self, const struct trace_event *event)
 {
     (void)self;
@@ -73,7 +71,7 @@ static void unwind_all(struct run_result *facts)
 struct run_result *facts_gather(const struct view_run *run, const struct observer *observer)
 {
     struct run_result *facts =
-        COPY(run->repeat(run->self, observer ? observer : &facts_idle_observer), 1);
+        facts_keep(run->repeat(run->self, observer ? observer : &facts_idle_observer));
     facts->output = "";
     facts->output_size = 0;
     facts->artifacts = NULL;
@@ -82,30 +80,16 @@ struct run_result *facts_gather(const struct view_run *run, const struct observe
     for (uint32_t i = 0; i < facts->evidence_count; i++)
         keep(&facts->evidence[i].role);
 
-    copy_lists(facts);
     image_load_all(facts);
     unwind_all(facts);
     return facts;
 }
 
-struct run_result *facts_for_following(const struct run_result *facts)
+struct run_result *facts_keep(const struct run_result *result)
 {
-    struct run_result *copy = COPY(facts, 1);
+    struct run_result *copy = COPY(result, 1);
     copy_lists(copy);
-    for (uint32_t i = 0; i < copy->thread_count; i++)
-        ((struct thread_info *)copy->threads)[i].stack.count = 0;
     return copy;
-}
-
-void facts_follow(struct run_result *facts, const struct trace_event *event)
-{
-    if (event->step.thread >= facts->thread_count)
-        return;
-    struct thread_info *thread = (struct thread_info *)&facts->threads[event->step.thread];
-    if (event->kind == TRACE_STEP)
-        thread->stack = event->stack;
-    else if (event->kind == TRACE_STATE && event->state == THREAD_ENDED)
-        thread->stack.count = 0;
 }
 
 void facts_free(struct run_result *facts)
@@ -138,83 +122,10 @@ bool facts_same_case(const struct run_result *run, uint32_t thread, uint32_t oth
     return case_of(run, thread) == case_of(run, other);
 }
 
-static bool may_be_culprit(const struct run_result *run, uint32_t thread)
-{
-    uint32_t case_index = case_of(run, thread);
-    if (run->threads[thread].state == THREAD_ENDED || case_index >= run->case_count)
-        return false;
-    return run->verdict != VERDICT_TIMEOUT || run->cases[case_index].hung;
-}
-
-/* In a hang, the thread that most others wait for is the one that holds them up. */
-static uint32_t most_awaited(const struct run_result *run)
-{
-    g_autofree uint32_t *waiters = g_new0(uint32_t, run->thread_count + 1);
-    for (uint32_t i = 0; i < run->thread_count; i++) {
-        const struct wait_info *wait = &run->threads[i].wait;
-        if (wait->what && wait->awaited < run->thread_count)
-            waiters[wait->awaited]++;
-    }
-    uint32_t best = NO_THREAD;
-    for (uint32_t i = 0; i < run->thread_count; i++)
-        if (may_be_culprit(run, i) && (best == NO_THREAD || waiters[i] > waiters[best]))
-            best = i;
-    return best;
-}
-
-uint32_t facts_culprit(const struct run_result *run)
-{
-    if (run->verdict == VERDICT_PASS)
-        return NO_THREAD;
-    if (run->failed_thread < run->thread_count && run->verdict != VERDICT_TIMEOUT)
-        return run->failed_thread;
-    return most_awaited(run);
-}
-
 uint32_t facts_shared_cpus(const struct run_result *run)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < run->cpu_count; i++)
         count += run->cpus[i].process == NO_PROCESS;
     return run->quota_millicpus ? MIN(count, MAX(run->quota_millicpus / 1000, 1)) : count;
-}
-
-const char *facts_cpus(const struct run_result *run)
-{
-    double count = run->quota_millicpus ? run->quota_millicpus / 1000.0 : facts_shared_cpus(run);
-    return intern_and_free(g_strdup_printf("%s%g CPU%s", run->quota_millicpus ? "a quota of " : "",
-                                           count, count == 1 ? "" : "s"));
-}
-
-const char *facts_thread_name(const struct run_result *run, uint32_t thread)
-{
-    if (thread >= run->thread_count)
-        return "nobody";
-    const struct thread_info *info = &run->threads[thread];
-    uint32_t siblings = 0;
-    for (uint32_t i = 0; i < run->thread_count; i++)
-        siblings += run->threads[i].process == info->process;
-    if (siblings == 1 && run->process_count > 1)
-        return g_intern_string(run->processes[info->process].name);
-    for (uint32_t i = 0; i < run->thread_count; i++)
-        if (run->threads[i].process != info->process && facts_same_case(run, i, thread) &&
-            strcmp(run->threads[i].name, info->name) == 0)
-            return intern_and_free(
-                g_strconcat(run->processes[info->process].name, "/", info->name, NULL));
-    return g_intern_string(info->name);
-}
-
-const char *facts_group(const struct run_result *run, uint32_t thread)
-{
-    const struct thread_info *info = &run->threads[thread];
-    if (info->group)
-        return g_intern_string(info->group);
-    if (!info->entry)
-        return g_intern_string(info->name);
-    const char *function = symbols_function(run, thread, info->entry);
-    /* Every std::thread starts in the same function of the library, which says nothing. */
-    if (g_str_has_prefix(function, "execute_native_thread_routine") ||
-        g_str_has_prefix(function, "std::") || g_str_equal(function, "??"))
-        return g_intern_string("thread");
-    return function;
 }

@@ -12,14 +12,6 @@ struct instant {
     uint64_t step; /* the latest */
 };
 
-static inline void instant_advance(struct instant *now, const struct trace_event *event)
-{
-    now->order++;
-    now->step = event->index;
-    if (event->time_ns > now->time_ns)
-        now->time_ns = event->time_ns;
-}
-
 static inline bool window_is_before(const struct view_window *window, int64_t time_ns,
                                     uint64_t step)
 {

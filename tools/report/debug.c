@@ -1,10 +1,9 @@
 /* --gdb. Under gdb the command runs the seed twice. The first run finds where the guests lie and
  * what there is to say at each stop, and writes that as a script; the second run stops. gdb calls
  * nothing in this process and needs none of its symbols, so a stripped a5des serves too. */
-#include "draw/picture.h"
 #include "engine/kernel.h"
-#include "explain/facts.h"
-#include "explain/survey.h"
+#include "explain/history.h"
+#include "explain/waits.h"
 #include "explain/words.h"
 #include "report/views.h"
 #include "support/lettering.h"
@@ -92,7 +91,7 @@ static char *describe_stack(const struct run_result *run, uint32_t thread)
 {
     const struct thread_info *info = &run->threads[thread];
     GString *text = g_string_new(NULL);
-    g_string_printf(text, ": %s\n", state_styles[info->state].words);
+    g_string_printf(text, ": %s\n", words_for_state[info->state]);
     struct source_frame frames[SOURCE_FRAMES_MAX];
     uint32_t count = symbols_frames(run, thread, &info->stack, frames);
     for (uint32_t i = 0; i < count; i++) {
@@ -105,11 +104,8 @@ static char *describe_stack(const struct run_result *run, uint32_t thread)
 static void append_names(GString *text, const struct run_result *run, const GArray *threads)
 {
     for (guint i = 0; i < MIN(threads->len, NAMES_LISTED_MAX); i++) {
-        const struct thread_info *info = &run->threads[g_array_index(threads, uint32_t, i)];
-        g_string_append(text, i ? ", " : "");
-        if (run->process_count > 1)
-            append_text(text, "", run->processes[info->process].name, "/");
-        append_text(text, "", info->name, "");
+        append_text(text, i ? ", " : "", words_for_thread(run, g_array_index(threads, uint32_t, i)),
+                    "");
     }
     if (threads->len > NAMES_LISTED_MAX)
         g_string_append_printf(text, " and %s more",
@@ -149,7 +145,7 @@ static struct stop make_stop(const struct run_result *run, uint32_t thread,
     GString *headline = g_string_new(NULL);
     append_text(headline, "", what, "");
     if (thread < run->thread_count) {
-        const char *name = facts_thread_name(run, thread);
+        const char *name = words_for_thread_in_case(run, thread);
         append_text(headline, g_str_has_prefix(name, "thread ") ? ", in " : ", in thread ", name,
                     "");
         struct source_frame frames[SOURCE_FRAMES_MAX];
@@ -252,13 +248,13 @@ static void write_script(FILE *script, const struct run_result *facts, const str
 
 const struct run_result *view_debug_run(const struct view_run *run, uint64_t break_at_step)
 {
-    struct survey *survey = survey_take(run, &(struct view_window){0}, 0, NULL);
-    const struct run_result *facts = survey->facts;
+    struct history *history = history_take(run, &(struct view_window){0}, 0, NULL);
+    const struct run_result *facts = history->facts;
     struct stop stops[STOPS_MAX] = {0};
     struct early_stop early = {.step = break_at_step, .stop = &stops[0]};
     /* A hang has no failing step, so it stops where the thread that others await was last. */
     if (!break_at_step && facts_is_hang(facts))
-        early.order = survey_thread(survey, facts_culprit(facts))->last_deed;
+        early.order = history_thread(history, waits_culprit(facts))->last_active;
     if (early.step || early.order)
         run->repeat(run->self, &(struct observer){&early, describe_early_stop});
     uint32_t count = stops[0].headline != NULL;
@@ -279,7 +275,7 @@ const struct run_result *view_debug_run(const struct view_run *run, uint64_t bre
         fclose(script);
         raise(SIGUSR2);
     }
-    survey_free(survey);
+    history_free(history);
 
     early.events = 0;
     const struct run_result *result =

@@ -1,8 +1,4 @@
 /* --log: a run as text. */
-#include "draw/picture.h"
-#include "explain/facts.h"
-#include "explain/sight.h"
-#include "explain/window.h"
 #include "explain/words.h"
 #include "report/views.h"
 #include "support/lettering.h"
@@ -16,12 +12,11 @@ enum { NAME_COLUMN_MAX = 32, ACTION_COLUMN = 44, NS_PER_SECOND = 1000000000 };
 struct log {
     FILE *out;
     const struct view_window *window;
-    struct run_result *facts;
+    const struct run_result *facts;
     const bool *shown;
     char **names;
     int name_width;
-    int64_t now_ns;
-    GArray *sights;
+    struct playback *playback;
     GString *line, *action;
 };
 
@@ -56,25 +51,26 @@ static void print_line(struct log *log, const struct trace_event *event)
     fprintf(log->out, "%s\n", line->str);
 }
 
-static void describe_step(struct log *log, const struct trace_event *event, uint64_t source)
+static void describe_step(struct log *log, const struct step_record *record)
 {
-    g_autofree char *words = words_for_step(log->facts, &event->step, event->value, event->other);
+    g_autofree char *words = words_for_step(log->facts, record);
     g_string_assign(log->action, words);
-    if (event->stale)
+    if (record->stale)
         g_string_append(log->action, ", an old value");
-    if (source && event->other != event->step.thread)
-        g_string_append_printf(log->action, ", from step %" PRIu64, source);
+    if (record->source && record->other != record->step.thread)
+        g_string_append_printf(log->action, ", from step %" PRIu64, record->source);
 }
 
 /* Gives false for an event that gets no line. */
-static bool describe(struct log *log, const struct trace_event *event, uint64_t source)
+static bool describe(struct log *log, const struct trace_event *event,
+                     const struct step_record *record)
 {
     switch (event->kind) {
     case TRACE_STEP:
-        describe_step(log, event, source);
+        describe_step(log, record);
         return true;
     case TRACE_STATE:
-        g_string_printf(log->action, "[%s]", state_styles[event->state].words);
+        g_string_printf(log->action, "[%s]", words_for_state[event->state]);
         /* Where a strategy picks the order, CPUs play no part. */
         return event->state != THREAD_RUNNING &&
                (log->facts->physical || event->state != THREAD_STARVED);
@@ -94,12 +90,10 @@ static bool describe(struct log *log, const struct trace_event *event, uint64_t 
 static void observe(void *self, const struct trace_event *event)
 {
     struct log *log = self;
-    struct glimpse glimpse = sights_follow(log->sights, event);
-    facts_follow(log->facts, event);
-    log->now_ns = MAX(log->now_ns, event->time_ns);
+    const struct step_record *record = playback_follow(log->playback, event);
     if (event->step.thread < log->facts->thread_count && log->shown[event->step.thread] &&
-        window_holds(log->window, log->now_ns, event->index) && !ferror(log->out) &&
-        describe(log, event, glimpse.source))
+        window_holds(log->window, log->playback->now.time_ns, event->index) && !ferror(log->out) &&
+        describe(log, event, record))
         print_line(log, event);
 }
 
@@ -107,24 +101,21 @@ bool view_log(const struct view_run *run, const struct view_window *window, FILE
               struct problem *problem)
 {
     g_autoptr(facts_copy) outcome = facts_gather(run, NULL);
-    g_autoptr(facts_copy) facts = facts_for_following(outcome);
+    g_autoptr(playback_t) playback = playback_new(outcome);
+    const struct run_result *facts = playback->facts;
     g_autofree bool *shown = window_threads(window, facts, problem);
     if (!shown)
         return false;
     g_auto(GStrv) names = g_new0(char *, facts->thread_count + 1);
     glong widest = (glong)strlen("thread");
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        const struct thread_info *thread = &facts->threads[i];
-        g_autofree char *full =
-            g_strconcat(facts->processes[thread->process].name, "/", thread->name, NULL);
-        names[i] = lettering_visible(facts->process_count > 1 ? full : thread->name);
+        names[i] = lettering_visible(words_for_thread(facts, i));
         widest = shown[i] ? MAX(widest, g_utf8_strlen(names[i], -1)) : widest;
     }
-    g_autoptr(GArray) sights = sights_new();
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) action = g_string_new(NULL);
-    struct log log = {out, window, facts, shown, names, (int)MIN(widest, NAME_COLUMN_MAX),
-                      0,   sights, line,  action};
+    struct log log = {out,      window, facts, shown, names, (int)MIN(widest, NAME_COLUMN_MAX),
+                      playback, line,   action};
     fprintf(out, "%8s %13s  %-*s  %-*s  %s\n", "step", "seconds", log.name_width, "thread",
             ACTION_COLUMN, "what it does", "where");
     run->repeat(run->self, &(struct observer){&log, observe});

@@ -1,7 +1,8 @@
 #include "report/races.h"
 
-#include "report/report.h"
+#include "explain/words.h"
 #include "session/suppressions.h"
+#include "support/values.h"
 #include "symbols/symbols.h"
 
 #include <inttypes.h>
@@ -31,7 +32,7 @@ static const char *place_of(const struct run_result *run, const struct evidence 
 static json_t *describe_access(const struct run_result *run, const struct evidence *access)
 {
     return json_pack("{s:o, s:o, s:o, s:o}", "role", json_text(access->role), "thread",
-                     report_thread_name(run, access->thread), "step",
+                     json_text(words_for_thread(run, access->thread)), "step",
                      json_count(access->step_index), "place", json_text(place_of(run, access)));
 }
 

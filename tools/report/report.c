@@ -2,6 +2,7 @@
 
 #include "explain/cause.h"
 #include "explain/test_failure.h"
+#include "explain/words.h"
 #include "report/races.h"
 #include "search/strategies/search.h"
 #include "support/versions.h"
@@ -13,54 +14,18 @@
 enum { MILESTONES_LISTED_MAX = 100000 };
 enum { LAST_LINE_BYTES_MAX = 500 };
 
-static bool has_siblings(const struct run_result *run, uint32_t process)
-{
-    for (uint32_t other = 0; other < run->process_count; other++)
-        if (other != process &&
-            run->processes[other].case_index == run->processes[process].case_index)
-            return true;
-    return false;
-}
-
-json_t *report_thread_name(const struct run_result *run, uint32_t thread)
-{
-    if (thread >= run->thread_count)
-        return json_null();
-    const struct thread_info *info = &run->threads[thread];
-    g_autoptr(GString) name = g_string_new(NULL);
-    if (info->process < run->process_count) {
-        const struct process_info *process = &run->processes[info->process];
-        if (run->case_count > 1)
-            g_string_append_printf(name, "%s/", run->cases[process->case_index].name);
-        if (has_siblings(run, info->process))
-            g_string_append_printf(name, "%s/", process->name);
-    }
-    g_string_append(name, info->name);
-    return json_text(name->str);
-}
-
-json_t *report_place(const struct run_result *run, uint32_t thread, const struct backtrace *stack)
-{
-    if (thread >= run->thread_count || stack->count == 0)
-        return json_null();
-    struct source_frame frame = symbols_at_stack(run, thread, stack);
-    return json_text(symbols_describe(&frame));
-}
-
-static json_t *report_stack(const struct run_result *run, const struct evidence *evidence)
+json_t *report_stack(const struct run_result *run, uint32_t thread, const struct backtrace *stack)
 {
     struct source_frame frames[SOURCE_FRAMES_MAX];
-    uint32_t count = evidence->thread < run->thread_count
-                         ? symbols_frames(run, evidence->thread, &evidence->stack, frames)
-                         : 0;
-    json_t *stack = json_array();
+    uint32_t count = thread < run->thread_count ? symbols_frames(run, thread, stack, frames) : 0;
+    json_t *list = json_array();
     for (const struct source_frame *frame = frames; frame < frames + count; frame++)
-        json_array_append_new(stack, json_pack("{s:o, s:o, s:o, s:o, s:b}", "place",
-                                               json_text(symbols_describe(frame)), "function",
-                                               json_text(frame->function), "file",
-                                               json_text(frame->path), "line",
-                                               json_count(frame->line), "library", frame->library));
-    return stack;
+        json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:o, s:b}", "place",
+                                              json_text(symbols_describe(frame)), "function",
+                                              json_text(frame->function), "file",
+                                              json_text(frame->path), "line",
+                                              json_count(frame->line), "library", frame->library));
+    return list;
 }
 
 static json_t *report_evidence(const struct run_result *run)
@@ -72,11 +37,11 @@ static json_t *report_evidence(const struct run_result *run)
             evidence->address ? symbols_variable(run, evidence->address, evidence->size) : NULL;
         json_t *item = json_object();
         json_put(item, "role", json_text(evidence->role));
-        json_put(item, "thread", report_thread_name(run, evidence->thread));
+        json_put(item, "thread", json_text(words_for_thread(run, evidence->thread)));
         json_put(item, "step", evidence->step_index ? json_count(evidence->step_index) : NULL);
         json_put(item, "variable", json_text(variable));
         json_put(item, "size", json_count(evidence->size));
-        json_put(item, "stack", report_stack(run, evidence));
+        json_put(item, "stack", report_stack(run, evidence->thread, &evidence->stack));
         json_array_append_new(list, item);
     }
     return list;
@@ -90,7 +55,7 @@ static json_t *report_places(const struct run_result *failure)
     json_t *places = json_array();
     for (guint i = 0; i < sites->len; i++) {
         struct site site = g_array_index(sites, struct site, i);
-        json_auto_t *place = report_place(failure, site.thread, site.stack);
+        json_auto_t *place = json_text(words_for_place(failure, site.thread, site.stack));
         if (json_is_string(place) && !json_has(seen, json_string_value(place))) {
             json_put(seen, json_string_value(place), json_true());
             json_array_append(places, place);

@@ -19,11 +19,15 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
 
 /* --- For the files that make these --- */
 
-/* The thread's name, after those of its case and process where a run has several. */
-json_t *report_thread_name(const struct run_result *run, uint32_t thread);
-/* "relay (driver.c:41)", or null without a stack. */
-json_t *report_place(const struct run_result *run, uint32_t thread, const struct backtrace *stack);
-/* Adds "cycle", "loop", "waiting" and "expired_waits". */
+/* A new array of the frames, innermost first. */
+json_t *report_stack(const struct run_result *run, uint32_t thread, const struct backtrace *stack);
+/* "starved of CPU", for the name of an enum delay_cause. */
+const char *report_delay_words(const char *name);
+/* A new object with "findings", "events" and "edges", and that as text. */
+struct explanation;
+json_t *report_explanation(const struct explanation *explanation);
+void report_explanation_as_text(const json_t *explanation, struct text *text);
+/* Adds "leading_threads", "cycle", "loop", "waiting" and "expired_waits". */
 void report_add_waits(json_t *report, const struct run_result *failure);
 void report_waits_as_text(const json_t *report, struct text *text);
 void report_output_as_text(const json_t *report, enum output_amount amount, struct text *text);

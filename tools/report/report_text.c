@@ -1,10 +1,12 @@
-#include "report/races.h"
 #include "report/report.h"
+
+#include "explain/words.h"
+#include "report/races.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { FRAMES_SHOWN_MAX = 5, HUNG_SHOWN_MAX = 4 };
+enum { FRAMES_SHOWN_MAX = 8, HUNG_SHOWN_MAX = 4 };
 
 /* "exit-race, seed 17 (portfolio: pct)" */
 static void add_identity(struct text *text, const json_t *report)
@@ -45,49 +47,48 @@ static void add_hung_cases(struct text *text, const json_t *cases)
         text_end(text);
 }
 
-/* The user's own frames, and the innermost one whatever it is. */
-static void add_stack(struct text *text, const json_t *stack)
+/* The user's own frames; the innermost one if there are none. */
+static void add_stack(struct text *text, const json_t *stack, size_t frames_max)
 {
     size_t shown = 0;
     JSON_FOR_EACH (frame, stack) {
-        if (frame_index > 0 && json_get_flag(frame, "library"))
+        if (json_get_flag(frame, "library"))
             continue;
-        if (++shown <= FRAMES_SHOWN_MAX)
+        if (++shown <= frames_max)
             text_line(text, "    %s", json_get_text(frame, "place"));
-        else if (shown == FRAMES_SHOWN_MAX + 1)
+        else if (shown - 1 == frames_max)
             text_line(text, "    ...");
     }
-}
-
-/* What stands between a role and its variable. */
-static const char *preposition(const char *role)
-{
-    static const struct {
-        const char *role, *word;
-    } special[] = {{"waits", "on "}, {"wait", "on "}, {"call", "on "}, {"crashed", "on "}};
-    for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
-        if (strcmp(role, special[i].role) == 0)
-            return special[i].word;
-    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
-        if (g_str_has_suffix(role, step_kind_name(kind)))
-            return "of ";
-    return "";
+    if (shown == 0 && json_array_size(stack) > 0)
+        text_line(text, "    %s", json_get_text(json_array_get(stack, 0), "place"));
 }
 
 /* "thread 2: earlier write of counter (step 7)" */
 static void add_act(struct text *text, const json_t *item, const char *role)
 {
     text_add(text, "  %s: ", json_get_text(item, "thread"));
-    text_styled(text, STYLE_STRONG, "%s", role);
-    if (json_has(item, "variable"))
-        text_add(text, " %s%s", preposition(role), json_get_text(item, "variable"));
+    const char *variable = json_string_value(json_object_get(item, "variable"));
+    text_styled(text, STYLE_STRONG, "%s", words_for_evidence(role, variable));
+}
+
+static void add_leading_threads(struct text *text, const json_t *threads)
+{
+    text_end(text);
+    JSON_FOR_EACH (item, threads) {
+        text_add(text, "  %s: ", json_get_text(item, "thread"));
+        text_styled(text, STYLE_STRONG, "%s", json_get_text(item, "text"));
+        text_end(text);
+        add_stack(text, json_object_get(item, "stack"), SIZE_MAX);
+    }
 }
 
 static void add_evidence(struct text *text, const json_t *report)
 {
-    /* A cycle says all that the evidence of one of its threads would. */
-    if (json_array_size(json_object_get(report, "cycle")) > 0)
+    /* They include the thread that a hang's evidence is about. */
+    if (json_array_size(json_object_get(report, "leading_threads")) > 0) {
+        add_leading_threads(text, json_object_get(report, "leading_threads"));
         return;
+    }
     bool first = true;
     JSON_FOR_EACH (item, json_object_get(report, "evidence")) {
         const json_t *stack = json_object_get(item, "stack");
@@ -100,7 +101,7 @@ static void add_evidence(struct text *text, const json_t *report)
         if (json_has(item, "step"))
             text_add(text, " (step %" PRIu64 ")", json_get_count(item, "step"));
         text_end(text);
-        add_stack(text, stack);
+        add_stack(text, stack, FRAMES_SHOWN_MAX);
     }
 }
 
@@ -140,6 +141,14 @@ static void add_divergence(struct text *text, const json_t *report)
     text_heading(text, "From there the run went its own way:");
 }
 
+static void add_explanation(struct text *text, const json_t *report)
+{
+    if (!json_has(report, "explanation"))
+        return;
+    text_heading(text, "How it came to this:");
+    report_explanation_as_text(json_object_get(report, "explanation"), text);
+}
+
 void report_as_text(const json_t *report, enum output_amount amount, struct text *text)
 {
     add_divergence(text, report);
@@ -151,6 +160,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         text_end(text);
         add_figures(text, report);
         races_as_text(report, text);
+        add_explanation(text, report);
         return;
     }
     text_styled(text, STYLE_BAD, "%s", json_get_text(report, "verdict"));
@@ -170,6 +180,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
     races_as_text(report, text);
+    add_explanation(text, report);
     text_end(text);
     text_command(text, "Replay:", json_get_text(report, "replay"));
 }

@@ -1,9 +1,11 @@
 #include "report/report.h"
 
+#include "explain/words.h"
+
 #include <string.h>
 
 /* With these, a report stays on one screen however many threads there are. */
-enum { CYCLE_SHOWN_MAX = 6, CROWDS_SHOWN_MAX = 6, EXPIRED_SHOWN_MAX = 2, VARIABLES_SHOWN_MAX = 2 };
+enum { CYCLE_SHOWN_MAX = 6, GROUPS_SHOWN_MAX = 6, EXPIRED_SHOWN_MAX = 2, VARIABLES_SHOWN_MAX = 2 };
 enum { STARVED_PERCENT_SHOWN_MIN = 50 };
 
 static void add_place(struct text *text, const json_t *item)
@@ -24,32 +26,26 @@ static void add_wait(struct text *text, const json_t *item)
     }
 }
 
-static const char *delay_in_words(const json_t *awaited)
+const char *report_delay_words(const char *name)
 {
-    const char *delay = json_get_text(awaited, "delay");
-    if (strcmp(json_get_text(awaited, "state"), thread_state_name(THREAD_ENDED)) == 0)
-        return "stuck: it has ended";
-    if (strcmp(delay, delay_cause_name(DELAY_STARVED)) == 0)
-        return "starved of CPU";
-    if (strcmp(delay, delay_cause_name(DELAY_STUCK)) == 0)
-        return "stuck";
-    return strcmp(delay, delay_cause_name(DELAY_SLOW)) == 0 ? "merely slow" : NULL;
+    enum delay_cause cause = DELAY_SLOW;
+    while (cause != DELAY_UNKNOWN && strcmp(name, delay_cause_name(cause)) != 0)
+        cause--;
+    return words_for_delay[cause];
 }
 
 /* "for AICore 7 (inferred), which is starved of CPU" */
 static void add_awaited(struct text *text, const json_t *awaited, const char *verb)
 {
-    text_add(text, "for %s%s", json_get_text(awaited, "thread"),
-             json_get_flag(awaited, "certain") ? "" : " (inferred)");
-    const char *delay = delay_in_words(awaited);
-    if (delay) {
-        text_add(text, ", which %s%s ",
-                 json_get_flag(awaited, "waits") && strcmp(delay, "stuck") != 0
-                     ? "waits in turn for one that "
-                     : "",
-                 verb);
-        text_styled(text, STYLE_STRONG, "%s", delay);
-    }
+    const char *delay = json_get_text(awaited, "delay");
+    bool is_stuck = strcmp(delay, delay_cause_name(DELAY_STUCK)) == 0;
+    text_add(text, "for %s%s, which %s%s ", json_get_text(awaited, "thread"),
+             json_get_flag(awaited, "certain") ? "" : " (inferred)",
+             json_get_flag(awaited, "waits") && !is_stuck ? "waits in turn for one that " : "",
+             verb);
+    bool has_ended = strcmp(json_get_text(awaited, "state"), thread_state_name(THREAD_ENDED)) == 0;
+    text_styled(text, STYLE_STRONG, "%s%s", report_delay_words(delay),
+                has_ended ? ": it has ended" : "");
 }
 
 static void add_cycle(struct text *text, const json_t *cycle)
@@ -72,48 +68,48 @@ static void add_cycle(struct text *text, const json_t *cycle)
 }
 
 /* Says so when the example's awaited thread does not speak for all. */
-static void add_other_delays(struct text *text, const json_t *crowd)
+static void add_other_delays(struct text *text, const json_t *group)
 {
-    const char *shown = json_get_text(json_object_get(crowd, "awaited"), "delay");
+    const char *shown = json_get_text(json_object_get(group, "awaited"), "delay");
     const char *delay = NULL;
     json_t *count = NULL;
-    json_object_foreach (json_object_get(crowd, "delays"), delay, count)
+    json_object_foreach (json_object_get(group, "delays"), delay, count)
         if (strcmp(delay, shown) != 0 && json_integer_value(count) > 0)
             text_add(text, "; %s for a %s one",
                      format_count((uint64_t)json_integer_value(count)).text, delay);
 }
 
-static void add_crowd(struct text *text, const json_t *crowd)
+static void add_group(struct text *text, const json_t *group)
 {
-    uint64_t count = json_get_count(crowd, "count");
+    uint64_t count = json_get_count(group, "count");
     if (count == 1)
-        text_add(text, "  %s", json_get_text(crowd, "thread"));
+        text_add(text, "  %s", json_get_text(group, "thread"));
     else
-        text_add(text, "  %s x %s", format_count(count).text, json_get_text(crowd, "kind"));
-    add_place(text, crowd);
+        text_add(text, "  %s x %s", format_count(count).text, json_get_text(group, "kind"));
+    add_place(text, group);
     text_add(text, ": ");
-    add_wait(text, crowd);
+    add_wait(text, group);
     text_end(text);
 
-    if (!json_has(crowd, "awaited"))
+    if (!json_has(group, "awaited"))
         return;
     text_add(text, count == 1 ? "      it waits " : "      one waits ");
-    add_awaited(text, json_object_get(crowd, "awaited"), "is");
-    add_other_delays(text, crowd);
+    add_awaited(text, json_object_get(group, "awaited"), "is");
+    add_other_delays(text, group);
     text_end(text);
 }
 
-static void add_crowds(struct text *text, const json_t *report)
+static void add_groups(struct text *text, const json_t *report)
 {
-    const json_t *crowds = json_object_get(report, "waiting");
+    const json_t *groups = json_object_get(report, "waiting");
     uint64_t total = 0;
     uint64_t hidden = 0;
     double starved = 0;
-    JSON_FOR_EACH (crowd, crowds) {
-        total += json_get_count(crowd, "count");
-        starved += (double)json_get_count(crowd, "count") *
-                   json_real_value(json_object_get(crowd, "starved_share"));
-        hidden += crowd_index < CROWDS_SHOWN_MAX ? 0 : json_get_count(crowd, "count");
+    JSON_FOR_EACH (group, groups) {
+        total += json_get_count(group, "count");
+        starved += (double)json_get_count(group, "count") *
+                   json_real_value(json_object_get(group, "starved_share"));
+        hidden += group_index < GROUPS_SHOWN_MAX ? 0 : json_get_count(group, "count");
     }
     if (total == 0)
         return;
@@ -126,8 +122,8 @@ static void add_crowds(struct text *text, const json_t *report)
         g_strdup_printf(", without a CPU %.1f %% of the time", MIN(percent, 99.9));
     text_heading(text, "%s threads (%s)%s:", others ? "Other waiting" : "Waiting",
                  format_count(total).text, percent >= STARVED_PERCENT_SHOWN_MIN ? share : "");
-    for (size_t i = 0; i < MIN(json_array_size(crowds), CROWDS_SHOWN_MAX); i++)
-        add_crowd(text, json_array_get(crowds, i));
+    for (size_t i = 0; i < MIN(json_array_size(groups), GROUPS_SHOWN_MAX); i++)
+        add_group(text, json_array_get(groups, i));
     if (hidden)
         text_line(text, "  and %s more elsewhere; --json lists them", format_count(hidden).text);
 }
@@ -179,6 +175,6 @@ static void add_expired_waits(struct text *text, const json_t *waits)
 void report_waits_as_text(const json_t *report, struct text *text)
 {
     add_cycle(text, json_object_get(report, "cycle"));
-    add_crowds(text, report);
+    add_groups(text, report);
     add_expired_waits(text, json_object_get(report, "expired_waits"));
 }

@@ -1,5 +1,5 @@
 /* --summary: where a run's time went, and how full its counters got. */
-#include "explain/facts.h"
+#include "explain/words.h"
 #include "report/views.h"
 #include "support/json.h"
 #include "support/lettering.h"
@@ -88,7 +88,7 @@ static json_t *list_groups(const struct run_result *facts, struct tally *tally)
     json_t *groups = json_array();
     g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        json_t *group = entry(groups, index, facts_group(facts, i));
+        json_t *group = entry(groups, index, words_for_kind(facts, i));
         add_to(group, "threads", 1);
         add_to(group, "steps", (int64_t)facts->threads[i].steps);
         for (int state = 0; state < THREAD_ENDED; state++)

@@ -10,6 +10,10 @@
 bool view_log(const struct view_run *run, const struct view_window *window, FILE *out,
               struct problem *problem);
 
+/* --explain: a new object for the JSON report; NULL for a problem. */
+json_t *view_explanation(const struct view_run *run, const struct view_window *window,
+                         struct problem *problem);
+
 /* --summary: a new object for the JSON report, and that object as text. */
 json_t *view_summary(const struct view_run *run);
 void view_print_summary(const json_t *summary, FILE *out);

@@ -7,20 +7,6 @@
 /* Repeating a longer run would keep the user waiting for its report. */
 enum { REPEATED_STEPS_MAX = 10000000 };
 
-static void relay_event(void *self, const struct trace_event *event)
-{
-    const struct callers_relay *relay = self;
-    struct trace_event whole = *event;
-    if (event->kind == TRACE_STEP)
-        whole.stack = symbols_unwind(relay->facts, event->step.thread, &event->stack);
-    relay->next->event(relay->next->self, &whole);
-}
-
-struct observer callers_observer(struct callers_relay *relay)
-{
-    return (struct observer){relay, relay_event};
-}
-
 struct earlier_access {
     const struct run_result *facts;
     struct evidence evidence;
@@ -42,7 +28,7 @@ const struct run_result *callers_of_race(const struct run_result *result,
     if (result->verdict != VERDICT_DATA_RACE || result->evidence_count < 2 ||
         result->steps > REPEATED_STEPS_MAX)
         return result;
-    g_autoptr(facts_copy) facts = facts_for_following(result);
+    g_autoptr(facts_copy) facts = facts_keep(result);
     image_load_all(facts);
     struct earlier_access access = {facts, result->evidence[1]};
     *room = *run->repeat(run->self, &(struct observer){&access, note_earlier_access});

@@ -4,15 +4,6 @@
 
 #include "explain/view.h"
 
-/* Passes a run's events on to `next`, with stacks that reach the guest's own code even from
- * within the C++ library. `facts` is from facts_gather on the same run. */
-struct callers_relay {
-    const struct run_result *facts;
-    const struct observer *next;
-};
-
-struct observer callers_observer(struct callers_relay *relay);
-
 /* Gives `result`, the latest that `run` has made; or, for a race, a copy in `room` in which the
  * earlier access has its whole stack. Either lasts until the next run. */
 const struct run_result *callers_of_race(const struct run_result *result,

@@ -1,7 +1,8 @@
 #include "session/replay.h"
 
 #include "explain/cause.h"
-#include "report/report.h"
+#include "explain/words.h"
+#include "support/json.h"
 #include "support/paths.h"
 #include "symbols/symbols.h"
 
@@ -133,11 +134,11 @@ static json_t *describe_step(const struct run_result *run, const struct checkpoi
     json_t *object = json_object();
     json_put(object, "step", json_count(at->index));
     json_put(object, "time_ns", json_integer(at->time_ns));
-    json_put(object, "thread", at->index ? report_thread_name(run, step->thread) : NULL);
+    json_put(object, "thread", at->index ? json_text(words_for_thread(run, step->thread)) : NULL);
     json_put(object, "kind", at->index ? json_text(step_kind_name(step->kind)) : NULL);
     json_put(object, "variable",
              step->address ? json_text(symbols_variable(run, step->address, step->size)) : NULL);
-    json_put(object, "place", report_place(run, step->thread, &stack));
+    json_put(object, "place", json_text(words_for_place(run, step->thread, &stack)));
     return object;
 }
 

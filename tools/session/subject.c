@@ -1,6 +1,5 @@
 #include "session/subject.h"
 
-#include "draw/draw.h"
 #include "search/strategies/search.h"
 #include "support/own_crash.h"
 #include "support/shell.h"
@@ -151,14 +150,9 @@ struct view_run subject_view(struct subject *subject)
     return (struct view_run){subject->title, subject->command, subject, repeat};
 }
 
-bool subject_draw(struct subject *subject, const struct view_window *window, const char *path,
-                  struct problem *problem)
+void subject_end_at_check(struct subject *subject, bool ends)
 {
-    struct view_run run = subject_view(subject);
-    simulation_end_at_failed_check(subject->simulation, subject_run(subject, NULL));
-    bool drawn = view_timeline(&run, window, path, problem);
-    simulation_end_at_failed_check(subject->simulation, NULL);
-    return drawn;
+    simulation_end_at_failed_check(subject->simulation, ends ? subject_run(subject, NULL) : NULL);
 }
 
 bool subject_save(struct subject *subject, const char *path, struct problem *problem)

@@ -33,9 +33,8 @@ void subject_clear(struct subject *subject);
 /* Makes the run. From the second time on, that takes only the run itself and no learning. */
 const struct run_result *subject_run(struct subject *subject, const struct observer *observer);
 struct view_run subject_view(struct subject *subject);
-/* A timeline, which ends at the check that failed if the guest uses a test framework. */
-bool subject_draw(struct subject *subject, const struct view_window *window, const char *path,
-                  struct problem *problem);
+/* While this holds, a guest that uses a test framework ends at the check that failed. */
+void subject_end_at_check(struct subject *subject, bool ends);
 bool subject_save(struct subject *subject, const char *path, struct problem *problem);
 
 #endif

@@ -1,8 +1,9 @@
 /* What `shrink` says. It is made as JSON (docs/search.md), and the text is made from that. */
 #include "shrink/shrink.h"
 
+#include "explain/words.h"
 #include "report/report.h"
-#include "search/shrink/shrink.h"
+#include "shrink/cause.h"
 #include "symbols/symbols.h"
 
 #include <inttypes.h>
@@ -46,70 +47,45 @@ json_t *shrink_counts_json(struct record_counts counts, uint64_t steps)
     return object;
 }
 
-static bool has_value(const struct told_step *told)
+static json_t *step_json(const struct run_result *run, const struct event *event)
 {
-    const struct step *step = &told->step;
-    return told->taken && step->kind >= STEP_READ && step->kind <= STEP_STORE &&
-           step->size <= sizeof told->value;
-}
-
-/* Small values are shown signed, as -1 is far commoner in a variable than 4294967295. */
-static json_t *value_json(const struct told_step *told)
-{
-    enum { DECIMAL_MAX = 1 << 24 };
-    int64_t value =
-        told->step.size == sizeof(int32_t) ? (int32_t)told->value : (int64_t)told->value;
-    if (value < -DECIMAL_MAX || value > DECIMAL_MAX)
-        return json_sprintf("0x%" PRIx64, told->value);
-    return json_sprintf("%" PRId64, value);
-}
-
-static bool is_atomic(const struct step *step)
-{
-    return step->kind >= STEP_LOAD && step->kind <= STEP_UPDATE;
-}
-
-static json_t *step_json(const struct run_result *run, const struct told_step *told)
-{
-    const struct step *step = &told->step;
-    if (step->thread >= run->thread_count)
+    if (!event)
         return NULL;
-    struct backtrace stack = {.count = step->pc != 0, .pc = {step->pc}};
+    const struct step *step = &event->record.step;
+    bool is_atomic = step->kind >= STEP_LOAD && step->kind <= STEP_UPDATE;
     json_t *object = json_object();
-    json_put(object, "thread", report_thread_name(run, step->thread));
+    json_put(object, "thread", json_text(words_for_thread(run, event->thread)));
     json_put(object, "kind", json_text(step_kind_name(step->kind)));
-    json_put(object, "variable",
-             step->address ? json_text(symbols_variable(run, step->address, step->size)) : NULL);
-    json_put(object, "value", has_value(told) ? value_json(told) : NULL);
-    json_put(object, "place",
-             report_place(run, step->thread, told->stack.count > 0 ? &told->stack : &stack));
-    json_put(object, "order", is_atomic(step) ? json_text(order_names[step->order]) : NULL);
-    json_put(object, "step", told->taken ? json_count(told->index) : NULL);
+    json_put(object, "variable", json_text(event->variable));
+    json_put(object, "value", json_text(event->value));
+    json_put(object, "place", json_text(event->place));
+    json_put(object, "order", is_atomic ? json_text(order_names[step->order]) : NULL);
+    json_put(object, "step", event->record.index ? json_count(event->record.index) : NULL);
     return object;
 }
 
-static json_t *departure_json(const struct run_result *run, const struct told_departure *departure)
+static json_t *departure_json(const struct run_result *run, const struct departure *departure)
 {
     json_t *object = json_object();
     json_put(object, "kind", json_text(departure_names[departure->kind]));
-    json_put(object, "at", step_json(run, &departure->step));
+    json_put(object, "at", step_json(run, departure->at));
     if (departure->kind == ANSWER_SWITCH || departure->kind == ANSWER_HOLD)
-        json_put(object, "after", step_json(run, &departure->before));
+        json_put(object, "after", step_json(run, departure->before));
     if (departure->kind == ANSWER_SWITCH)
-        json_put(object, "next_thread", report_thread_name(run, departure->next_thread));
+        json_put(object, "next_thread", json_text(words_for_thread(run, departure->next_thread)));
     if (departure->kind == ANSWER_HOLD)
         json_put(object, "duration_ns", json_integer(departure->duration_ns));
     return object;
 }
 
-static json_t *hand_offs_json(const struct run_result *run, const struct cause *cause)
+static json_t *hand_offs_json(const struct explanation *explanation)
 {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < cause->hand_off_count; i++) {
-        json_t *object = json_object();
-        json_put(object, "sent", step_json(run, &cause->hand_offs[i].sent));
-        json_put(object, "received", step_json(run, &cause->hand_offs[i].received));
-        json_array_append_new(list, object);
+    for (uint32_t i = 0; i < explanation->hand_off_count; i++) {
+        const struct flow *flow = &explanation->hand_offs[i];
+        json_array_append_new(
+            list, json_pack("{so so}", "sent", step_json(explanation->facts, flow->write),
+                            "received", step_json(explanation->facts, flow->read)));
     }
     return list;
 }
@@ -132,32 +108,38 @@ static struct own_frames own_frames(const struct run_result *run, uint32_t threa
 }
 
 /* `depth` picks the caller; 0 for none. */
-static json_t *called_step_json(const struct run_result *run, const struct told_step *told,
+static json_t *called_step_json(const struct run_result *run, const struct event *event,
                                 uint32_t depth)
 {
-    struct own_frames own = own_frames(run, told->step.thread, &told->stack);
-    json_t *object = step_json(run, told);
+    struct own_frames own = own_frames(run, event->thread, &event->stack);
+    json_t *object = step_json(run, event);
     json_put(object, "caller",
              depth > 0 && depth < own.count ? json_text(symbols_describe(&own.at[depth])) : NULL);
     return object;
 }
 
-static json_t *flow_json(const struct run_result *run, const struct hand_off *flow)
+static json_t *flow_json(const struct run_result *run, const struct flow *flow)
 {
     json_t *object = json_object();
-    json_put(object, "read", step_json(run, &flow->received));
-    json_put(object, "write", called_step_json(run, &flow->sent, 1));
+    json_put(object, "read", step_json(run, flow->read));
+    json_put(object, "write", called_step_json(run, flow->write, 1));
     return object;
 }
 
-static json_t *origins_json(const struct run_result *run, const struct cause *cause)
+static json_t *origins_json(const struct explanation *explanation)
 {
+    enum cause_kind kind = explanation->cause.kind;
+    /* Any other pair says more. */
+    bool helps = kind == CAUSE_NONE || kind == CAUSE_ORDER || kind == CAUSE_DELAY;
     json_t *list = json_array();
-    for (uint32_t i = 0; i < cause->origin_count; i++) {
-        const struct origin *origin = &cause->origins[i];
-        json_t *object = flow_json(run, &origin->value);
-        json_put(object, "polled", json_boolean(origin->polled));
-        json_put(object, "basis", origin->has_basis ? flow_json(run, &origin->basis) : NULL);
+    for (uint32_t i = 0; helps && i < explanation->origin_count; i++) {
+        const struct origin *origin = &explanation->origins[i];
+        if (!origin->value.write)
+            continue;
+        json_t *object = flow_json(explanation->facts, &origin->value);
+        json_put(object, "polled", json_boolean(explanation->polls));
+        json_put(object, "basis",
+                 origin->basis.read ? flow_json(explanation->facts, &origin->basis) : NULL);
         json_array_append_new(list, object);
     }
     return list;
@@ -166,8 +148,8 @@ static json_t *origins_json(const struct run_result *run, const struct cause *ca
 /* The callers are the two lines of the innermost function that both steps are under. */
 static json_t *barrier_json(const struct run_result *run, const struct missing_barrier *barrier)
 {
-    struct own_frames after = own_frames(run, barrier->after.step.thread, &barrier->after.stack);
-    struct own_frames before = own_frames(run, barrier->before.step.thread, &barrier->before.stack);
+    struct own_frames after = own_frames(run, barrier->after->thread, &barrier->after->stack);
+    struct own_frames before = own_frames(run, barrier->before->thread, &barrier->before->stack);
     uint32_t after_depth = 0, before_depth = 0;
     for (uint32_t i = after.count; i-- > 0;) {
         for (uint32_t j = before.count; j-- > 0;) {
@@ -179,8 +161,8 @@ static json_t *barrier_json(const struct run_result *run, const struct missing_b
     }
     json_t *object = json_object();
     json_put(object, "order", json_text(order_names[barrier->order]));
-    json_put(object, "after", called_step_json(run, &barrier->after, after_depth));
-    json_put(object, "before", called_step_json(run, &barrier->before, before_depth));
+    json_put(object, "after", called_step_json(run, barrier->after, after_depth));
+    json_put(object, "before", called_step_json(run, barrier->before, before_depth));
     return object;
 }
 
@@ -194,42 +176,51 @@ static json_t *stack_json(const struct run_result *run, uint32_t thread,
     return list;
 }
 
-static json_t *complaint_json(const struct run_result *run, const struct told_step *told)
+static json_t *complaint_json(const struct run_result *run, const struct event *event)
 {
-    json_t *object = step_json(run, told);
+    json_t *object = step_json(run, event);
     if (object != NULL)
-        json_put(object, "stack", stack_json(run, told->step.thread, &told->stack));
+        json_put(object, "stack", stack_json(run, event->thread, &event->stack));
     return object;
 }
 
-void shrink_report_cause(json_t *report, const struct run_result *failure,
-                         const struct cause *cause)
+static json_t *cause_json(const struct explanation *explanation)
 {
-    json_t *departures = json_array();
-    for (uint32_t i = 0; i < cause->departure_count; i++)
-        json_array_append_new(departures, departure_json(failure, &cause->departures[i]));
-    json_put(report, "departures", departures);
-
-    bool swapped = cause->kind == CAUSE_ORDER || cause->kind == CAUSE_STALE_READ;
-    bool paired = cause->kind != CAUSE_NONE;
+    const struct run_result *run = explanation->facts;
+    const struct cause *cause = &explanation->cause;
     json_t *object = json_object();
     json_put(object, "kind", json_text(cause_names[cause->kind]));
-    json_put(object, "first", paired ? step_json(failure, &cause->first) : NULL);
-    json_put(object, "second", paired ? step_json(failure, &cause->second) : NULL);
-    json_put(object, "otherwise", swapped ? json_text(verdict_name(cause->otherwise)) : NULL);
+    json_put(object, "tested", json_boolean(cause->tested));
+    json_put(object, "first", step_json(run, cause->first));
+    json_put(object, "second", step_json(run, cause->second));
+    json_put(object, "otherwise", cause->tested ? json_text(verdict_name(cause->otherwise)) : NULL);
     json_put(object, "delay",
              cause->kind == CAUSE_DELAY ? json_text(delay_cause_name(cause->delay)) : NULL);
-    json_put(object, "hand_offs", hand_offs_json(failure, cause));
-    json_put(object, "origins", origins_json(failure, cause));
-    json_put(object, "complaint", complaint_json(failure, &cause->complaint));
+    json_put(object, "hand_offs", hand_offs_json(explanation));
+    json_put(object, "origins", origins_json(explanation));
+    json_put(object, "complaint", complaint_json(run, explanation->complaint));
     json_t *barriers = json_array();
-    for (uint32_t i = 0; i < cause->barrier_count; i++)
-        json_array_append_new(barriers, barrier_json(failure, &cause->barriers[i]));
+    for (uint32_t i = 0; i < explanation->barrier_count; i++)
+        json_array_append_new(barriers, barrier_json(run, &explanation->barriers[i]));
     json_put(object, "missing_barriers", barriers);
-    json_put(report, "cause", object);
-    const struct evidence *evidence = &failure->evidence[0];
-    uint32_t thread = failure->evidence_count > 0 ? evidence->thread : NO_THREAD;
-    json_put(report, "stack", stack_json(failure, thread, &evidence->stack));
+    return object;
+}
+
+void shrink_report_cause(json_t *report, const struct shrunk_failure *failure)
+{
+    const struct run_result *run = failure->explanation->facts;
+    json_t *departures = json_array();
+    for (uint32_t i = 0; i < failure->departure_count; i++)
+        json_array_append_new(departures, departure_json(run, &failure->departures[i]));
+    json_put(report, "departures", departures);
+    json_put(report, "random_orders",
+             failure->random_runs ? json_pack("{so so}", "runs", json_count(failure->random_runs),
+                                              "failures", json_count(failure->random_failures))
+                                  : NULL);
+    json_put(report, "cause", cause_json(failure->explanation));
+    uint32_t thread = run->evidence_count > 0 ? run->evidence[0].thread : NO_THREAD;
+    json_put(report, "stack", stack_json(run, thread, &run->evidence[0].stack));
+    json_put(report, "explanation", report_explanation(failure->explanation));
 }
 
 /* --- As text --- */
@@ -322,19 +313,6 @@ static void add_departures(struct text *text, const json_t *report)
         add_departure(text, departure);
 }
 
-static const char *delay_wording(const char *name)
-{
-    static const char *const wording[] = {
-        [DELAY_STARVED] = "starved of CPU",
-        [DELAY_STUCK] = "stuck or ended",
-        [DELAY_SLOW] = "still at work",
-    };
-    for (enum delay_cause cause = DELAY_STARVED; cause <= DELAY_SLOW; cause++)
-        if (strcmp(name, delay_cause_name(cause)) == 0)
-            return wording[cause];
-    return "late";
-}
-
 static void add_pair(struct text *text, const json_t *cause)
 {
     static const char *const keys[] = {"first", "second"};
@@ -344,7 +322,7 @@ static void add_pair(struct text *text, const json_t *cause)
             continue;
         text_add(text, "  %zu. %s: ", i + 1, json_get_text(step, "thread"));
         if (i == 1 && is_kind(cause, cause_names[CAUSE_DELAY])) {
-            text_add(text, "%s", delay_wording(json_get_text(cause, "delay")));
+            text_add(text, "%s", report_delay_words(json_get_text(cause, "delay")));
             add_place(text, step);
         } else {
             add_step(text, step);
@@ -430,25 +408,42 @@ static void add_complaint(struct text *text, const json_t *cause)
     add_stack(text, complaint);
 }
 
+static void add_random_orders(struct text *text, const json_t *report, bool has_cause)
+{
+    const json_t *orders = json_object_get(report, "random_orders");
+    if (json_has(report, "random_orders"))
+        text_heading(
+            text,
+            "%s: it happens in the plainest order, and in %" PRIu64 " of %" PRIu64 " random ones.",
+            has_cause ? "The failure needs no forced switch" : "The failure needs no special order",
+            json_get_count(orders, "failures"), json_get_count(orders, "runs"));
+    else if (is_kind(json_object_get(report, "cause"), cause_names[CAUSE_NONE]))
+        text_heading(text, "No pair of steps was found whose order decides the verdict.");
+}
+
+/* Only what another run has tested is called a cause. */
 static void add_cause(struct text *text, const json_t *cause)
 {
     static const struct {
         const char *heading, *otherwise;
     } wording[] = {
-        [CAUSE_NONE] = {"no pair of steps was found whose order decides the verdict.", NULL},
-        [CAUSE_ORDER] = {"the order of these two steps.", "In the other order"},
-        [CAUSE_STALE_READ] = {"the second of these steps does not see the first.", "If it does"},
-        [CAUSE_OLD_CACHE] =
-            {"probably a private cache: the second of these steps does not see the first.", NULL},
-        [CAUSE_RACE] = {"nothing orders these two steps.", NULL},
-        [CAUSE_FREED] = {"the memory is freed before its last use.", NULL},
-        [CAUSE_HOLD] = {"too much time passes between these two steps.", NULL},
-        [CAUSE_DELAY] = {"one thread waits in vain for another.", NULL},
+        [CAUSE_ORDER] = {"Cause: the order of these two steps.", "In the other order"},
+        [CAUSE_STALE_READ] = {"Cause: the second of these steps does not see the first.",
+                              "If it does"},
+        [CAUSE_HOLD] = {"Cause: too much time passes between these two steps.",
+                        "Without that delay"},
+        [CAUSE_RACE] = {"The race: nothing orders these two steps.", NULL},
+        [CAUSE_FREED] = {"The memory is freed before its last use.", NULL},
+        [CAUSE_OLD_CACHE] = {"A lead, not tested: a private cache hides the first of these steps "
+                             "from the second.",
+                             NULL},
+        [CAUSE_DELAY] = {"A lead, not tested: one thread waits in vain for another.", NULL},
     };
     size_t kind = 0;
     while (!is_kind(cause, cause_names[kind]))
         kind++;
-    text_heading(text, "Cause: %s", wording[kind].heading);
+    if (kind != CAUSE_NONE)
+        text_heading(text, "%s", wording[kind].heading);
     add_pair(text, cause);
     const char *otherwise = json_get_text(cause, "otherwise");
     if (strcmp(otherwise, verdict_name(VERDICT_PASS)) == 0)
@@ -474,5 +469,7 @@ void shrink_report_as_text(const json_t *report, struct text *text)
     add_counts(text, report);
     text_command(text, "Replay:", json_get_text(report, "replay"));
     add_departures(text, report);
-    add_cause(text, json_object_get(report, "cause"));
+    const json_t *cause = json_object_get(report, "cause");
+    add_random_orders(text, report, json_get_flag(cause, "tested"));
+    add_cause(text, cause);
 }

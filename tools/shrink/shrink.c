@@ -3,10 +3,8 @@
 #include "shrink/shrink.h"
 
 #include "explain/cause.h"
-#include "explain/facts.h"
-#include "search/shrink/shrink.h"
-#include "session/callers.h"
 #include "session/replay.h"
+#include "shrink/cause.h"
 #include "support/isolate.h"
 #include "support/json.h"
 #include "support/options/command.h"
@@ -24,8 +22,7 @@ struct job {
     struct recipe *recipe;
     struct plan *plan; /* NULL before the first stage */
     struct record_counts saved_counts;
-    struct simulation *simulation;  /* in a child */
-    const struct run_result *facts; /* of the shrunk run, while that is being explained */
+    struct simulation *simulation; /* in a child */
 };
 
 /* What a child sends first. A plan or a report follows. */
@@ -48,10 +45,7 @@ static const struct run_result *run_subject(void *self, const struct strategy *s
                                             const struct observer *observer)
 {
     const struct job *job = self;
-    struct callers_relay relay = {job->facts, observer};
-    struct observer relayed = callers_observer(&relay);
-    return simulation_run_strategy(job->simulation, job->saved->seed, strategy,
-                                   observer && job->facts ? &relayed : observer);
+    return simulation_run_strategy(job->simulation, job->saved->seed, strategy, observer);
 }
 
 static bool is_same_failure(void *self, const struct run_result *result)
@@ -145,11 +139,9 @@ static void explain(struct job *job, struct subject *subject, const struct repla
 {
     struct view_run run = {.self = &(struct shrunk_run){job, shrunk->choices},
                            .repeat = repeat_shrunk};
-    g_autoptr(facts_copy) facts = facts_gather(&run, NULL);
-    job->facts = facts;
-    struct cause cause;
-    shrink_report_cause(report, shrink_explain(subject, job->plan, &cause), &cause);
-    job->facts = NULL;
+    struct shrunk_failure failure = shrink_explain(subject, job->plan, &run);
+    shrink_report_cause(report, &failure);
+    explanation_free(failure.explanation);
 }
 
 static int finish(struct job *job, struct subject *subject, GByteArray *reply,

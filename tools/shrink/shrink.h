@@ -23,13 +23,12 @@ int shrink_saved(const struct replay *replay, const struct shrink_options *optio
 bool shrink_replay(const struct replay *replay, const char *out_path, FILE *story,
                    struct problem *problem);
 
-/* --- shrink_report.c --- */
+/* --- report.c --- */
 
-struct cause;
+struct shrunk_failure;
 json_t *shrink_counts_json(struct record_counts counts, uint64_t steps);
-/* Adds "departures" and "cause". */
-void shrink_report_cause(json_t *report, const struct run_result *failure,
-                         const struct cause *cause);
+/* Adds "departures", "cause", "stack" and "explanation". */
+void shrink_report_cause(json_t *report, const struct shrunk_failure *failure);
 void shrink_report_as_text(const json_t *report, struct text *text);
 
 #endif

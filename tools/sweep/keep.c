@@ -80,10 +80,12 @@ static int write_files(void *context, GByteArray *reply)
                (!wanted->swimlane || workload_write_swimlane(result, wanted->swimlane, &problem));
     }
     struct view_run run = subject_view(&subject);
-    done = done && (!wanted->save || subject_save(&subject, wanted->save, &problem)) &&
-           (!wanted->graph || view_graph(&run, wanted->graph, &problem)) &&
+    done = done && (!wanted->save || subject_save(&subject, wanted->save, &problem));
+    if (done && (wanted->graph || wanted->timeline))
+        subject_end_at_check(&subject, true);
+    done = done && (!wanted->graph || view_graph(&run, wanted->graph, &problem)) &&
            (!wanted->timeline ||
-            subject_draw(&subject, &(struct view_window){0}, wanted->timeline, &problem));
+            view_timeline(&run, &(struct view_window){0}, wanted->timeline, &problem));
     subject_clear(&subject);
     return done ? STATUS_OK : command_refuse(&problem);
 }

@@ -186,7 +186,10 @@ static void cut_tail(struct shrinker *shrinker)
         struct plan *edited = plan_copy(shrinker->best);
         g_array_set_size(edited->turns, MIN(middle, edited->turns->len));
         struct plan *played = try_plan(shrinker, edited);
-        *(played != NULL ? &enough : &too_few) = middle;
+        if (played != NULL)
+            enough = middle;
+        else
+            too_few = middle;
         keep_if_simpler(shrinker, played);
         plan_free(edited);
     }
@@ -219,7 +222,10 @@ static void shorten_holds(struct shrinker *shrinker)
             hold->value = too_short + (enough - too_short) / 2;
             struct plan *played = try_plan(shrinker, shrinker->best);
             bool fails = played != NULL && plan_cost(played) == plan_cost(shrinker->best);
-            *(fails ? &enough : &too_short) = hold->value;
+            if (fails)
+                enough = hold->value;
+            else
+                too_short = hold->value;
             plan_free(played);
         }
         hold->value = enough;

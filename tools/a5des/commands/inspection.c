@@ -20,9 +20,13 @@ const struct option_info inspection_options[] = {
     {"guest-output", "AMOUNT", "How much of the guests' output to print; by default brief.",
      .keywords = amount_words},
     {"save", "FILE", .help = "Write a replay file."},
-    {"timeline", "FILE", .help = "Draw the run as .svg, .png or .dot, or as .json for Perfetto."},
+    {"explain", NULL, .help = "Print the steps that led to the failure, as the timeline has them."},
+    {"timeline", "FILE", "Draw the run as .svg, .png or .dot, or as .json for Perfetto.",
+     .repeats = true},
     {"graph", "FILE",
-     .help = "Draw the task graph, or for a hang who waits for whom, as .svg, .png or .dot."},
+     .help = "Draw the chain of causes; for a hang who waits for whom; for a pass the task graph. "
+             "As .svg, .png or .dot."},
+    {"task-graph", "FILE", .help = "Draw the task graph, however the run ends."},
     {"log", NULL, .help = "Print each step, with its variable and source line."},
     {"from", "WHEN", .help = "Start the timeline and the log at a time such as 2ms, or at step:N."},
     {"to", "WHEN", .help = "End them there."},
@@ -50,13 +54,13 @@ static bool parse_window(const struct arguments *arguments, struct view_window *
 static bool check_combinations(const struct arguments *arguments, struct problem *problem)
 {
     for (const char *const *name = NAMES("from", "to", "threads"); *name; name++)
-        if (!option_needs(arguments, *name, NAMES("timeline", "log"), problem))
+        if (!option_needs(arguments, *name, NAMES("timeline", "log", "explain"), problem))
             return false;
     for (const char *const *name = NAMES("break-at", "gdb-arg"); *name; name++)
         if (!view_is_debugged() && !option_needs(arguments, *name, NAMES("gdb"), problem))
             return false;
-    const char *const *reports =
-        NAMES("json", "save", "timeline", "graph", "log", "summary", "compare", "deps", "swimlane");
+    const char *const *reports = NAMES("json", "save", "explain", "timeline", "graph", "task-graph",
+                                       "log", "summary", "compare", "deps", "swimlane");
     for (const char *const *name = reports; *name; name++)
         if (!option_excludes(arguments, "gdb", *name, "ask for that in a command of its own",
                              problem))
@@ -67,17 +71,21 @@ static bool check_combinations(const struct arguments *arguments, struct problem
 
 bool inspection_check(const struct arguments *arguments, struct problem *problem)
 {
-    const char *timeline = option_text(arguments, "timeline");
-    const char *graph = option_text(arguments, "graph");
     struct view_window window;
     uint64_t step = 0;
     if (!check_combinations(arguments, problem) || !parse_window(arguments, &window, problem) ||
-        !option_count(arguments, "break-at", 1, INT64_MAX, &step, problem) ||
-        (timeline && !view_check_path("--timeline", timeline, true, problem)) ||
-        (graph && !view_check_path("--graph", graph, false, problem)))
+        !option_count(arguments, "break-at", 1, INT64_MAX, &step, problem))
         return false;
-    for (const char *const *name = NAMES("save", "timeline", "graph", "deps", "swimlane"); *name;
-         name++)
+    for (const char *const *name = NAMES("timeline", "graph", "task-graph"); *name; name++) {
+        g_auto(GStrv) paths = option_texts(arguments, *name);
+        g_autofree char *option = g_strconcat("--", *name, NULL);
+        for (char **path = paths; *path; path++)
+            if (!view_check_path(option, *path, strcmp(*name, "timeline") == 0, problem))
+                return false;
+    }
+    for (const char *const *name =
+             NAMES("save", "timeline", "graph", "task-graph", "deps", "swimlane");
+         *name; name++)
         if (!option_check_output(arguments, *name, problem))
             return false;
     return true;
@@ -117,7 +125,8 @@ static const struct run_result *first_run(const struct arguments *arguments,
     if (subject->saved)
         return replay_play(subject->saved, subject->simulation, divergence);
     /* Choices take memory, so they are kept only for what will make the run again. */
-    for (const char *const *name = NAMES("save", "timeline", "graph", "log", "summary", "compare");
+    for (const char *const *name = NAMES("save", "explain", "timeline", "graph", "task-graph",
+                                         "log", "summary", "compare");
          *name; name++)
         if (option_given(arguments, *name))
             return subject_run(subject, NULL);
@@ -140,23 +149,42 @@ static const struct run_result *run_within(int64_t budget_ns, const struct argum
     return result;
 }
 
-static bool draw_and_compare(const struct arguments *arguments, struct subject *subject,
-                             const struct view_window *window, json_t *report,
-                             struct problem *problem)
+static bool explain(const struct arguments *arguments, struct subject *subject,
+                    const struct view_window *window, json_t *report, struct problem *problem)
 {
-    const char *timeline = option_text(arguments, "timeline");
-    const char *which = option_text(arguments, "compare");
+    g_auto(GStrv) timelines = option_texts(arguments, "timeline");
+    const char *graph = option_text(arguments, "graph");
+    bool draws = timelines[0] && !option_given(arguments, "compare");
+    if (!draws && !graph && !option_given(arguments, "explain"))
+        return true;
     struct view_run run = subject_view(subject);
-    if (!which)
-        return !timeline || subject_draw(subject, window, timeline, problem);
+    subject_end_at_check(subject, true);
+    bool done = !graph || view_graph(&run, graph, problem);
+    for (char **path = timelines; done && draws && *path; path++)
+        done = view_timeline(&run, window, *path, problem);
+    if (done && option_given(arguments, "explain")) {
+        json_put(report, "explanation", view_explanation(&run, window, problem));
+        done = json_has(report, "explanation");
+    }
+    subject_end_at_check(subject, false);
+    return done;
+}
 
+static bool compare(const struct arguments *arguments, struct subject *subject,
+                    const struct view_window *window, json_t *report, struct problem *problem)
+{
+    const char *which = option_text(arguments, "compare");
+    if (!which)
+        return true;
+    g_auto(GStrv) timelines = option_texts(arguments, "timeline");
     struct subject other;
     bool done = subject_for_comparison(&other, subject, which, problem);
-    if (done) {
-        struct view_run other_run = subject_view(&other);
+    struct view_run run = subject_view(subject);
+    struct view_run other_run = subject_view(&other);
+    if (done)
         json_put(report, "comparison", view_comparison(&run, &other_run));
-        done = !timeline || view_compare_timeline(&run, &other_run, window, timeline, problem);
-    }
+    for (char **path = timelines; done && *path; path++)
+        done = view_compare_timeline(&run, &other_run, window, *path, problem);
     subject_clear(&other);
     return done;
 }
@@ -185,15 +213,16 @@ static bool export_run(const struct arguments *arguments, struct subject *subjec
     const char *deps = option_text(arguments, "deps");
     const char *swimlane = option_text(arguments, "swimlane");
     const char *save = option_text(arguments, "save");
-    const char *graph = option_text(arguments, "graph");
+    const char *tasks = option_text(arguments, "task-graph");
     struct view_run run = subject_view(subject);
     struct view_window window;
     if ((deps && !workload_write_deps(result, deps, problem)) ||
         (swimlane && !workload_write_swimlane(result, swimlane, problem)) ||
         (save && !subject_save(subject, save, problem)) ||
-        (graph && !view_graph(&run, graph, problem)) ||
+        (tasks && !view_task_graph(&run, tasks, problem)) ||
         !parse_window(arguments, &window, problem) ||
-        !draw_and_compare(arguments, subject, &window, report, problem))
+        !explain(arguments, subject, &window, report, problem) ||
+        !compare(arguments, subject, &window, report, problem))
         return false;
     if (option_given(arguments, "summary"))
         json_put(report, "summary", view_summary(&run));
@@ -234,7 +263,7 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
     if (option_given(arguments, "gdb"))
         return start_gdb(arguments);
     if (option_given(arguments, "deps") || option_given(arguments, "swimlane") ||
-        option_given(arguments, "graph"))
+        option_given(arguments, "graph") || option_given(arguments, "task-graph"))
         simulation_keep_records(subject->simulation);
 
     json_t *divergence = NULL;

@@ -1,6 +1,6 @@
 #include "draw/timeline/activity.h"
 
-#include "explain/facts.h"
+#include "explain/words.h"
 #include "symbols/symbols.h"
 
 #include <math.h>
@@ -12,13 +12,6 @@
 
 enum { PLACES = 1 << 16, COUNTERS_MAX = 64, SPAN_ROWS = 2, CROWD_ARROWS = 4 };
 
-/* Where a recent step was drawn. */
-struct place_of_step {
-    uint64_t index;
-    float x;
-    uint32_t lane;
-};
-
 struct thread_progress {
     enum thread_state state;
     struct state_interval since_step;
@@ -26,19 +19,19 @@ struct thread_progress {
 
 struct gathering {
     struct activity *activity;
-    struct story *story;
+    const struct explanation *explanation;
     const struct axis *axis;
     const struct lanes *lanes;
-    struct run_result *facts;
+    const struct run_result *facts;
     struct instant now;
     uint32_t stretch;
     double x;
     int64_t time_ns; /* held within the window */
     struct thread_progress *threads;
     uint64_t *queues;
-    GArray *sights;
-    struct place_of_step *places;
-    uint32_t process, next_moment;
+    struct playback *playback;
+    struct drawn_step *places; /* of recent steps */
+    uint32_t process;
 };
 
 static uint32_t column_at(const struct activity *activity, double x)
@@ -87,8 +80,6 @@ static void end_interval(const struct gathering *gathering, struct lane_activity
             name_wait(gathering->facts, &interval);
         g_array_append_val(lane->intervals, interval);
     }
-    if (interval.state == THREAD_STARVED)
-        lane->longest_starved_ns = MAX(lane->longest_starved_ns, interval.length_ns);
 }
 
 static void note_state(struct gathering *gathering, uint32_t index, const struct trace_event *event)
@@ -147,7 +138,6 @@ static void note_preemption(struct gathering *gathering, uint32_t thread, int64_
     if (!alone || lane->interval.state != THREAD_RUNNING)
         return;
     work.preempted_ns = MIN(preempted_ns, work.length_ns);
-    lane->longest_starved_ns = MAX(lane->longest_starved_ns, work.preempted_ns);
     if (work.to_x - work.from_x < INTERVAL_WIDTH_MIN)
         return;
     struct state_interval earlier = lane->interval;
@@ -187,10 +177,10 @@ static void add_arrow(struct activity *activity, struct arrow arrow)
     uint32_t near = 0;
     for (uint32_t i = activity->arrow_count; i-- > 0; near++) {
         const struct arrow *other = &activity->arrows[i];
-        if (arrow.to_x - other->to_x >= CROWD_WIDTH)
+        if (arrow.to.x - other->to.x >= CROWD_WIDTH)
             break;
-        if (other->from_lane == arrow.from_lane && other->to_lane == arrow.to_lane &&
-            arrow.to_x - other->to_x < COLUMN_WIDTH)
+        if (other->from.thread == arrow.from.thread && other->to.thread == arrow.to.thread &&
+            arrow.to.x - other->to.x < COLUMN_WIDTH)
             return;
     }
     if (near >= CROWD_ARROWS) {
@@ -205,37 +195,37 @@ static void add_arrow(struct activity *activity, struct arrow arrow)
 
 static bool is_in_window(const struct gathering *gathering)
 {
-    const struct survey *survey = gathering->story->survey;
-    return survey->begin.order < gathering->now.order && gathering->now.order < survey->end.order;
+    const struct history *history = gathering->explanation->history;
+    return history->begin.order < gathering->now.order && gathering->now.order < history->end.order;
 }
 
-static void note_step(struct gathering *gathering, uint32_t lane, const struct trace_event *event,
-                      uint64_t news)
+static void note_step(struct gathering *gathering, uint32_t lane, const struct step_record *record)
 {
     struct activity *activity = gathering->activity;
-    uint64_t index = event->index;
-
     if (!is_in_window(gathering) || lanes_at(gathering->lanes, lane)->size > 1)
         return;
     activity->lanes[lane].stepped[column_at(activity, gathering->x)] = true;
-    const struct place_of_step *from = &gathering->places[news % PLACES];
-    bool is_folded = gathering->axis->anchors[gathering->stretch].folded;
-    if (news && from->index == news && !is_folded)
-        add_arrow(activity,
-                  (struct arrow){from->x, gathering->x, from->lane, lane, news, index, false});
-    gathering->places[index % PLACES] = (struct place_of_step){index, (float)gathering->x, lane};
+    uint64_t news = record_news(record);
+    if (!news && !step_writes(record->step.kind) && record->step.address)
+        return;
+    struct drawn_step here = {record->at, record->step.thread, gathering->x,
+                              symbols_at(gathering->facts, record->step.thread, record->step.pc)};
+    const struct drawn_step *from = &gathering->places[news % PLACES];
+    if (news && from->at.step == news && !gathering->axis->anchors[gathering->stretch].folded)
+        add_arrow(activity, (struct arrow){*from, here, false});
+    gathering->places[record->index % PLACES] = here;
 }
 
 static void gauge_set(const struct gathering *gathering, struct gauge *gauge, uint64_t value)
 {
-    const struct survey *survey = gathering->story->survey;
+    const struct history *history = gathering->explanation->history;
     uint32_t column = column_at(gathering->activity, gathering->x);
-    if (gathering->now.order > survey->end.order)
+    if (gathering->now.order > history->end.order)
         return;
     while (gauge->column < column)
         gauge->highest[++gauge->column] = gauge->value;
     gauge->value = value;
-    bool before = gathering->now.order <= survey->begin.order;
+    bool before = gathering->now.order <= history->begin.order;
     gauge->highest[column] = before ? value : MAX(gauge->highest[column], value);
     gauge->peak = before ? value : MAX(gauge->peak, value);
 }
@@ -270,52 +260,40 @@ static void note_counter(struct gathering *gathering, const struct trace_event *
     }
 }
 
-static void complete_moments(struct gathering *gathering, const struct trace_event *event)
-{
-    struct story *story = gathering->story;
-    while (gathering->next_moment < story->count &&
-           story->moments[gathering->next_moment].at.order <= gathering->now.order) {
-        struct moment *moment = &story->moments[gathering->next_moment++];
-        if (moment->kind == MOMENT_STEP)
-            story_revisit(moment, gathering->facts, &event->stack);
-    }
-}
-
 static void advance(struct gathering *gathering)
 {
-    const struct survey *survey = gathering->story->survey;
+    const struct history *history = gathering->explanation->history;
     gathering->x =
         fmax(gathering->x, axis_x_from(gathering->axis, gathering->now, &gathering->stretch));
-    gathering->time_ns = CLAMP(gathering->now.time_ns, survey->begin.time_ns, survey->end.time_ns);
+    gathering->time_ns =
+        CLAMP(gathering->now.time_ns, history->begin.time_ns, history->end.time_ns);
 }
 
 static void observe(void *self, const struct trace_event *event)
 {
     struct gathering *gathering = self;
-    instant_advance(&gathering->now, event);
-    if (gathering->now.order >= gathering->story->survey->end.order)
+    if (gathering->now.order + 1 >= gathering->explanation->history->end.order)
         return;
+    const struct step_record *record = playback_follow(gathering->playback, event);
+    gathering->now = gathering->playback->now;
     advance(gathering);
-    facts_follow(gathering->facts, event);
-    complete_moments(gathering, event);
-    struct glimpse glimpse = sights_follow(gathering->sights, event);
     if (event->kind == TRACE_RUN_QUEUE)
         note_queue(gathering, event);
     if (event->step.thread >= gathering->facts->thread_count)
         return;
     if (event->kind == TRACE_COUNTER)
         note_counter(gathering, event);
-    if (glimpse.preempted_ns)
-        note_preemption(gathering, event->step.thread, glimpse.preempted_ns);
-    if (event->kind == TRACE_STEP)
+    if (record && record->preempted_ns)
+        note_preemption(gathering, event->step.thread, record->preempted_ns);
+    if (record)
         gathering->threads[event->step.thread].since_step =
             interval_from_here(gathering, THREAD_RUNNING);
     uint32_t lane = gathering->lanes->of_thread[event->step.thread];
     if (lane == NO_LANE)
         return;
     bool alone = lanes_at(gathering->lanes, lane)->size == 1;
-    if (event->kind == TRACE_STEP)
-        note_step(gathering, lane, event, glimpse.news);
+    if (record)
+        note_step(gathering, lane, record);
     else if (event->kind == TRACE_STATE)
         note_state(gathering, lane, event);
     else if (event->kind == TRACE_SPAN_BEGIN && alone)
@@ -327,11 +305,11 @@ static void observe(void *self, const struct trace_event *event)
 static void finish(struct gathering *gathering)
 {
     struct activity *activity = gathering->activity;
-    gathering->now = gathering->story->survey->end;
+    gathering->now = gathering->explanation->history->end;
     advance(gathering);
     for (uint32_t i = 0; i < gathering->facts->thread_count; i++)
         note_preemption(gathering, i,
-                        sights_preempted_so_far(gathering->sights, i, gathering->time_ns));
+                        playback_preempted_ns(gathering->playback, i, gathering->time_ns));
     for (uint32_t i = 0; i < activity->lane_count; i++) {
         struct lane_activity *lane = &activity->lanes[i];
         fill_to(activity, lane, gathering->x);
@@ -363,28 +341,29 @@ static struct activity *activity_new(const struct axis *axis, const struct lanes
     return activity;
 }
 
-struct activity *activity_gather(const struct view_run *run, struct story *story,
+struct activity *activity_gather(const struct view_run *run, const struct explanation *explanation,
                                  const struct axis *axis, const struct lanes *lanes)
 {
-    g_autoptr(facts_copy) facts = facts_for_following(story->survey->facts);
+    g_autoptr(playback_t) playback = playback_new(explanation->facts);
+    const struct run_result *facts = playback->facts;
     g_autofree struct thread_progress *threads =
         g_new0(struct thread_progress, facts->thread_count + 1);
     for (uint32_t i = 0; i < facts->thread_count; i++)
         threads[i].state = THREAD_ENDED;
     g_autofree uint64_t *queues = g_new0(uint64_t, facts->cpu_count + 1);
-    g_autofree struct place_of_step *places = g_new0(struct place_of_step, PLACES);
-    g_autoptr(GArray) sights = sights_new();
+    g_autofree struct drawn_step *places = g_new0(struct drawn_step, PLACES);
     struct gathering gathering = {
         .activity = activity_new(axis, lanes),
-        .story = story,
+        .explanation = explanation,
         .axis = axis,
         .lanes = lanes,
         .facts = facts,
         .threads = threads,
         .queues = queues,
-        .sights = sights,
+        .playback = playback,
         .places = places,
-        .process = story->culprit != NO_THREAD ? facts->threads[story->culprit].process : 0,
+        .process =
+            explanation->culprit != NO_THREAD ? facts->threads[explanation->culprit].process : 0,
     };
     run->repeat(run->self, &(struct observer){&gathering, observe});
     finish(&gathering);

@@ -1,10 +1,11 @@
-/* The second look at a run: what each lane did, gathered straight into the picture's columns, so
+/* What each lane did, gathered straight into the picture's columns, so
  * that its size follows the page and not the run. */
 #ifndef A5DES_DRAW_TIMELINE_ACTIVITY_H
 #define A5DES_DRAW_TIMELINE_ACTIVITY_H
 
 #include "draw/timeline/axis.h"
 #include "draw/timeline/lanes.h"
+#include "symbols/symbols.h"
 
 enum { COLUMN_WIDTH = 2, COLUMNS_MAX = 640, ARROWS_MAX = 256 };
 
@@ -27,7 +28,6 @@ struct lane_activity {
     bool stepped[COLUMNS_MAX];
     uint8_t changes[COLUMNS_MAX]; /* of state, up to 255 */
     GArray *intervals, *spans;
-    int64_t longest_starved_ns;
 
     double x; /* how far `share` is filled */
     uint32_t in_state[THREAD_STATE_COUNT];
@@ -43,25 +43,30 @@ struct gauge {
     uint32_t column;
 };
 
+/* A step at the end of an arrow, and where it is drawn. */
+struct drawn_step {
+    struct instant at;
+    uint32_t thread;
+    double x;
+    struct source_frame frame;
+};
+
 struct arrow {
-    double from_x, to_x;
-    uint32_t from_lane, to_lane;
-    uint64_t source, index; /* its two steps */
-    bool crowded;           /* it would be lost among its neighbours, and hide the lanes */
+    struct drawn_step from, to;
+    bool crowded; /* it would be lost among its neighbours, and hide the lanes */
 };
 
 struct activity {
     struct lane_activity *lanes;
     uint32_t lane_count, column_count;
     struct gauge queue;  /* threads on or queued for the shared CPUs */
-    GPtrArray *counters; /* those of the story's process that have a capacity */
+    GPtrArray *counters; /* those of the explanation's process that have a capacity */
     struct arrow arrows[ARROWS_MAX];
     uint32_t arrow_count;
     bool too_many_arrows;
 };
 
-/* It also revisits the story's steps. */
-struct activity *activity_gather(const struct view_run *run, struct story *story,
+struct activity *activity_gather(const struct view_run *run, const struct explanation *explanation,
                                  const struct axis *axis, const struct lanes *lanes);
 void activity_free(struct activity *activity);
 

@@ -37,25 +37,25 @@ static void add_anchor(struct axis *axis, struct instant at)
     axis->anchors[axis->count++] = (struct anchor){.at = at};
 }
 
-static void choose_anchors(struct axis *axis, const struct story *story)
+static void choose_anchors(struct axis *axis, const struct explanation *explanation)
 {
-    const struct survey *survey = story->survey;
-    add_anchor(axis, survey->begin);
-    add_anchor(axis, survey->end);
-    for (uint32_t i = 0; i < story->count; i++)
-        add_anchor(axis, story->moments[i].at);
-    int64_t whole_ns = survey->end.time_ns - survey->begin.time_ns;
+    const struct history *history = explanation->history;
+    add_anchor(axis, history->begin);
+    add_anchor(axis, history->end);
+    for (uint32_t i = 0; i < explanation->event_count; i++)
+        add_anchor(axis, explanation->events[i]->at);
+    int64_t whole_ns = history->end.time_ns - history->begin.time_ns;
     double share_min =
-        story->culprit == NO_THREAD ? IDLE_GAP_SHARE_MIN : FAILURE_IDLE_GAP_SHARE_MIN;
+        explanation->culprit == NO_THREAD ? IDLE_GAP_SHARE_MIN : FAILURE_IDLE_GAP_SHARE_MIN;
     int idle_gaps = 0;
-    for (; idle_gaps < SURVEY_IDLE_GAPS; idle_gaps++) {
-        const struct idle_gap *idle_gap = &survey->idle_gaps[idle_gaps];
+    for (; idle_gaps < HISTORY_IDLE_GAPS; idle_gaps++) {
+        const struct idle_gap *idle_gap = &history->idle_gaps[idle_gaps];
         int64_t length_ns = idle_gap->to.time_ns - idle_gap->from.time_ns;
         if (length_ns == 0 || (double)length_ns < share_min * (double)whole_ns)
             break;
-        /* What comes before a failure's first moment is folded as a whole. */
-        if (story->culprit != NO_THREAD && story->count > 2 &&
-            idle_gap->to.order <= story->moments[0].at.order)
+        /* What comes before a failure's first event is folded as a whole. */
+        if (explanation->culprit != NO_THREAD && explanation->event_count > 2 &&
+            idle_gap->to.order <= explanation->events[0]->at.order)
             continue;
         add_anchor(axis, idle_gap->from);
         add_anchor(axis, idle_gap->to);
@@ -63,8 +63,9 @@ static void choose_anchors(struct axis *axis, const struct story *story)
     qsort(axis->anchors, axis->count, sizeof axis->anchors[0], compare_anchors);
     for (uint32_t i = 0; i + 1 < axis->count; i++)
         for (int j = 0; j < idle_gaps; j++)
-            axis->anchors[i].idle |= survey->idle_gaps[j].from.order <= axis->anchors[i].at.order &&
-                                     axis->anchors[i + 1].at.order <= survey->idle_gaps[j].to.order;
+            axis->anchors[i].idle |=
+                history->idle_gaps[j].from.order <= axis->anchors[i].at.order &&
+                axis->anchors[i + 1].at.order <= history->idle_gaps[j].to.order;
 }
 
 /* Weights that follow the lengths, with each large step between lengths made smaller. */
@@ -139,43 +140,45 @@ static void fold_idle(struct axis *axis, double least, double *widths, bool *fix
     }
 }
 
-/* Whether the last stretch is only the short way from the last moment to the end. */
-static bool is_tail(const struct axis *axis, const struct story *story)
+/* Whether the last stretch is only the short way from the last event to the end. */
+static bool is_tail(const struct axis *axis, const struct explanation *explanation)
 {
     uint32_t last = axis->count - 2;
     int64_t whole_ns = axis->anchors[last + 1].at.time_ns - axis->anchors[0].at.time_ns;
-    return story->count > 0 &&
-           story->moments[story->count - 1].at.order == axis->anchors[last].at.order &&
+    return explanation->event_count > 0 &&
+           explanation->events[explanation->event_count - 1]->at.order ==
+               axis->anchors[last].at.order &&
            axis_stretch_ns(axis, last) <= whole_ns / 100;
 }
 
 /* Whether the stretch lies before all that leads to the failure, or after it. */
-static bool is_background(const struct axis *axis, const struct story *story, uint32_t stretch)
+static bool is_background(const struct axis *axis, const struct explanation *explanation,
+                          uint32_t stretch)
 {
     bool before = false;
     bool after = false;
-    for (const struct moment *moment = story->moments; moment < story->moments + story->count;
-         moment++) {
-        bool is_report = story->expiry && moment->kind == MOMENT_END;
-        if (moment->weight == WEIGHT_CONTEXT || is_report)
+    for (uint32_t i = 0; i < explanation->event_count; i++) {
+        const struct event *event = explanation->events[i];
+        bool is_report = explanation->expiry && event->kind == EVENT_FAILURE;
+        if (event->weight == WEIGHT_CONTEXT || is_report)
             continue;
-        before |= moment->at.order <= axis->anchors[stretch].at.order;
-        after |= moment->at.order > axis->anchors[stretch].at.order;
+        before |= event->at.order <= axis->anchors[stretch].at.order;
+        after |= event->at.order > axis->anchors[stretch].at.order;
     }
-    return story->culprit != NO_THREAD && story->count > 2 && before != after;
+    return explanation->culprit != NO_THREAD && explanation->event_count > 2 && before != after;
 }
 
 /* Narrows one stretch of background that has too much room; gives false when there is none. */
-static bool fold_background(struct axis *axis, const struct story *story, double *widths,
-                            bool *fixed)
+static bool fold_background(struct axis *axis, const struct explanation *explanation,
+                            double *widths, bool *fixed)
 {
     bool has_foreground = false;
     for (uint32_t i = 0; i + 1 < axis->count; i++)
-        has_foreground |= !fixed[i] && !is_background(axis, story, i);
+        has_foreground |= !fixed[i] && !is_background(axis, explanation, i);
     int64_t whole_ns = axis->anchors[axis->count - 1].at.time_ns - axis->anchors[0].at.time_ns;
     for (uint32_t i = 0; has_foreground && axis->count > 4 && i + 1 < axis->count; i++) {
         if (!fixed[i] && widths[i] > BACKGROUND_SHARE_MAX * axis->width &&
-            is_background(axis, story, i)) {
+            is_background(axis, explanation, i)) {
             widths[i] = BACKGROUND_SHARE_MAX * axis->width;
             fixed[i] = true;
             axis->anchors[i].folded =
@@ -186,17 +189,17 @@ static bool fold_background(struct axis *axis, const struct story *story, double
     return false;
 }
 
-void axis_lay_out(struct axis *axis, const struct story *story, double width)
+void axis_lay_out(struct axis *axis, const struct explanation *explanation, double width)
 {
-    *axis = (struct axis){.width = width, .physical = story->survey->facts->physical};
-    choose_anchors(axis, story);
+    *axis = (struct axis){.width = width, .physical = explanation->facts->physical};
+    choose_anchors(axis, explanation);
     uint32_t count = axis->count - 1;
     double weights[ANCHORS_MAX] = {0};
     double widths[ANCHORS_MAX] = {0};
     bool fixed[ANCHORS_MAX] = {0};
     double least = fmin(LEAST_WIDTH_MAX, LEAST_WIDTHS_SHARE * width / count);
     weigh(axis, weights);
-    if (count > 1 && is_tail(axis, story)) {
+    if (count > 1 && is_tail(axis, explanation)) {
         widths[count - 1] = TAIL_WIDTH;
         fixed[count - 1] = true;
     }
@@ -204,7 +207,7 @@ void axis_lay_out(struct axis *axis, const struct story *story, double width)
     fold_idle(axis, least, widths, fixed);
     do
         share_out(count, weights, fixed, least, width, widths);
-    while (fold_background(axis, story, widths, fixed));
+    while (fold_background(axis, explanation, widths, fixed));
 
     double sum = 0;
     for (uint32_t i = 0; i < count; i++)

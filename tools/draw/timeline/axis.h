@@ -1,12 +1,12 @@
-/* The time axis. A run's moments may lie nanoseconds or minutes apart, so the axis is cut into
+/* The time axis. A run's events may lie nanoseconds or minutes apart, so the axis is cut into
  * stretches at each of them. Stretches of like length keep their proportion, a short one gets
  * room enough to be seen, and one in which nothing happens is folded. */
 #ifndef A5DES_DRAW_TIMELINE_AXIS_H
 #define A5DES_DRAW_TIMELINE_AXIS_H
 
-#include "explain/story.h"
+#include "explain/explanation.h"
 
-enum { ANCHORS_MAX = MOMENTS_MAX + 2 * SURVEY_IDLE_GAPS + 2 };
+enum { ANCHORS_MAX = EVENTS_MAX + 2 * HISTORY_IDLE_GAPS + 2 };
 
 /* The last two fields are about the stretch from here to the next anchor. */
 struct anchor {
@@ -23,18 +23,11 @@ struct axis {
     bool physical;
 };
 
-void axis_lay_out(struct axis *axis, const struct story *story, double width);
+void axis_lay_out(struct axis *axis, const struct explanation *explanation, double width);
 /* From 0 to the axis's width. `stretch` keeps the place for callers that go forward in order. */
 double axis_x_from(const struct axis *axis, struct instant at, uint32_t *stretch);
 double axis_x(const struct axis *axis, struct instant at);
 double axis_x_of_time(const struct axis *axis, int64_t time_ns);
 int64_t axis_stretch_ns(const struct axis *axis, uint32_t stretch);
-
-/* Where a strategy picks the order, a step takes a nominal nanosecond, which is not worth showing.
- */
-static inline bool axis_time_matters(const struct axis *axis, int64_t length_ns, uint64_t steps)
-{
-    return length_ns > (axis->physical ? 0 : (int64_t)steps + 1);
-}
 
 #endif

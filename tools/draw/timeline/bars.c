@@ -1,13 +1,14 @@
 /* The coloured bars of a timeline, and the words inside them. */
 #include "draw/timeline/panel.h"
 
+#include "explain/words.h"
 #include "support/values.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Shared lanes are drawn coarser, which keeps the file small. */
-enum { CROWD_COLUMNS = 2, LEVELS = BAR_HEIGHT / 2, LABEL_SIZE = 10, FLICKER_CHANGES_MIN = 2 };
+enum { SHARED_COLUMNS = 2, LEVELS = BAR_HEIGHT / 2, LABEL_SIZE = 10, FLICKER_CHANGES_MIN = 2 };
 
 static enum thread_state main_state(const float *share)
 {
@@ -36,8 +37,9 @@ static struct box columns_box(uint32_t from, uint32_t to, double top, double hei
 
 static void draw_state(struct canvas *canvas, struct box box, enum thread_state state)
 {
-    picture_set(canvas_box(canvas, box, state_styles[state].fill), "class", "%s",
-                thread_state_name(state));
+    Agnode_t *node = canvas_box(canvas, box, state_styles[state].fill);
+    picture_set(node, "class", "%s", thread_state_name(state));
+    picture_set_tooltip(node, "%s", words_for_state[state]);
 }
 
 /* A thread that ran for less than a column still shows, by the steps that it took there. */
@@ -76,10 +78,10 @@ static void draw_thread(struct canvas *canvas, const struct lane_activity *lane,
 }
 
 /* The level at which each state's band ends, the states being stacked from the bottom. */
-static void crowd_levels(const struct lane_activity *lane, uint32_t column, uint32_t columns,
-                         double most, int *levels)
+static void stacked_levels(const struct lane_activity *lane, uint32_t column, uint32_t columns,
+                           double most, int *levels)
 {
-    uint32_t end = MIN(column + CROWD_COLUMNS, columns);
+    uint32_t end = MIN(column + SHARED_COLUMNS, columns);
     double sum = 0;
     for (int state = 0; state < THREAD_ENDED; state++) {
         for (uint32_t i = column; i < end; i++)
@@ -100,16 +102,16 @@ static double most_alive(const struct lane_activity *lane, uint32_t columns)
     return most;
 }
 
-static void draw_crowd(struct canvas *canvas, const struct lane_activity *lane, uint32_t first,
-                       uint32_t columns, double top)
+static void draw_stacked(struct canvas *canvas, const struct lane_activity *lane, uint32_t first,
+                         uint32_t columns, double top)
 {
     double most = most_alive(lane, columns);
     for (uint32_t from = first, to = 0; from < columns; from = to) {
         int levels[THREAD_ENDED];
         int next[THREAD_ENDED];
-        crowd_levels(lane, from, columns, most, levels);
-        for (to = from + CROWD_COLUMNS; to < columns; to += CROWD_COLUMNS) {
-            crowd_levels(lane, to, columns, most, next);
+        stacked_levels(lane, from, columns, most, levels);
+        for (to = from + SHARED_COLUMNS; to < columns; to += SHARED_COLUMNS) {
+            stacked_levels(lane, to, columns, most, next);
             if (memcmp(levels, next, sizeof levels) != 0)
                 break;
         }
@@ -134,16 +136,17 @@ void bars_draw_lane(struct canvas *canvas, const struct panel *panel, uint32_t i
     const struct lane_activity *lane = &panel->activity->lanes[index];
     uint32_t columns = panel->activity->column_count;
     if (lanes_at(&panel->lanes, index)->size > 1) {
-        draw_crowd(canvas, lane, 0, columns, top);
+        draw_stacked(canvas, lane, 0, columns, top);
         return;
     }
     draw_thread(canvas, lane, columns, top);
-    /* Where a thread changes state too often to draw, its states are stacked like a crowd's. */
+    /* Where a thread changes state too often to draw, its states are stacked as in a shared lane.
+     */
     for (uint32_t from = 0, to = 0; from < columns; from = to + 1) {
         for (to = from; to < columns && flickers(lane, to);)
             to++;
-        if (to - from >= 2 * CROWD_COLUMNS)
-            draw_crowd(canvas, lane, from, to, top);
+        if (to - from >= 2 * SHARED_COLUMNS)
+            draw_stacked(canvas, lane, from, to, top);
     }
 }
 
@@ -199,9 +202,9 @@ static GPtrArray *wordings(const struct panel *panel, const struct state_interva
         g_ptr_array_add(texts, g_strdup_printf("no CPU %s", lost.text));
         return texts;
     }
-    const char *state = state_styles[interval->state].words;
+    const char *state = words_for_state[interval->state];
     struct value_text length = format_duration(interval->length_ns);
-    bool timed = axis_time_matters(&panel->axis, interval->length_ns, interval->steps);
+    bool timed = facts_time_matters(panel->axis.physical, interval->length_ns, interval->steps);
     const char *gap = timed ? " " : "";
     if (!timed)
         length.text[0] = '\0';

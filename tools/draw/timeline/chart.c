@@ -1,7 +1,9 @@
-/* The lanes of a timeline, with the story's discs, their captions and the arrows between them. */
+/* The lanes of a timeline, with the explanation's discs, their captions and the arrows between
+ * them. */
 #include "draw/timeline/panel.h"
 
-#include "explain/facts.h"
+#include "draw/steps.h"
+#include "explain/words.h"
 #include "support/values.h"
 #include "symbols/symbols.h"
 
@@ -34,8 +36,9 @@ struct row {
 struct chart {
     struct canvas *canvas;
     const struct panel *panel;
+    struct step_graph steps;
     struct row *rows;
-    struct point discs[MOMENTS_MAX];
+    struct point discs[EVENTS_MAX];
 };
 
 static uint32_t lane_of(const struct chart *chart, uint32_t thread)
@@ -108,14 +111,11 @@ static void add_caption(struct row *row, double x, struct text_style style, cons
 /* Captions go on the side of the bar that fewer arrows leave from or come to. */
 static void choose_sides(struct chart *chart)
 {
-    const struct story *story = chart->panel->story;
+    const struct explanation *explanation = chart->panel->explanation;
     g_autofree int *upward = g_new0(int, chart->panel->lanes.list->len);
-    for (uint32_t i = 0; i < story->count; i++) {
-        const struct moment *moment = &story->moments[i];
-        const struct moment *other =
-            story_find(story, moment->conflict ? moment->conflict : moment->source);
-        uint32_t here = lane_of(chart, moment->thread);
-        uint32_t there = lane_of(chart, other ? other->thread : moment->awaited);
+    EDGES_FOR_EACH (edge, explanation) {
+        uint32_t here = lane_of(chart, edge->from->thread);
+        uint32_t there = lane_of(chart, edge->to_thread);
         if (there != NO_LANE && there != here) {
             upward[MAX(here, there)]++;
             upward[MIN(here, there)]--;
@@ -125,21 +125,21 @@ static void choose_sides(struct chart *chart)
         chart->rows[i].captions_below = upward[i] > 0;
 }
 
-static void place_moments(struct chart *chart)
+static void place_events(struct chart *chart)
 {
-    const struct story *story = chart->panel->story;
-    for (uint32_t i = 0; i < story->count; i++) {
-        const struct moment *moment = &story->moments[i];
-        double x = AXIS_LEFT + axis_x(&chart->panel->axis, moment->at);
-        /* Moments of one instant stand apart: before it at the end, and else after it. */
-        for (uint32_t j = 0; j < story->count; j++) {
-            if (story->moments[j].at.order == moment->at.order && moment->kind == MOMENT_END)
+    const struct explanation *explanation = chart->panel->explanation;
+    for (uint32_t i = 0; i < explanation->event_count; i++) {
+        const struct event *event = explanation->events[i];
+        double x = AXIS_LEFT + axis_x(&chart->panel->axis, event->at);
+        /* Events of one instant stand apart: before it at the end, and else after it. */
+        for (uint32_t j = 0; j < explanation->event_count; j++) {
+            if (explanation->events[j]->at.order == event->at.order && event->kind >= EVENT_FAILURE)
                 x -= j > i ? END_SPACING : 0;
-            else if (story->moments[j].at.order == moment->at.order)
+            else if (explanation->events[j]->at.order == event->at.order)
                 x += j < i ? 2 * DISC_RADIUS : 0;
         }
         chart->discs[i].x = x;
-        g_array_append_val(chart->rows[lane_of(chart, moment->thread)].discs_x, x);
+        g_array_append_val(chart->rows[lane_of(chart, event->thread)].discs_x, x);
     }
     for (int weight = WEIGHT_FAILURE; weight >= WEIGHT_CONTEXT; weight--) {
         struct text_style style = {.size = 11,
@@ -148,21 +148,22 @@ static void place_moments(struct chart *chart)
                                                                       : COLOUR_MUTED,
                                    .bold = weight == WEIGHT_FAILURE,
                                    .ground = COLOUR_PAPER};
-        for (uint32_t i = story->count; i-- > 0;) {
-            const struct moment *moment = &story->moments[i];
-            if ((int)moment->weight != weight)
+        for (uint32_t i = explanation->event_count; i-- > 0;) {
+            const struct event *event = explanation->events[i];
+            if ((int)event->weight != weight)
                 continue;
-            bool remarks = moment->remark && weight == WEIGHT_CHAIN;
-            g_autofree char *text =
-                g_strdup_printf("%c: %s%s%s", story_letter(story, moment), moment->action,
-                                remarks ? ": " : "", remarks ? moment->remark : "");
-            add_caption(&chart->rows[lane_of(chart, moment->thread)], chart->discs[i].x, style,
+            const char *remark =
+                weight == WEIGHT_CHAIN ? explanation_remark(explanation, event) : NULL;
+            g_autofree char *text = g_strdup_printf("%c: %s%s%s", event->letter, event->action,
+                                                    remark ? ": " : "", remark ? remark : "");
+            add_caption(&chart->rows[lane_of(chart, event->thread)], chart->discs[i].x, style,
                         text);
         }
     }
 }
 
-/* Says where most threads of a shared lane, or a thread outside the story, were left waiting. */
+/* Says where most threads of a shared lane, or a thread outside the explanation, were left waiting.
+ */
 static void place_last_wait(struct chart *chart, uint32_t lane)
 {
     const struct run_result *facts = chart->panel->facts;
@@ -173,8 +174,7 @@ static void place_last_wait(struct chart *chart, uint32_t lane)
         const struct thread_info *thread = &facts->threads[i];
         if (lane_of(chart, i) != lane || !thread->wait.what || !thread->stack.count)
             continue;
-        struct source_frame frame = symbols_at_stack(facts, i, &thread->stack);
-        const char *place = symbols_describe(&frame);
+        const char *place = words_for_place(facts, i, &thread->stack);
         gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, place)) + 1;
         g_hash_table_insert(counts, (void *)place, GSIZE_TO_POINTER(count));
         commonest = count > most ? place : commonest;
@@ -193,11 +193,12 @@ static void place_last_wait(struct chart *chart, uint32_t lane)
 static void place_milestones(struct chart *chart, uint32_t lane)
 {
     const struct panel *panel = chart->panel;
-    const struct survey *survey = panel->story->survey;
+    const struct history *history = panel->explanation->history;
     for (uint32_t i = 0; i < panel->facts->milestone_count; i++) {
         const struct milestone *milestone = &panel->facts->milestones[i];
         if (milestone->process != lanes_at(&panel->lanes, lane)->process ||
-            milestone->time_ns < survey->begin.time_ns || milestone->time_ns > survey->end.time_ns)
+            milestone->time_ns < history->begin.time_ns ||
+            milestone->time_ns > history->end.time_ns)
             continue;
         struct row *row = &chart->rows[lane];
         struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_LEFT};
@@ -228,17 +229,18 @@ static double place_rows(struct chart *chart, double y)
     /* Few lanes leave room for arrows to show their slope. */
     double gap = CLAMP(GAPS_HEIGHT / (double)MAX(count, 1), LANE_GAP, 3 * LANE_GAP);
     choose_sides(chart);
-    place_moments(chart);
+    place_events(chart);
     for (uint32_t i = 0; i < count; i++) {
         const struct lane *lane = lanes_at(&panel->lanes, i);
         struct row *row = &chart->rows[i];
-        if (facts_is_hang(panel->facts) && !panel->story->survey->ended && row->discs_x->len == 0)
+        if (facts_is_hang(panel->facts) && !panel->explanation->history->ended &&
+            row->discs_x->len == 0)
             place_last_wait(chart, i);
         if (lane->heading)
             place_milestones(chart, i);
         /* A process of one thread needs no heading: the lane takes its name. */
         bool is_alone = lane->size == 1 && lane->process < panel->facts->process_count &&
-                        !panel->story->survey->window.threads &&
+                        !panel->explanation->history->window.threads &&
                         (i + 1 == count || lanes_at(&panel->lanes, i + 1)->heading);
         row->has_heading = lane->heading && !is_alone;
         row->heading_top = y;
@@ -251,9 +253,10 @@ static double place_rows(struct chart *chart, double y)
         row->first_caption_y = row->captions_below ? y + 9 : row->bar_top - 8;
         y += gap + (row->captions_below ? captions_height : 0);
     }
-    for (uint32_t i = 0; i < panel->story->count; i++)
+    for (uint32_t i = 0; i < panel->explanation->event_count; i++)
         chart->discs[i].y =
-            chart->rows[lane_of(chart, panel->story->moments[i].thread)].bar_top + BAR_HEIGHT / 2.0;
+            chart->rows[lane_of(chart, panel->explanation->events[i]->thread)].bar_top +
+            BAR_HEIGHT / 2.0;
     return y;
 }
 
@@ -288,9 +291,10 @@ static void draw_spans(struct canvas *canvas, const struct axis *axis, const GAr
         picture_set(node, "color", COLOUR_MUTED);
         picture_set(node, "penwidth", "0.6");
         picture_set(node, "class", "span");
+        picture_set_tooltip(node, "%s", span->name);
         g_autofree char *timed =
             g_strdup_printf("%s, %s", span->name, format_duration(span->length_ns).text);
-        bool fits = axis_time_matters(axis, span->length_ns, span->steps) &&
+        bool fits = facts_time_matters(axis->physical, span->length_ns, span->steps) &&
                     canvas_text_width(timed, style) < box.width - 4;
         style.width_max = box.width - 3;
         if (box.width >= fmin(30, canvas_text_width(span->name, style) + 3))
@@ -334,7 +338,7 @@ static double draw_gauges(struct chart *chart, double y)
     if (cpus > 0 && activity->queue.peak > cpus) {
         g_autofree char *words =
             g_strdup_printf("up to %s threads for %s", format_count(activity->queue.peak).text,
-                            facts_cpus(chart->panel->facts));
+                            words_for_cpus(chart->panel->facts));
         y = draw_gauge(chart, &activity->queue, "run queues", words, y + 2);
     }
     for (guint i = 0, shown = 0; i < activity->counters->len && shown < GAUGES_MAX; i++) {
@@ -349,100 +353,97 @@ static double draw_gauges(struct chart *chart, double y)
     return y;
 }
 
-/* Where an arrow from lane to lane meets the bar. */
-static struct point edge_of_bar(const struct chart *chart, double x, uint32_t lane, uint32_t other)
+static struct point disc_of(const struct chart *chart, const struct event *event)
 {
-    return (struct point){x, chart->rows[lane].bar_top + (other > lane ? BAR_HEIGHT : 0)};
+    return chart->discs[event->letter - 'A'];
 }
 
 /* An arrow that ends under the disc of another step would seem to be that step's. */
-static bool is_under_other_disc(const struct chart *chart, uint32_t lane, double x, uint64_t index)
+static bool is_under_other_disc(const struct chart *chart, const struct drawn_step *step)
 {
-    const struct story *story = chart->panel->story;
-    for (uint32_t i = 0; !story_find(story, index) && i < story->count; i++)
-        if (lane_of(chart, story->moments[i].thread) == lane &&
-            fabs(chart->discs[i].x - AXIS_LEFT - x) < DISC_RADIUS)
-            return true;
+    const struct explanation *explanation = chart->panel->explanation;
+    for (uint32_t i = 0; i < explanation->event_count; i++)
+        if (explanation->events[i]->thread == step->thread &&
+            fabs(chart->discs[i].x - AXIS_LEFT - step->x) < DISC_RADIUS)
+            return !explanation_find(explanation, step->at.step);
     return false;
+}
+
+/* The step's node, and where an arrow from or to the other thread meets its bar. */
+static Agnode_t *end_of_arrow(const struct chart *chart, const struct drawn_step *step,
+                              uint32_t other, struct point *at)
+{
+    uint32_t lane = lane_of(chart, step->thread);
+    *at = (struct point){AXIS_LEFT + step->x, chart->rows[lane].bar_top +
+                                                  (lane_of(chart, other) > lane ? BAR_HEIGHT : 0)};
+    Agnode_t *node =
+        steps_node(&chart->steps, step->thread, step->at, symbols_describe(&step->frame));
+    if (!explanation_find(chart->panel->explanation, step->at.step))
+        canvas_make_disc(node, *at, 1.5, arrow_of_context.colour, arrow_of_context.colour, 0);
+    return node;
 }
 
 static void draw_context_arrows(struct chart *chart)
 {
     const struct activity *activity = chart->panel->activity;
-    const struct story *story = chart->panel->story;
-    for (uint32_t i = 0; i < activity->arrow_count; i++) {
-        const struct arrow *arrow = &activity->arrows[i];
-        const struct moment *moment = story_find(story, arrow->index);
-        if (arrow->crowded ||
-            is_under_other_disc(chart, arrow->from_lane, arrow->from_x, arrow->source) ||
-            is_under_other_disc(chart, arrow->to_lane, arrow->to_x, arrow->index) ||
-            (moment && story_find(story, moment->source)))
+    const struct explanation *explanation = chart->panel->explanation;
+    for (const struct arrow *arrow = activity->arrows;
+         arrow < activity->arrows + activity->arrow_count; arrow++) {
+        if (arrow->crowded || is_under_other_disc(chart, &arrow->from) ||
+            is_under_other_disc(chart, &arrow->to) ||
+            (explanation_find(explanation, arrow->from.at.step) &&
+             explanation_find(explanation, arrow->to.at.step)))
             continue;
-        Agedge_t *edge = canvas_line(
-            chart->canvas,
-            edge_of_bar(chart, AXIS_LEFT + arrow->from_x, arrow->from_lane, arrow->to_lane),
-            edge_of_bar(chart, AXIS_LEFT + arrow->to_x, arrow->to_lane, arrow->from_lane),
-            arrow_of_context);
+        struct point from;
+        struct point to;
+        Agnode_t *tail = end_of_arrow(chart, &arrow->from, arrow->to.thread, &from);
+        Agnode_t *head = end_of_arrow(chart, &arrow->to, arrow->from.thread, &to);
+        Agedge_t *edge = canvas_join(chart->canvas, tail, from, head, to, arrow_of_context);
         picture_set(edge, "class", "saw");
+        steps_type_edge(edge, CAUSAL_SAW);
     }
 }
 
-static struct point disc_of(const struct chart *chart, const struct moment *moment)
+static void draw_edge(struct chart *chart, const struct causal_edge *edge, Agnode_t *const *nodes)
 {
-    return chart->discs[moment - chart->panel->story->moments];
-}
-
-static void draw_story(struct chart *chart)
-{
-    const struct story *story = chart->panel->story;
-    Agnode_t *nodes[MOMENTS_MAX];
-    for (uint32_t i = 0; i < story->count; i++)
-        nodes[i] = panel_draw_disc(chart->canvas, chart->discs[i], story->moments[i].weight,
-                                   story_letter(story, &story->moments[i]));
-    for (uint32_t i = 0; i < story->count; i++) {
-        const struct moment *to = &story->moments[i];
-        const struct moment *from = story_find(story, to->source);
-        if (!from || from->thread == to->thread || to->source == to->conflict)
-            continue;
-        struct line_style style = to->weight == WEIGHT_CONTEXT ? arrow_of_context : arrow_of_chain;
-        style.gap = DISC_RADIUS + 1;
-        picture_set(canvas_join(chart->canvas, nodes[from - story->moments], disc_of(chart, from),
-                                nodes[i], chart->discs[i], style),
-                    "class", "saw");
-    }
-}
-
-/* `shift` moves the arrow to its right, so that two in opposite directions stay apart. */
-static void draw_alarm(struct chart *chart, struct point from, struct point to, double shift)
-{
-    struct line_style style = arrow_of_wait;
-    style.gap = DISC_RADIUS + 1;
-    from.x += to.y > from.y ? -shift : shift;
-    to.x += to.y > from.y ? -shift : shift;
-    if (from.y != to.y)
-        picture_set(canvas_line(chart->canvas, from, to, style), "class", "waits");
-}
-
-static void draw_alarms(struct chart *chart, const struct moment *moment)
-{
-    const struct story *story = chart->panel->story;
-    struct point here = disc_of(chart, moment);
-    if (story_find(story, moment->conflict))
-        draw_alarm(chart, disc_of(chart, story_find(story, moment->conflict)), here, 0);
-    uint32_t lane = lane_of(chart, moment->awaited);
+    uint32_t lane = lane_of(chart, edge->to_thread);
     if (lane == NO_LANE)
         return;
-    struct point there = {here.x, chart->rows[lane].bar_top + BAR_HEIGHT / 2.0};
-    bool mutual = false;
-    for (const struct moment *other = story->moments; other < story->moments + story->count;
-         other++) {
-        if (moment->kind == MOMENT_END && other->thread == moment->awaited &&
-            (other->kind == MOMENT_END || other->step.kind == STEP_EXIT)) {
-            there = disc_of(chart, other);
-            mutual = other->awaited == moment->thread;
-        }
+    struct point from = disc_of(chart, edge->from);
+    struct point to = {from.x, chart->rows[lane].bar_top + BAR_HEIGHT / 2.0};
+    to = edge->to ? disc_of(chart, edge->to) : to;
+    Agnode_t *head = edge->to ? nodes[edge->to->letter - 'A'] : canvas_point(chart->canvas, to);
+    const struct causal_edge *back =
+        explanation_edge_from(chart->panel->explanation, edge->to, CAUSAL_AWAITS);
+    /* Two arrows in opposite directions keep to their right. */
+    double shift = back && back->to == edge->from ? (to.y > from.y ? -6 : 6) : 0;
+    from.x += shift;
+    to.x += shift;
+    struct line_style style = arrow_of_wait;
+    if (edge->kind == CAUSAL_SAW)
+        style = edge->to && edge->to->weight == WEIGHT_CONTEXT ? arrow_of_context : arrow_of_chain;
+    style.gap = DISC_RADIUS + 1;
+    Agedge_t *drawn =
+        canvas_join(chart->canvas, nodes[edge->from->letter - 'A'], from, head, to, style);
+    steps_type_edge(drawn, edge->kind);
+    /* Within a lane, the order shows by itself. */
+    if (edge->to_thread == edge->from->thread)
+        picture_set(drawn, "style", "invis");
+    else
+        picture_set(drawn, "class", edge->kind == CAUSAL_SAW ? "saw" : "waits");
+}
+
+static void draw_events(struct chart *chart)
+{
+    const struct explanation *explanation = chart->panel->explanation;
+    Agnode_t *nodes[EVENTS_MAX];
+    for (uint32_t i = 0; i < explanation->event_count; i++) {
+        const struct event *event = explanation->events[i];
+        nodes[i] = steps_event(&chart->steps, explanation, event);
+        panel_make_disc(nodes[i], chart->discs[i], event->weight, event->letter);
     }
-    draw_alarm(chart, here, there, mutual ? 6 : 0);
+    EDGES_FOR_EACH (edge, explanation)
+        draw_edge(chart, edge, nodes);
 }
 
 static void draw_captions(struct canvas *canvas, const struct row *row)
@@ -461,11 +462,13 @@ static void draw_captions(struct canvas *canvas, const struct row *row)
     }
 }
 
-double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, double top)
+double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, const char *prefix,
+                        double top)
 {
     guint count = panel->lanes.list->len;
     g_autofree struct row *rows = g_new0(struct row, count + 1);
-    struct chart chart = {.canvas = canvas, .panel = panel, .rows = rows};
+    struct chart chart = {
+        canvas, panel, {canvas->graph, panel->facts, prefix, false}, .rows = rows};
     for (guint i = 0; i < count; i++) {
         rows[i].captions = g_array_new(FALSE, FALSE, sizeof(struct caption));
         rows[i].discs_x = g_array_new(FALSE, FALSE, sizeof(double));
@@ -477,14 +480,14 @@ double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, double
     draw_rows(&chart);
     bottom = draw_gauges(&chart, bottom);
     draw_context_arrows(&chart);
-    draw_story(&chart);
+    draw_events(&chart);
+    canvas->layer = canvas->graph;
     for (guint i = 0; i < count; i++) {
         bars_label_lane(canvas, panel, i, rows[i].bar_top, rows[i].discs_x);
         draw_captions(canvas, &rows[i]);
         g_array_unref(rows[i].captions);
         g_array_unref(rows[i].discs_x);
     }
-    for (uint32_t i = 0; i < panel->story->count; i++)
-        draw_alarms(&chart, &panel->story->moments[i]);
+    canvas->layer = canvas->background;
     return bottom;
 }

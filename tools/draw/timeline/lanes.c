@@ -1,6 +1,5 @@
 #include "draw/timeline/lanes.h"
 
-#include "explain/facts.h"
 #include "explain/words.h"
 #include "support/values.h"
 
@@ -8,7 +7,7 @@
 enum { GROUPS_MAX = 4, OTHER_GROUPS_MAX = 2 };
 
 struct choice_of_lanes {
-    const struct story *story;
+    const struct explanation *explanation;
     const struct run_result *facts;
     struct lanes lanes;
     bool *own;           /* for each thread: it gets a lane to itself */
@@ -19,12 +18,12 @@ struct choice_of_lanes {
 
 static bool is_left(const struct choice_of_lanes *choice, uint32_t thread)
 {
-    return choice->story->shown[thread] && choice->lanes.of_thread[thread] == NO_LANE;
+    return choice->explanation->shown[thread] && choice->lanes.of_thread[thread] == NO_LANE;
 }
 
 static void give_own_lane(struct choice_of_lanes *choice, uint32_t thread)
 {
-    if (thread < choice->facts->thread_count && choice->story->shown[thread]) {
+    if (thread < choice->facts->thread_count && choice->explanation->shown[thread]) {
         choice->own[thread] = true;
         choice->featured[choice->facts->threads[thread].process] = true;
     }
@@ -143,7 +142,7 @@ static void add_process(struct choice_of_lanes *choice, uint32_t process)
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) alone = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < choice->facts->thread_count; i++)
-        if (choice->story->shown[i] && choice->facts->threads[i].process == process)
+        if (choice->explanation->shown[i] && choice->facts->threads[i].process == process)
             g_array_append_val(threads, i);
     if (threads->len == 0)
         return;
@@ -183,7 +182,7 @@ static void add_other_processes(struct choice_of_lanes *choice)
 static uint32_t leading_process(const struct choice_of_lanes *choice)
 {
     const struct run_result *facts = choice->facts;
-    uint32_t culprit = choice->story->culprit;
+    uint32_t culprit = choice->explanation->culprit;
     for (uint32_t i = 0; culprit != NO_THREAD && i < facts->thread_count; i++)
         if (i != culprit && facts->threads[i].process == facts->threads[culprit].process)
             return facts->threads[culprit].process;
@@ -208,7 +207,7 @@ static void build(struct choice_of_lanes *choice)
     add_other_processes(choice);
 }
 
-/* Spare lanes go first to threads near the story, then to rare kinds, then to the busiest. */
+/* Spare lanes go first to threads near the explanation, then to rare kinds, then to the busiest. */
 static uint32_t next_candidate(const struct choice_of_lanes *choice, uint32_t focus)
 {
     const struct run_result *facts = choice->facts;
@@ -221,7 +220,7 @@ static uint32_t next_candidate(const struct choice_of_lanes *choice, uint32_t fo
     uint32_t best = NO_THREAD;
     int64_t best_rank[3] = {0};
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        if (choice->own[i] || !choice->story->shown[i])
+        if (choice->own[i] || !choice->explanation->shown[i])
             continue;
         int64_t rank[3] = {
             2 * choice->featured[facts->threads[i].process] + facts_same_case(facts, i, focus),
@@ -244,7 +243,7 @@ static uint32_t next_candidate(const struct choice_of_lanes *choice, uint32_t fo
 static void add_bystanders(struct choice_of_lanes *choice, uint32_t budget)
 {
     const struct run_result *facts = choice->facts;
-    uint32_t culprit = choice->story->culprit;
+    uint32_t culprit = choice->explanation->culprit;
     uint32_t in_case = 0;
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < facts->thread_count; i++) {
@@ -263,29 +262,30 @@ static void add_bystanders(struct choice_of_lanes *choice, uint32_t budget)
     }
 }
 
-struct lanes lanes_choose(const struct story *story, uint32_t budget)
+struct lanes lanes_choose(const struct explanation *explanation, uint32_t budget)
 {
-    const struct run_result *facts = story->survey->facts;
+    const struct run_result *facts = explanation->facts;
     g_autofree bool *own = g_new0(bool, facts->thread_count + 1);
     g_autofree bool *featured = g_new0(bool, facts->process_count + 1);
     g_autofree const char **groups = g_new0(const char *, facts->thread_count + 1);
-    struct choice_of_lanes choice = {story, facts, {0}, own, featured, groups, NULL};
+    struct choice_of_lanes choice = {explanation, facts, {0}, own, featured, groups, NULL};
     uint32_t shown = 0;
     for (uint32_t i = 0; i < facts->thread_count; i++) {
-        groups[i] = facts_group(facts, i);
-        shown += story->shown[i];
+        groups[i] = words_for_kind(facts, i);
+        shown += explanation->shown[i];
     }
-    give_own_lane(&choice, story->culprit);
-    for (uint32_t i = 0; i < story->count; i++) {
-        give_own_lane(&choice, story->moments[i].thread);
-        give_own_lane(&choice, story->moments[i].awaited);
-    }
-    bool is_open = story->culprit == NO_THREAD || story->survey->window.threads;
+    give_own_lane(&choice, explanation->culprit);
+    for (uint32_t i = 0; i < explanation->event_count; i++)
+        give_own_lane(&choice, explanation->events[i]->thread);
+    EDGES_FOR_EACH (edge, explanation)
+        give_own_lane(&choice, edge->to_thread);
+    bool is_open = explanation->culprit == NO_THREAD || explanation->history->window.threads;
     if (!is_open)
         add_bystanders(&choice, budget);
     build(&choice);
     while (is_open && (shown <= budget || choice.lanes.list->len < budget)) {
-        uint32_t thread = next_candidate(&choice, story->culprit != NO_THREAD ? story->culprit : 0);
+        uint32_t thread =
+            next_candidate(&choice, explanation->culprit != NO_THREAD ? explanation->culprit : 0);
         if (thread == NO_THREAD)
             break;
         give_own_lane(&choice, thread);

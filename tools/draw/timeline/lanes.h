@@ -2,7 +2,7 @@
 #ifndef A5DES_DRAW_TIMELINE_LANES_H
 #define A5DES_DRAW_TIMELINE_LANES_H
 
-#include "explain/story.h"
+#include "explain/explanation.h"
 
 #define NO_LANE UINT32_MAX
 
@@ -19,8 +19,8 @@ struct lanes {
     uint32_t *of_thread; /* NO_LANE for a thread that is not shown */
 };
 
-/* `budget` is how many lanes to aim for. The threads of the story always get their own. */
-struct lanes lanes_choose(const struct story *story, uint32_t budget);
+/* `budget` is how many lanes to aim for. The threads of the explanation always get their own. */
+struct lanes lanes_choose(const struct explanation *explanation, uint32_t budget);
 void lanes_free(struct lanes *lanes);
 
 static inline struct lane *lanes_at(const struct lanes *lanes, uint32_t index)

@@ -1,7 +1,7 @@
-/* What surrounds a timeline's lanes: the axis, the table of moments and the legend. */
+/* What surrounds a timeline's lanes: the axis, the table of events and the legend. */
 #include "draw/timeline/panel.h"
 
-#include "explain/facts.h"
+#include "explain/words.h"
 #include "support/values.h"
 #include "symbols/symbols.h"
 
@@ -11,14 +11,15 @@ enum { BAND_HEIGHT = 16, TICK_SPACING = 130, TABLE_ROW = 19 };
 enum { COLUMN_TIME = 116, COLUMN_STEP = 186, COLUMN_THREAD = AXIS_LEFT, COLUMN_ACTION = 370 };
 enum { COLUMN_PLACE_MIN = 640, COLUMN_PLACE_MAX = 900 };
 
-struct panel *panel_new(const struct view_run *run, struct story *story, uint32_t lane_budget)
+struct panel *panel_new(const struct view_run *run, const struct explanation *explanation,
+                        uint32_t lane_budget)
 {
     struct panel *panel = g_new0(struct panel, 1);
-    panel->story = story;
-    panel->facts = story->survey->facts;
-    axis_lay_out(&panel->axis, story, AXIS_WIDTH);
-    panel->lanes = lanes_choose(story, lane_budget);
-    panel->activity = activity_gather(run, story, &panel->axis, &panel->lanes);
+    panel->explanation = explanation;
+    panel->facts = explanation->facts;
+    axis_lay_out(&panel->axis, explanation, AXIS_WIDTH);
+    panel->lanes = lanes_choose(explanation, lane_budget);
+    panel->activity = activity_gather(run, explanation, &panel->axis, &panel->lanes);
     return panel;
 }
 
@@ -26,7 +27,6 @@ void panel_free(struct panel *panel)
 {
     activity_free(panel->activity);
     lanes_free(&panel->lanes);
-    story_free(panel->story);
     g_free(panel);
 }
 
@@ -88,7 +88,7 @@ static void draw_stretch(struct canvas *canvas, const struct axis *axis, uint32_
     struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_CENTRE};
     struct value_text length = format_duration(axis_stretch_ns(axis, stretch));
     uint64_t steps = from[1].at.step - from->at.step;
-    bool is_timed = axis_time_matters(axis, axis_stretch_ns(axis, stretch), steps);
+    bool is_timed = facts_time_matters(axis->physical, axis_stretch_ns(axis, stretch), steps);
     if (!is_timed)
         g_snprintf(length.text, sizeof length.text, "%s steps", format_count(steps).text);
     g_autofree char *text = g_strconcat(length.text, from->folded ? ", folded" : "", NULL);
@@ -122,43 +122,24 @@ double panel_draw_axis(struct canvas *canvas, const struct panel *panel, double 
     return top + 19 + BAND_HEIGHT;
 }
 
-Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight, char letter)
+void panel_make_disc(Agnode_t *node, struct point at, enum weight weight, char letter)
 {
     static const char *const fills[] = {COLOUR_PAPER, COLOUR_INK, COLOUR_ALARM};
-    static const char *const classes[] = {"context", "chain", "failure"};
-    Agnode_t *node =
-        canvas_disc(canvas, at, DISC_RADIUS + (weight == WEIGHT_FAILURE && letter), fills[weight],
-                    weight == WEIGHT_CONTEXT ? COLOUR_INK : COLOUR_PAPER, letter);
-    picture_set(node, "class", "%s", classes[weight]);
-    return node;
+    canvas_make_disc(node, at, DISC_RADIUS + (weight == WEIGHT_FAILURE && letter), fills[weight],
+                     weight == WEIGHT_CONTEXT ? COLOUR_INK : COLOUR_PAPER, letter);
+    picture_set(node, "class", "%s", letter ? weight_names[weight] : "legend");
 }
 
-static char *full_action(const struct panel *panel, const struct moment *moment)
+static void draw_disc(struct canvas *canvas, struct point at, enum weight weight, char letter)
 {
-    const struct story *story = panel->story;
-    GString *text = g_string_new(moment->action);
-    const struct moment *source = story_find(story, moment->source);
-    const struct moment *conflict = story_find(story, moment->conflict);
-    if (moment->awaited != NO_THREAD)
-        g_string_append_printf(text, moment->kind == MOMENT_GIVE_UP ? " for %s" : ", awaiting %s",
-                               story_thread_name(panel->story, moment->awaited));
-    if (source && source != conflict)
-        g_string_append_printf(text, ", from %c", story_letter(story, source));
-    if (conflict)
-        g_string_append_printf(text, ", after %c", story_letter(story, conflict));
-    if (moment->remark)
-        g_string_append_printf(text, ": %s", moment->remark);
-
-    if (moment->span)
-        g_string_append_printf(text, " (during %s)", moment->span);
-    return g_string_free(text, FALSE);
+    panel_make_disc(canvas_point(canvas, at), at, weight, letter);
 }
 
 /* The user's own frame, then the names of its callers. */
-static char *full_place(const struct panel *panel, const struct moment *moment)
+static char *full_place(const struct panel *panel, const struct event *event)
 {
     struct source_frame frames[SOURCE_FRAMES_MAX];
-    uint32_t count = symbols_frames(panel->facts, moment->thread, &moment->stack, frames);
+    uint32_t count = symbols_frames(panel->facts, event->thread, &event->stack, frames);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < count; i++) {
         if (frames[i].library)
@@ -176,41 +157,42 @@ static char *full_place(const struct panel *panel, const struct moment *moment)
 static void draw_row(struct canvas *canvas, const struct panel *panel, uint32_t index,
                      double place_x, double y)
 {
-    const struct moment *moment = &panel->story->moments[index];
-    if (moment->weight == WEIGHT_FAILURE)
+    const struct event *event = panel->explanation->events[index];
+    if (event->weight == WEIGHT_FAILURE)
         canvas_box(
             canvas,
             (struct box){PAGE_MARGIN, y - TABLE_ROW / 2.0, PAGE_WIDTH - 2 * PAGE_MARGIN, TABLE_ROW},
             COLOUR_ALARM_PALE);
-    panel_draw_disc(canvas, (struct point){PAGE_MARGIN + 12, y}, moment->weight,
-                    story_letter(panel->story, moment));
+    draw_disc(canvas, (struct point){PAGE_MARGIN + 12, y}, event->weight, event->letter);
     struct text_style style = {.size = 11, .colour = COLOUR_MUTED, .alignment = ALIGN_RIGHT};
     canvas_text(canvas, (struct point){COLUMN_TIME, y}, style, "%s",
-                format_duration(moment->at.time_ns).text);
-    canvas_text(canvas, (struct point){COLUMN_STEP, y}, style, "%" G_GUINT64_FORMAT, moment->index);
+                format_duration(event->at.time_ns).text);
+    canvas_text(canvas, (struct point){COLUMN_STEP, y}, style, "%" G_GUINT64_FORMAT,
+                event->at.step);
 
-    g_autofree char *action = full_action(panel, moment);
-    g_autofree char *place = moment->kind == MOMENT_OUTPUT ? NULL : full_place(panel, moment);
+    const char *action = explanation_sentence(panel->explanation, event);
+    g_autofree char *place = full_place(panel, event);
     style = (struct text_style){
         .size = 12, .colour = COLOUR_INK, .width_max = COLUMN_ACTION - COLUMN_THREAD - 8};
     canvas_text(canvas, (struct point){COLUMN_THREAD, y}, style, "%s",
-                story_thread_name(panel->story, moment->thread));
+                explanation_thread(panel->explanation, event->thread));
     /* A long action pushes the place aside, as far as that leaves it legible. */
-    style.width_max = PAGE_WIDTH - PAGE_MARGIN - COLUMN_ACTION - (place && place[0] ? 280 : 0);
+    style.width_max = PAGE_WIDTH - PAGE_MARGIN - COLUMN_ACTION - (place[0] ? 280 : 0);
     double width = canvas_text(canvas, (struct point){COLUMN_ACTION, y}, style, "%s", action);
     double x = fmax(place_x, COLUMN_ACTION + width + 12);
     style = (struct text_style){
         .size = 11, .colour = COLOUR_MUTED, .width_max = PAGE_WIDTH - PAGE_MARGIN - x};
-    if (place && place[0])
+    if (place[0])
         canvas_text(canvas, (struct point){x, y}, style, "%s", place);
 }
 
 static double place_column(const struct panel *panel)
 {
     double x = COLUMN_PLACE_MIN;
-    for (uint32_t i = 0; i < panel->story->count; i++) {
-        g_autofree char *action = full_action(panel, &panel->story->moments[i]);
-        if (panel->story->moments[i].stack.count > 0)
+    for (uint32_t i = 0; i < panel->explanation->event_count; i++) {
+        const char *action =
+            explanation_sentence(panel->explanation, panel->explanation->events[i]);
+        if (panel->explanation->events[i]->stack.count > 0)
             x = fmax(x, COLUMN_ACTION + canvas_text_width(action, (struct text_style){.size = 12}) +
                             16);
     }
@@ -219,7 +201,7 @@ static double place_column(const struct panel *panel)
 
 double panel_draw_table(struct canvas *canvas, const struct panel *panel, double top)
 {
-    if (panel->story->count == 0)
+    if (panel->explanation->event_count == 0)
         return top;
     struct text_style style = {.size = 10, .colour = COLOUR_MUTED, .alignment = ALIGN_RIGHT};
     double place_x = place_column(panel);
@@ -233,7 +215,7 @@ double panel_draw_table(struct canvas *canvas, const struct panel *panel, double
     canvas_box(canvas, (struct box){PAGE_MARGIN, y + 8, PAGE_WIDTH - 2 * PAGE_MARGIN, 1},
                COLOUR_RULE);
     y += 11;
-    for (uint32_t i = 0; i < panel->story->count; i++, y += TABLE_ROW)
+    for (uint32_t i = 0; i < panel->explanation->event_count; i++, y += TABLE_ROW)
         draw_row(canvas, panel, i, place_x, y + TABLE_ROW / 2.0);
     return y;
 }
@@ -253,12 +235,11 @@ double panel_draw_legend(struct canvas *canvas, double top)
     for (enum thread_state state = 0; state < THREAD_ENDED; state++) {
         double height = state < THREAD_ASLEEP ? 14 : 10;
         canvas_box(canvas, (struct box){x, y - height / 2, 22, height}, state_styles[state].fill);
-        x = legend_words(canvas, x + 27, y, state_styles[state].words);
+        x = legend_words(canvas, x + 27, y, words_for_state[state]);
     }
     x += 14;
     for (int weight = WEIGHT_FAILURE; weight >= WEIGHT_CONTEXT; weight--) {
-        picture_set(panel_draw_disc(canvas, (struct point){x + 6, y}, (enum weight)weight, 0),
-                    "class", "legend");
+        draw_disc(canvas, (struct point){x + 6, y}, (enum weight)weight, 0);
         x = legend_words(canvas, x + 20, y, weights[weight]);
     }
     x += 14;

@@ -10,19 +10,21 @@ enum { PAGE_WIDTH = 1360, PAGE_MARGIN = 20, AXIS_LEFT = 200, AXIS_WIDTH = 1130 }
 enum { DISC_RADIUS = 9, BAR_HEIGHT = 18 };
 
 struct panel {
-    struct story *story;
+    const struct explanation *explanation;
     const struct run_result *facts;
     struct axis axis;
     struct lanes lanes;
     struct activity *activity;
 };
 
-/* Takes over a story that has been told. */
-struct panel *panel_new(const struct view_run *run, struct story *story, uint32_t lane_budget);
+struct panel *panel_new(const struct view_run *run, const struct explanation *explanation,
+                        uint32_t lane_budget);
 void panel_free(struct panel *panel);
 
 double panel_draw_axis(struct canvas *canvas, const struct panel *panel, double top);
-double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, double top);
+/* `prefix` is as in struct step_graph. */
+double panel_draw_lanes(struct canvas *canvas, const struct panel *panel, const char *prefix,
+                        double top);
 double panel_draw_table(struct canvas *canvas, const struct panel *panel, double top);
 double panel_draw_legend(struct canvas *canvas, double top);
 
@@ -34,10 +36,7 @@ void bars_draw_gauge(struct canvas *canvas, const struct panel *panel, const str
 void bars_label_lane(struct canvas *canvas, const struct panel *panel, uint32_t lane, double top,
                      const GArray *discs_x);
 
-Agnode_t *panel_draw_disc(struct canvas *canvas, struct point at, enum weight weight, char letter);
+void panel_make_disc(Agnode_t *node, struct point at, enum weight weight, char letter);
 extern const struct line_style arrow_of_chain, arrow_of_context, arrow_of_wait;
-
-/* Sentences on what the run's facts show, the most telling first. */
-GPtrArray *panel_findings(const struct panel *panel);
 
 #endif

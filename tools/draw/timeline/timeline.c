@@ -2,13 +2,13 @@
 #include "draw/draw.h"
 #include "draw/perfetto.h"
 #include "draw/timeline/panel.h"
-#include "report/comparison.h"
+#include "explain/comparison.h"
 
 #include "support/values.h"
 
 #include <string.h>
 
-enum { LANES_USUAL = 12, LANES_CHOSEN = 48, LANES_COMPARED = 6, MOMENTS_COMPARED = 8 };
+enum { LANES_USUAL = 12, LANES_CHOSEN = 48, LANES_COMPARED = 6 };
 enum { TEXT_WIDTH = PAGE_WIDTH - 2 * PAGE_MARGIN };
 
 static double draw_title(struct canvas *canvas, const struct view_run *run,
@@ -38,6 +38,14 @@ static double draw_sentence(struct canvas *canvas, const char *text, bool bold, 
     return top + canvas_paragraph(canvas, (struct point){PAGE_MARGIN, top}, style, 2, text);
 }
 
+static double draw_findings(struct canvas *canvas, const struct explanation *explanation, double y)
+{
+    for (guint i = 0; i < explanation->findings->len; i++)
+        y = draw_sentence(canvas, g_array_index(explanation->findings, struct run_finding, i).text,
+                          false, y);
+    return y;
+}
+
 static double draw_footer(struct canvas *canvas, const struct view_run *run,
                           const struct panel *panel, double top)
 {
@@ -61,11 +69,9 @@ static bool draw_page(const struct view_run *run, const struct panel *panel, con
     struct canvas canvas = canvas_new("timeline", PAGE_WIDTH);
     double y = draw_title(&canvas, run, panel->facts, 20, 14);
     y = draw_sentence(&canvas, panel->facts->message, true, y);
-    g_autoptr(GPtrArray) findings = panel_findings(panel);
-    for (guint i = 0; i < findings->len; i++)
-        y = draw_sentence(&canvas, findings->pdata[i], false, y);
+    y = draw_findings(&canvas, panel->explanation, y);
     y = panel_draw_axis(&canvas, panel, y + 10);
-    y = panel_draw_lanes(&canvas, panel, y);
+    y = panel_draw_lanes(&canvas, panel, "", y);
     y = panel_draw_legend(&canvas, y + 2);
     y = panel_draw_table(&canvas, panel, y + 8);
     y = draw_footer(&canvas, run, panel, y + 6);
@@ -79,49 +85,14 @@ bool view_timeline(const struct view_run *run, const struct view_window *window,
         return false;
     if (strcmp(view_path_format(path), "json") == 0)
         return perfetto_write(run, 1, window, path, problem);
-    struct story *story = story_begin(run, window, NULL, problem);
-    if (!story)
+    struct explanation *explanation = explanation_new(run, window, problem);
+    if (!explanation)
         return false;
-    story_tell(story);
-    struct panel *panel = panel_new(run, story, window->threads ? LANES_CHOSEN : LANES_USUAL);
+    struct panel *panel = panel_new(run, explanation, window->threads ? LANES_CHOSEN : LANES_USUAL);
     bool written = draw_page(run, panel, path, problem);
     panel_free(panel);
+    explanation_free(explanation);
     return written;
-}
-
-static struct story *begin_at_parting(const struct view_run *run, const struct view_window *window,
-                                      uint64_t parting, struct problem *problem)
-{
-    uint64_t wanted[] = {parting, 0};
-    struct story *story = story_begin(run, window, wanted, problem);
-    if (!story)
-        return NULL;
-    story->count_max = MOMENTS_COMPARED;
-    struct moment *moment =
-        story_add_step(story, survey_mark(story->survey, parting), WEIGHT_CHAIN);
-    if (moment)
-        moment->is_parting = true;
-    return story;
-}
-
-/* Where one run's failure was decided, the other took the same steps in another order. */
-static void add_counterparts(struct story *story, const struct story *failed)
-{
-    const struct survey *survey = story->survey;
-    for (uint32_t i = failed->count; i-- > 0;) {
-        const struct moment *moment = &failed->moments[i];
-        uintptr_t pc = moment->stack.count ? moment->stack.pc[0] : moment->step.pc;
-        if (moment->weight == WEIGHT_CONTEXT || pc == 0)
-            continue;
-        const struct mark *found = NULL;
-        for (uint64_t index = survey->newest; index >= MAX(survey->oldest, 1); index--) {
-            const struct mark *mark = survey_mark(survey, index);
-            if (!mark || mark->step.thread != moment->thread || mark->step.pc != pc)
-                continue;
-            found = !found || mark->step.ordinal == moment->step.ordinal ? mark : found;
-        }
-        story_add_step(story, found, WEIGHT_CONTEXT);
-    }
 }
 
 static bool draw_comparison(const struct view_run *runs, struct panel **panels,
@@ -133,8 +104,9 @@ static bool draw_comparison(const struct view_run *runs, struct panel **panels,
         canvas_box(&canvas, (struct box){PAGE_MARGIN, y + 6, TEXT_WIDTH, 2}, COLOUR_INK);
         y = draw_title(&canvas, &runs[i], panels[i]->facts, 16, y + 12);
         y = draw_sentence(&canvas, panels[i]->facts->message, false, y);
+        y = draw_findings(&canvas, panels[i]->explanation, y);
         y = panel_draw_axis(&canvas, panels[i], y + 2);
-        y = panel_draw_lanes(&canvas, panels[i], y);
+        y = panel_draw_lanes(&canvas, panels[i], i ? "other " : "", y);
         y = panel_draw_table(&canvas, panels[i], y);
     }
     y = panel_draw_legend(&canvas, y + 10);
@@ -150,22 +122,13 @@ bool view_compare_timeline(const struct view_run *run, const struct view_run *ot
         return false;
     if (strcmp(view_path_format(path), "json") == 0)
         return perfetto_write(runs, 2, window, path, problem);
-    uint64_t parting = comparison_parting(run, other);
-    struct story *stories[2] = {begin_at_parting(run, window, parting, problem)};
-    stories[1] = stories[0] ? begin_at_parting(other, window, parting, problem) : NULL;
-    if (!stories[1]) {
-        g_clear_pointer(&stories[0], story_free);
+    struct comparison comparison;
+    if (!comparison_make(&comparison, runs, window, problem))
         return false;
-    }
-    int first = stories[0]->culprit == NO_THREAD;
-    story_tell(stories[first]);
-    if (stories[!first]->culprit == NO_THREAD)
-        add_counterparts(stories[!first], stories[first]);
-    story_tell(stories[!first]);
-
+    uint64_t parting = comparison.parting;
     uint32_t budget = window->threads ? LANES_CHOSEN : LANES_COMPARED;
-    struct panel *panels[] = {panel_new(run, stories[0], budget),
-                              panel_new(other, stories[1], budget)};
+    struct panel *panels[] = {panel_new(run, comparison.sides[0], budget),
+                              panel_new(other, comparison.sides[1], budget)};
     g_autofree char *headline =
         parting ? g_strdup_printf("The two runs take the same first %s steps, and part at step "
                                   "%" G_GUINT64_FORMAT ".",
@@ -174,5 +137,6 @@ bool view_compare_timeline(const struct view_run *run, const struct view_run *ot
     bool written = draw_comparison(runs, panels, headline, path, problem);
     panel_free(panels[0]);
     panel_free(panels[1]);
+    comparison_clear(&comparison);
     return written;
 }

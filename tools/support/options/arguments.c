@@ -264,12 +264,9 @@ static bool check_spares_others(const struct arguments *arguments, const char *o
     return true;
 }
 
-bool option_check_output(const struct arguments *arguments, const char *option,
+static bool check_output(const struct arguments *arguments, const char *option, const char *path,
                          struct problem *problem)
 {
-    const char *path = option_text(arguments, option);
-    if (!path)
-        return true;
     bool is_printed = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
     if (is_printed && option_given(arguments, "json")) {
         problem_set(problem, NOWHERE, "--%s and --json both write to standard output", option);
@@ -277,6 +274,16 @@ bool option_check_output(const struct arguments *arguments, const char *option,
     }
     return (is_printed || check_spares_others(arguments, option, path, problem)) &&
            file_check_writable(path, problem);
+}
+
+bool option_check_output(const struct arguments *arguments, const char *option,
+                         struct problem *problem)
+{
+    g_auto(GStrv) paths = option_texts(arguments, option);
+    for (char **path = paths; *path; path++)
+        if (!check_output(arguments, option, *path, problem))
+            return false;
+    return true;
 }
 
 int command_refuse(const struct problem *problem)
