@@ -13,6 +13,8 @@ static const struct process_info process = {.name = "shapes",
                                             .image_path = SHAPES_GUEST,
                                             .image_base = SPACE_IMAGES,
                                             .image_size = 16 * MIB};
+static const struct module_info module = {
+    .path = SHAPES_GUEST, .base = SPACE_IMAGES, .size = 16 * MIB};
 static const struct thread_info thread = {
     .name = "main", .stack_begin = 0x1000, .stack_end = 0x2000};
 static const struct memory_name names[] = {
@@ -21,6 +23,8 @@ static const struct memory_name names[] = {
 };
 static const struct run_result run = {.processes = &process,
                                       .process_count = 1,
+                                      .modules = &module,
+                                      .module_count = 1,
                                       .threads = &thread,
                                       .thread_count = 1,
                                       .memory_names = names,

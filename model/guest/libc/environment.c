@@ -22,9 +22,28 @@ static char *sim_getenv(const char *name)
     return entry ? entry + length + 1 : NULL;
 }
 
+static int sim_unsetenv(const char *name)
+{
+    if (!name || !observe_string(name) || strchr(name, '='))
+        return fail_with(EINVAL);
+    engine_progress();
+    for (char **entry = find_variable(name, strlen(name)); *entry; entry++)
+        entry[0] = entry[1];
+    return 0;
+}
+
+static int sim_clearenv(void)
+{
+    engine_progress();
+    this_process()->globals->environment = NULL;
+    return 0;
+}
+
 static int sim_putenv(char *setting)
 {
     observe_string(setting);
+    if (!strchr(setting, '='))
+        return sim_unsetenv(setting);
     engine_progress();
     char ***list = &this_process()->globals->environment;
     char **entry = find_variable(setting, strcspn(setting, "="));
@@ -52,14 +71,6 @@ static int sim_setenv(const char *name, const char *value, int overwrite)
         heap_allocate(strlen(name) + strlen(value) + 2, HEAP_ALIGNMENT, BLOCK_INTERNAL, false);
     stpcpy(stpcpy(stpcpy(setting, name), "="), value);
     return sim_putenv(setting);
-}
-
-static int sim_unsetenv(const char *name)
-{
-    engine_progress();
-    for (char **entry = find_variable(name, observe_string(name)); *entry; entry++)
-        entry[0] = entry[1];
-    return 0;
 }
 
 /* glibc's getopt has hidden state, and all guests share our copy of it. So each call scans again
@@ -144,6 +155,7 @@ const struct import environment_imports[] = {
     IMPORT(putenv),
     IMPORT(setenv),
     IMPORT(unsetenv),
+    IMPORT(clearenv),
     IMPORT_AS("getopt __posix_getopt", sim_getopt, GATE_VALUE),
     IMPORT(getopt_long),
     IMPORT(getopt_long_only),

@@ -1,4 +1,5 @@
 /* What compiled C and C++ need underneath: static initialisers, unwinding and jumps. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
 #include <fenv.h>
@@ -34,37 +35,47 @@ static void guard_release(struct guard *guard)
     engine_unlock(&guard->lock);
 }
 
-static int sim_backtrace(uintptr_t *frames, int most)
+/* Each thread has a floating-point mode of its own, so the real functions serve. */
+static int save_environment(fenv_t *environment)
 {
-    struct backtrace stack;
-    engine_backtrace(&stack);
-    int count = CLAMP(most, 0, (int)stack.count);
-    memcpy(frames, stack.pc, (size_t)count * sizeof *frames);
-    return count;
+    int (*function)(fenv_t *) = (int (*)(fenv_t *))import_called_in_c_library();
+    observe_write(environment, sizeof *environment);
+    return function(environment);
 }
 
-static int sim_fegetround(void)
+static int restore_environment(const fenv_t *environment)
 {
-    return FE_TONEAREST;
+    int (*function)(const fenv_t *) = (int (*)(const fenv_t *))import_called_in_c_library();
+    if (environment != FE_DFL_ENV && environment != FE_NOMASK_ENV)
+        observe_read(environment, sizeof *environment);
+    return function(environment);
 }
 
-/* All guests share the real rounding mode, with the simulator too. */
-static int sim_fesetround(int mode)
+static int sim_fegetexceptflag(fexcept_t *flags, int exceptions)
 {
-    if (mode != FE_TONEAREST)
-        stop_unsupported("fesetround");
-    return 0;
+    observe_write(flags, sizeof *flags);
+    return fegetexceptflag(flags, exceptions);
+}
+
+static int sim_fesetexceptflag(const fexcept_t *flags, int exceptions)
+{
+    observe_read(flags, sizeof *flags);
+    return fesetexceptflag(flags, exceptions);
 }
 
 const struct import language_imports[] = {
     IMPORT_AS("__cxa_guard_acquire", guard_acquire, GATE_VALUE),
     IMPORT_AS("__cxa_guard_release", guard_release, GATE_VOID),
     IMPORT_AS("__cxa_guard_abort", guard_abort, GATE_VOID),
-    IMPORT(backtrace),
     IMPORT_AS("setjmp _setjmp __sigsetjmp", guest_set_jump, GATE_IN_PLACE),
     IMPORT_AS("longjmp _longjmp siglongjmp __longjmp_chk", guest_long_jump, GATE_IN_PLACE),
     IMPORT_AS("__a5des_exit_jump", guest_long_jump_once, GATE_IN_PLACE),
-    IMPORT(fegetround),
-    IMPORT(fesetround),
+    IMPORT_AS("fegetround fesetround feclearexcept feraiseexcept fetestexcept feenableexcept "
+              "fedisableexcept fegetexcept",
+              NULL, GATE_VALUE),
+    IMPORT_AS("fegetenv feholdexcept", save_environment, GATE_VALUE),
+    IMPORT_AS("fesetenv feupdateenv", restore_environment, GATE_VALUE),
+    IMPORT(fegetexceptflag),
+    IMPORT(fesetexceptflag),
     {0},
 };

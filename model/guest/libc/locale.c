@@ -20,7 +20,7 @@ struct constants {
     struct lconv conventions;
     char name[2], point[2], empty[1], zone[4];
 };
-_Static_assert(sizeof(struct constants) <= CONSTANTS_BYTES, "must fit");
+_Static_assert(sizeof(struct constants) <= CONSTANTS_BYTES / 2, "must fit");
 
 static struct constants *const constants = (struct constants *)SPACE_CONSTANTS;
 
@@ -50,6 +50,8 @@ void locale_fill_constants(void)
     memcpy(constants->classes, real->__ctype_b - TABLE_LEAD, sizeof constants->classes);
     memcpy(constants->lower, real->__ctype_tolower - TABLE_LEAD, sizeof constants->lower);
     memcpy(constants->upper, real->__ctype_toupper - TABLE_LEAD, sizeof constants->upper);
+    *libc_constants() = (struct libc_constants){.loopback_address = IN6ADDR_LOOPBACK_INIT,
+                                                .zone_names = {constants->zone, constants->zone}};
     (void)mprotect(constants, CONSTANTS_BYTES, PROT_READ);
 }
 
@@ -183,6 +185,20 @@ static int sim_iswctype(wint_t character, wctype_t class)
     return character < 128 && (constants->classes[TABLE_LEAD + character] & class);
 }
 
+/* The functions for one class: isalpha_l, iswalpha and so on. */
+// clang-format off
+#define CLASSES(DO) DO(alnum) DO(alpha) DO(blank) DO(cntrl) DO(digit) DO(graph) DO(lower) \
+                    DO(print) DO(punct) DO(space) DO(upper) DO(xdigit)
+// clang-format on
+#define DEFINE_TEST(class)                                                                         \
+    static int is_##class(wint_t character)                                                        \
+    {                                                                                              \
+        return sim_iswctype(character, _IS##class);                                                \
+    }
+#define IMPORT_TEST(class)                                                                         \
+    IMPORT_AS("isw" #class " isw" #class "_l is" #class "_l", is_##class, GATE_VALUE),
+CLASSES(DEFINE_TEST)
+
 static wint_t sim_towlower(wint_t character)
 {
     return character < 128 ? (wint_t)constants->lower[TABLE_LEAD + character] : character;
@@ -204,6 +220,36 @@ static const char *sim_dgettext(const char *domain, const char *message)
     return message;
 }
 
+static const char *sim_ngettext(const char *one, const char *several, unsigned long count)
+{
+    return count == 1 ? one : several;
+}
+
+static const char *sim_dngettext(const char *domain, const char *one, const char *several,
+                                 unsigned long count)
+{
+    (void)domain;
+    return sim_ngettext(one, several, count);
+}
+
+static const char *sim_textdomain(const char *domain)
+{
+    const char **current = &this_process()->globals->text_domain;
+    if (domain)
+        *current = observe_string(domain) ? libc_constant(domain) : NULL;
+    return *current ? *current : libc_constant("messages");
+}
+
+/* The "C" locale reads no catalogue from the folder. */
+static const char *sim_bindtextdomain(const char *domain, const char *folder)
+{
+    (void)domain;
+    if (!folder)
+        stop_unsupported("bindtextdomain without a folder");
+    observe_string(folder);
+    return libc_constant(folder);
+}
+
 const struct import locale_imports[] = {
     IMPORT_AS("__ctype_b_loc", class_table, GATE_VALUE),
     IMPORT_AS("__ctype_tolower_loc", lower_table, GATE_VALUE),
@@ -212,18 +258,23 @@ const struct import locale_imports[] = {
     IMPORT(setlocale),
     IMPORT_AS("newlocale __newlocale", sim_newlocale, GATE_VALUE),
     IMPORT_AS("duplocale __duplocale uselocale __uselocale", the_locale, GATE_VALUE),
-    IMPORT_SUCCEEDING("freelocale __freelocale"),
+    IMPORT_AS("freelocale __freelocale", the_locale, GATE_VOID),
     IMPORT(localeconv),
     IMPORT_AS("nl_langinfo nl_langinfo_l __nl_langinfo_l", sim_nl_langinfo, GATE_VALUE),
     IMPORT_AS("strftime strftime_l __strftime_l", sim_strftime, GATE_VALUE),
     IMPORT_AS("strxfrm __strxfrm_l", sim_strxfrm, GATE_VALUE),
     IMPORT(btowc),
     IMPORT(wctob),
-    IMPORT_AS("wctype __wctype_l", sim_wctype, GATE_VALUE),
-    IMPORT_AS("iswctype __iswctype_l", sim_iswctype, GATE_VALUE),
-    IMPORT_AS("towlower __towlower_l", sim_towlower, GATE_VALUE),
-    IMPORT_AS("towupper __towupper_l", sim_towupper, GATE_VALUE),
+    IMPORT_AS("wctype wctype_l __wctype_l", sim_wctype, GATE_VALUE),
+    IMPORT_AS("iswctype iswctype_l __iswctype_l", sim_iswctype, GATE_VALUE),
+    CLASSES(IMPORT_TEST)
+        IMPORT_AS("towlower towlower_l tolower_l __towlower_l", sim_towlower, GATE_VALUE),
+    IMPORT_AS("towupper towupper_l toupper_l __towupper_l", sim_towupper, GATE_VALUE),
     IMPORT(gettext),
-    IMPORT(dgettext),
+    IMPORT_AS("dgettext dcgettext", sim_dgettext, GATE_VALUE),
+    IMPORT(ngettext),
+    IMPORT_AS("dngettext dcngettext", sim_dngettext, GATE_VALUE),
+    IMPORT(textdomain),
+    IMPORT(bindtextdomain),
     {0},
 };

@@ -26,6 +26,42 @@ PARSER(float, strtof, (const char *text, char **end), (text, &stop))
 PARSER(double, strtod, (const char *text, char **end), (text, &stop))
 PARSER(long double, strtold, (const char *text, char **end), (text, &stop))
 
+/* From C23 on, "0b" begins a binary number. Gives what follows it, or NULL for any other text. */
+static const char *binary_digits(const char *text, int base, bool *negative)
+{
+    text += strspn(text, " \t\n\v\f\r");
+    *negative = *text == '-';
+    text += *text == '-' || *text == '+';
+    return (base == 0 || base == 2) && text[0] == '0' && (text[1] == 'b' || text[1] == 'B') &&
+                   (text[2] == '0' || text[2] == '1')
+               ? text + 2
+               : NULL;
+}
+
+static unsigned long c23_strtoul(const char *text, char **end, int base)
+{
+    bool negative = false;
+    const char *digits = binary_digits(text, base, &negative);
+    if (!digits)
+        return sim_strtoul(text, end, base);
+    unsigned long value = sim_strtoul(digits, end, 2);
+    bool overflowed = strspn(digits + strspn(digits, "0"), "01") > 8 * sizeof value;
+    return negative && !overflowed ? -value : value;
+}
+
+static long c23_strtol(const char *text, char **end, int base)
+{
+    bool negative = false;
+    const char *digits = binary_digits(text, base, &negative);
+    if (!digits)
+        return sim_strtol(text, end, base);
+    unsigned long value = sim_strtoul(digits, end, 2);
+    unsigned long most = (unsigned long)LONG_MAX + negative;
+    if (value > most)
+        fail_with(ERANGE);
+    return (long)(negative ? -MIN(value, most) : MIN(value, most));
+}
+
 static long sim_atol(const char *text)
 {
     return sim_strtol(text, NULL, 10);
@@ -75,10 +111,14 @@ WITH_POINTERS(long double, l)
 #define IN_EACH_PRECISION(name) IMPORT(name), IMPORT(name##f), IMPORT_VARIADIC(name##l)
 
 const struct import number_imports[] = {
-    IMPORT_AS("strtol strtoll strtoimax __isoc23_strtol __isoc23_strtoll __isoc23_strtoimax",
-              sim_strtol, GATE_VALUE),
-    IMPORT_AS("strtoul strtoull strtoumax __isoc23_strtoul __isoc23_strtoull __isoc23_strtoumax",
-              sim_strtoul, GATE_VALUE),
+    IMPORT_AS("strtol strtoll strtoimax strtoq strtol_l strtoll_l", sim_strtol, GATE_VALUE),
+    IMPORT_AS("strtoul strtoull strtoumax strtouq strtoul_l strtoull_l", sim_strtoul, GATE_VALUE),
+    IMPORT_AS("__isoc23_strtol __isoc23_strtoll __isoc23_strtoimax __isoc23_strtol_l "
+              "__isoc23_strtoll_l",
+              c23_strtol, GATE_VALUE),
+    IMPORT_AS("__isoc23_strtoul __isoc23_strtoull __isoc23_strtoumax __isoc23_strtoul_l "
+              "__isoc23_strtoull_l",
+              c23_strtoul, GATE_VALUE),
     IMPORT_AS("strtof strtof_l __strtof_l", sim_strtof, GATE_VALUE),
     IMPORT_AS("strtod strtod_l __strtod_l", sim_strtod, GATE_VALUE),
     IMPORT_AS("strtold strtold_l", sim_strtold, GATE_VALUE),

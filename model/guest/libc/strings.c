@@ -298,24 +298,48 @@ static char *sim_strerror_r(int number, char *text, size_t size)
     return text;
 }
 
+static size_t sim_strlcpy(char *target, const char *source, size_t size)
+{
+    size_t length = observe_string(source);
+    observe_write(target, MIN(length + 1, size));
+    return g_strlcpy(target, source, size);
+}
+
+static size_t sim_strlcat(char *target, const char *source, size_t size)
+{
+    size_t length = sim_strnlen(target, size);
+    return length + sim_strlcpy(target + length, source, size - length);
+}
+
+static void *sim_memccpy(char *target, const char *source, int last, size_t size)
+{
+    const char *found = sim_memchr(source, last, size);
+    size_t count = found ? (size_t)(found - source) + 1 : size;
+    sim_memmove(target, source, count);
+    return found ? target + count : NULL;
+}
+
 const struct import string_imports[] = {
+    IMPORT_AS("strlcpy __strlcpy_chk", sim_strlcpy, GATE_VALUE),
+    IMPORT_AS("strlcat __strlcat_chk", sim_strlcat, GATE_VALUE),
+    IMPORT(memccpy),
     IMPORT_AS("memcpy memmove __tsan_memcpy __tsan_memmove __memcpy_chk __memmove_chk", sim_memmove,
               GATE_VALUE),
     IMPORT_AS("mempcpy __mempcpy_chk", sim_mempcpy, GATE_VALUE),
     IMPORT_VOID(bcopy),
     IMPORT_AS("memset __tsan_memset __memset_chk", sim_memset, GATE_VALUE),
     IMPORT_AS("bzero explicit_bzero", sim_bzero, GATE_VOID),
-    IMPORT_AS("memcmp bcmp", sim_memcmp, GATE_VALUE),
+    IMPORT_AS("memcmp bcmp __memcmpeq", sim_memcmp, GATE_VALUE),
     IMPORT(memchr),
     IMPORT(rawmemchr),
     IMPORT(memrchr),
     IMPORT(memmem),
     IMPORT_AS("strlen", observe_string, GATE_VALUE),
     IMPORT(strnlen),
-    IMPORT_AS("strcmp strcoll __strcoll_l", sim_strcmp, GATE_VALUE),
+    IMPORT_AS("strcmp strcoll strcoll_l __strcoll_l", sim_strcmp, GATE_VALUE),
     IMPORT(strncmp),
-    IMPORT(strcasecmp),
-    IMPORT(strncasecmp),
+    IMPORT_AS("strcasecmp strcasecmp_l", sim_strcasecmp, GATE_VALUE),
+    IMPORT_AS("strncasecmp strncasecmp_l", sim_strncasecmp, GATE_VALUE),
     IMPORT(strverscmp),
     IMPORT(fnmatch),
     IMPORT_AS("strcpy __strcpy_chk", sim_strcpy, GATE_VALUE),
@@ -338,7 +362,7 @@ const struct import string_imports[] = {
     IMPORT(strsep),
     IMPORT_AS("strtok_r __strtok_r", sim_strtok_r, GATE_VALUE),
     IMPORT(strtok),
-    IMPORT(strerror),
+    IMPORT_AS("strerror strerror_l", sim_strerror, GATE_VALUE),
     IMPORT(strerror_r),
     IMPORT_AS("__xpg_strerror_r", posix_strerror_r, GATE_VALUE),
     {0},

@@ -84,7 +84,25 @@ static wchar_t *sim_wcschr(const wchar_t *string, wchar_t wanted)
     return wcschr(string, wanted);
 }
 
+static size_t sim_wcslcpy(wchar_t *target, const wchar_t *source, size_t size)
+{
+    size_t length = sim_wcslen(source);
+    if (size) {
+        sim_wmemmove(target, source, MIN(length, size - 1));
+        sim_wmemset(target + MIN(length, size - 1), 0, 1);
+    }
+    return length;
+}
+
+static size_t sim_wcslcat(wchar_t *target, const wchar_t *source, size_t size)
+{
+    size_t length = sim_wcsnlen(target, size);
+    return length + sim_wcslcpy(target + length, source, size - length);
+}
+
 const struct import wide_string_imports[] = {
+    IMPORT(wcslcpy),
+    IMPORT(wcslcat),
     IMPORT_AS("wmemcpy wmemmove __wmemcpy_chk", sim_wmemmove, GATE_VALUE),
     IMPORT(wmemset),
     IMPORT(wmemcmp),

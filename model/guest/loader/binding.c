@@ -26,10 +26,8 @@ static struct definition find_in_c_library(const struct modules *modules, const 
             return defined_by(module, helper);
     }
     const struct module *program = modules->program;
-    size_t offset = 0;
-    if (!import_variable(name, &offset))
-        return (struct definition){0};
-    return (struct definition){.address = program->base + program->guest->globals + offset};
+    return (struct definition){.address =
+                                   import_variable(name, program->base + program->guest->globals)};
 }
 
 /* The first that was loaded serves the whole process. */

@@ -17,6 +17,8 @@ struct entry {
     uint32_t slot;
 };
 
+static const char *slot_names[FIRST_UNSUPPORTED_SLOT];
+
 static GHashTable *list_entries(void)
 {
     GHashTable *entries = g_hash_table_new(g_str_hash, g_str_equal);
@@ -27,6 +29,7 @@ static GHashTable *list_entries(void)
                 struct entry entry = {import, g_hash_table_size(entries)};
                 bool is_new = g_hash_table_insert(entries, *name, g_memdup2(&entry, sizeof entry));
                 assert(is_new && entry.slot < FIRST_UNSUPPORTED_SLOT);
+                slot_names[entry.slot] = *name;
             }
         }
     }
@@ -43,18 +46,38 @@ static engine_function find_in_c_library(const char *name)
     return library ? (engine_function)(uintptr_t)dlsym(library, name) : NULL;
 }
 
-uintptr_t import_function(const char *name)
+static const struct entry *find_entry(const char *name)
 {
     static GHashTable *entries;
     if (!entries)
         entries = list_entries();
-    const struct entry *entry = g_hash_table_lookup(entries, name);
+    return g_hash_table_lookup(entries, name);
+}
+
+uintptr_t import_function(const char *name)
+{
+    const struct entry *entry = find_entry(name);
     if (!entry)
         return 0;
     engine_function function = entry->import->function;
     if (!function)
         function = find_in_c_library(name);
     return function ? engine_gate(entry->slot, function, entry->import->kind) : 0;
+}
+
+engine_function import_target(const char *name)
+{
+    const struct entry *entry = find_entry(name);
+    return entry ? entry->import->function : NULL;
+}
+
+engine_function import_called_in_c_library(void)
+{
+    static engine_function found[FIRST_UNSUPPORTED_SLOT];
+    uint32_t slot = engine_gate_slot();
+    if (!found[slot])
+        found[slot] = find_in_c_library(slot_names[slot]);
+    return found[slot];
 }
 
 bool import_replaces_definition(const char *name)
@@ -113,35 +136,37 @@ bool import_is_real(const char *name, bool *is_variable)
     return address != NULL;
 }
 
-bool import_variable(const char *name, size_t *offset)
+uintptr_t import_variable(const char *name, uintptr_t globals)
 {
-#define VARIABLE(name, field)                                                                      \
-    {                                                                                              \
-        name, offsetof(struct libc_globals, field)                                                 \
-    }
-    static const struct {
+    const struct libc_globals *own = (const struct libc_globals *)globals;
+    const struct libc_constants *constant = libc_constants();
+    const struct {
         const char *name;
-        size_t offset;
+        const void *address;
     } variables[] = {
-        VARIABLE("stdin", streams[0]),
-        VARIABLE("stdout", streams[1]),
-        VARIABLE("stderr", streams[2]),
-        VARIABLE("environ", environment),
-        VARIABLE("__environ", environment),
-        VARIABLE("program_invocation_name", program_name),
-        VARIABLE("program_invocation_short_name", program_name),
-        VARIABLE("__progname", program_name),
-        VARIABLE("optarg", option_argument),
-        VARIABLE("optind", option_index),
-        VARIABLE("opterr", option_reports),
-        VARIABLE("optopt", option_letter),
-        VARIABLE("__libc_single_threaded", single_threaded),
+        {"stdin", &own->streams[0]},
+        {"stdout", &own->streams[1]},
+        {"stderr", &own->streams[2]},
+        {"environ", &own->environment},
+        {"program_invocation_name", &own->program_name},
+        {"program_invocation_short_name", &own->program_name},
+        {"progname", &own->program_name},
+        {"progname_full", &own->program_name},
+        {"optarg", &own->option_argument},
+        {"optind", &own->option_index},
+        {"opterr", &own->option_reports},
+        {"optopt", &own->option_letter},
+        {"libc_single_threaded", &own->single_threaded},
+        {"signgam", &own->gamma_sign},
+        {"in6addr_any", &constant->any_address},
+        {"in6addr_loopback", &constant->loopback_address},
+        {"tzname", &constant->zone_names},
+        {"timezone", &constant->zone_offset},
+        {"daylight", &constant->has_summer_time},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
-        if (strcmp(variables[i].name, name) == 0) {
-            *offset = variables[i].offset;
-            return true;
-        }
-    }
-    return false;
+    /* Most have other names, with underscores before them. */
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (strcmp(variables[i].name, name + strspn(name, "_")) == 0 && import_is_real(name, NULL))
+            return (uintptr_t)variables[i].address;
+    return 0;
 }

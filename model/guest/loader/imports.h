@@ -45,8 +45,12 @@ uintptr_t import_unsupported(uint32_t index);
 bool import_is_gate(uintptr_t address);
 /* Whether the host's C library has this name. `is_variable` may be NULL. */
 bool import_is_real(const char *name, bool *is_variable);
-/* Gives the variable's place within struct libc_globals. */
-bool import_variable(const char *name, size_t *offset);
+/* The variable's address in a process whose struct libc_globals lies at `globals`, or 0. */
+uintptr_t import_variable(const char *name, uintptr_t globals);
+/* What the name's gate leads to, for one call to make another; or NULL. */
+engine_function import_target(const char *name);
+/* The real C library's function of the name by which the running call was made. */
+engine_function import_called_in_c_library(void);
 
 /* Ends the run, for a call or a use of one that the model lacks. */
 _Noreturn void stop_unsupported(const char *call);

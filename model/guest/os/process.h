@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 /* What the C library keeps for a thread where the guest can address it. */
@@ -27,12 +28,20 @@ struct handler {
     uintptr_t owner; /* the __dso_handle of the module that added it, or 0 */
 };
 
+/* What setrlimit and prctl have set. It passes through fork and exec. */
+struct process_settings {
+    const struct rlimit *limits; /* by resource, and never changed in place; NULL for the usual */
+    uint64_t timer_slack_ns;     /* 0 for the usual */
+    bool is_undumpable, gains_no_privileges, has_no_huge_pages;
+};
+
 struct process {
     const struct guest_program *program;
     const struct guest *guest;
     uint32_t number, case_number;
     uintptr_t base;
     struct modules *modules;
+    struct process_settings settings;
     struct libc_globals *globals;
     struct heap *heap; /* made when first used */
     pthread_t main_thread;
