@@ -12,6 +12,10 @@
 
 #define MARK_FUNCTION "__a5des_instruction"
 
+/* In place of a mark, this displacement in a nop says that the next instruction is meant to go
+ * unseen. */
+enum { MARK_MEANT_UNSEEN = 0xA5DE5 };
+
 enum mark_flags {
     /* Its function was compiled without hooks, as under no_sanitize: report no race on it. */
     MARK_MAY_RACE = 1,

@@ -83,3 +83,29 @@ An assembly file is seen as well, with its macros, and keeps its lines, its data
   bad.s: Assembler messages:
   bad.s:1: Error: ...
   [2]
+
+The same lock from another compiler's object is not seen. That is said when the guest is linked, and
+with each failure that could come of it.
+
+  $ gcc -c lock.S && a5des-cc count.c lock.o -o blind
+  a5des: warning: these instructions will not be seen, which can make a verdict false:
+      lock bts in lock
+    compile their sources with a5des cc, and without -fno-sanitize=thread
+  $ a5des run blind | grep -E '^data-race|alarm'
+  data-race: ...
+    This may be a false alarm: a5des cannot see the lock bts in lock
+  $ a5des sweep blind --seeds 1..3 --json | jq -c '.groups[0].unseen'
+  [{"function":"lock","instruction":"lock bts"}]
+  $ a5des run blind --json -- crash | jq -c '[.verdict, .unseen]'
+  ["crash",null]
+
+So is assembly that its marks would break.
+
+  $ { echo '.globl main; main: mov $1, %ecx; 1:'; for i in $(seq 20); do echo 'pause'; done
+  >   echo 'loop 1b; xor %eax, %eax; ret'; } > short.s
+  $ a5des-cc short.s -o short && ./short
+  a5des: warning: the assembly in this file is not seen, ...
+    look for a short jump, such as loop or jrcxz, or for .org
+  a5des: warning: these instructions will not be seen, which can make a verdict false:
+      pause in main
+  ...

@@ -1,7 +1,9 @@
 # The code that is linked into every guest. It takes none of this build's own flags, so that a
 # guest is the same whichever way a5des was built.
 file(GLOB_RECURSE support CONFIGURE_DEPENDS runtime/*.c runtime/*.cpp runtime/*.S)
-add_library(a5des_guest_support STATIC ${support})
+# The linker takes members in their order, and start.c marks where the user's code ends.
+list(FILTER support EXCLUDE REGEX "/start\\.c$")
+add_library(a5des_guest_support STATIC runtime/start.c ${support})
 target_link_libraries(a5des_guest_support PRIVATE a5des_options)
 target_compile_options(a5des_guest_support PRIVATE
   -O2 -g0 -fno-sanitize=all -fno-lto -fPIC -fno-builtin -fno-stack-protector -U_FORTIFY_SOURCE
@@ -23,9 +25,9 @@ set_target_properties(a5des_assembler PROPERTIES
   OUTPUT_NAME as RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des/assembler)
 
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
-add_library(a5des_cc_driver STATIC arguments.c driver.c exports.c libraries.c)
+add_library(a5des_cc_driver STATIC arguments.c driver.c exports.c libraries.c unseen.c)
 target_include_directories(a5des_cc_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB PRIVATE PkgConfig::LIBELF)
+target_link_libraries(a5des_cc_driver PUBLIC a5des_options PkgConfig::GLIB PRIVATE PkgConfig::LIBELF Zydis stdc++)
 add_dependencies(a5des_cc_driver a5des_guest_support a5des_assembler)
 
 add_executable(a5des_guest_launcher launcher.c)

@@ -3,6 +3,7 @@
 #include "cc/arguments.h"
 #include "cc/exports.h"
 #include "cc/flags.h"
+#include "cc/unseen.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -39,15 +40,15 @@ static const char *const libraries[] = {"-l:libstdc++.a",
                                         "-lc",
                                         NULL};
 
-/* Other ways to instrument or to link, which a guest cannot have as well. */
+/* Other ways to instrument or to link, which a guest cannot have as well; and the compiler's own
+ * libraries, which must not come before ours. libtool repeats those that it has seen us pass. */
 static bool is_dropped(const char *flag)
 {
-    static const char *const flags[] = {"-static",  "-static-pie", "-pie",   "-no-pie", "-rdynamic",
-                                        "-lstdc++", "-ltsan",      "-lasan", "-lubsan", "-s",
-                                        "-lgomp",   "-lomp",       NULL};
-    return g_strv_contains(flags, flag) || g_str_has_prefix(flag, "-fsanitize=") ||
-           g_str_has_suffix(flag, "/libgomp.so") || g_str_has_suffix(flag, "/libomp.so") ||
-           g_str_has_prefix(flag, "-ftls-model=") || g_str_has_prefix(flag, "-mtls-dialect=");
+    return g_regex_match_simple(
+        "^(-static|-static-pie|-pie|-no-pie|-rdynamic|-s)$|^-f(sanitize|tls-model)=|"
+        "^-mtls-dialect=|/libg?omp\\.so$|"
+        "^-l(stdc\\+\\+|:libstdc\\+\\+\\.a|gcc(_eh|_s)?|c|g?omp|(t|a|ub)san)$",
+        flag, 0, 0);
 }
 
 static void add_all(GPtrArray *command, const char *const *words)
@@ -156,5 +157,8 @@ int cc_run(const char *prefix, enum cc_language language, const char *const *arg
                       error->message);
     for (guint i = 0; i < temporaries->len; i++)
         (void)remove(temporaries->pdata[i]);
+    const char *output = arguments_classify(arguments).output;
+    if (status == 0)
+        unseen_warn(output ? output : "a.out");
     return status;
 }

@@ -19,9 +19,9 @@ static const char *const forced_flags[] = {
     /* Our assembler knows a compiler's output by its .ident. */
     "-fident", NULL};
 
-/* Options of our own assembler (assembler/main.c): see enum coverage. */
+/* Options of our own assembler (assembler/main.c): see struct coverage. */
 #define ASSEMBLER_UNOBSERVED "--a5des-unobserved"
-#define ASSEMBLER_ALL_HOOKED "--a5des-all-hooked"
+#define ASSEMBLER_RUNTIME "--a5des-runtime"
 
 static const char *const unobserved_flags[] = {"-include", "a5des-unobserved.h",
                                                "-Wa," ASSEMBLER_UNOBSERVED, NULL};

@@ -24,8 +24,8 @@ endfunction()
 function(a5des_add_port_objects target port)
   if(port STREQUAL "sim")
     a5des_add_guest_library(${target} OBJECT ${ARGN})
-    # The runtime has no function under no_sanitize, so the assembler need not look for any.
-    target_compile_options(${target} PRIVATE -Wa,--a5des-all-hooked)
+    # See tools/cc/assembler/marks.h.
+    target_compile_options(${target} PRIVATE -Wa,--a5des-runtime)
   else()
     add_library(${target} OBJECT ${ARGN})
   endif()

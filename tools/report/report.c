@@ -4,6 +4,7 @@
 #include "explain/test_failure.h"
 #include "explain/words.h"
 #include "report/races.h"
+#include "report/unseen_code.h"
 #include "search/strategies/search.h"
 #include "support/versions.h"
 #include "symbols/symbols.h"
@@ -134,6 +135,7 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));
         json_put(report, "places", report_places(result));
+        unseen_add_to_report(report, result);
         add_test(report, result);
         json_put(report, "evidence", report_evidence(result));
         report_add_waits(report, result);
@@ -154,6 +156,8 @@ json_t *report_in_brief(const struct simulation *simulation, uint64_t seed,
         json_put(brief, keys[i], json_incref(json_object_get(report, keys[i])));
     if (json_has(report, "suppression"))
         json_object_set(brief, "suppression", json_object_get(report, "suppression"));
+    if (json_has(report, "unseen"))
+        json_object_set(brief, "unseen", json_object_get(report, "unseen"));
     /* Whoever shows a group of runs lists the races of them all. */
     json_object_del(report, "races");
     /* A timeout is about no one place, so this stands in for it. */

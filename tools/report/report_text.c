@@ -2,6 +2,7 @@
 
 #include "explain/words.h"
 #include "report/races.h"
+#include "report/unseen_code.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -181,6 +182,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     report_waits_as_text(report, text);
     races_as_text(report, text);
     add_explanation(text, report);
+    unseen_as_text(report, text);
     text_end(text);
     text_command(text, "Replay:", json_get_text(report, "replay"));
 }

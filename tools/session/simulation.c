@@ -50,9 +50,14 @@ bool target_is_program(const char *target)
     FILE *file = g_file_test(target, G_FILE_TEST_IS_REGULAR) ? fopen(target, "rbe") : NULL;
     if (!file)
         return false;
-    bool is_elf = fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "\177ELF", 4) == 0;
+    bool is_read = fread(magic, sizeof magic, 1, file) == 1;
     fclose(file);
-    return is_elf;
+    /* The loader says why a script, or a program of macOS or Windows, is no guest. */
+    static const char *const beginnings[] = {"\177ELF", "#!", "!<ar", "\xCF\xFA\xED\xFE", "MZ"};
+    for (size_t i = 0; is_read && i < G_N_ELEMENTS(beginnings); i++)
+        if (memcmp(magic, beginnings[i], strlen(beginnings[i])) == 0)
+            return true;
+    return false;
 }
 
 static bool is_json_file(const char *path)

@@ -1,6 +1,7 @@
 #include "sweep/report.h"
 
 #include "report/races.h"
+#include "report/unseen_code.h"
 #include "support/table.h"
 #include "sweep/confirm.h"
 #include "sweep/race_tally.h"
@@ -297,6 +298,7 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
     }
     if (json_array_size(json_object_get(group, "places")) == 0 && json_has(group, "waiting_in"))
         text_line(text, "  waiting in %s", json_get_text(group, "waiting_in"));
+    unseen_as_text(group, text);
     text_command(text, "  Replay:", json_get_text(group, "replay"));
     add_files(text, group);
 }

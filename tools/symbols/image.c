@@ -172,8 +172,16 @@ static void index_symbols(struct image *image, Elf *elf)
             int type = GELF_ST_TYPE(entry.st_info);
             struct elf_symbol symbol = {entry.st_value, entry.st_size,
                                         elf_strptr(elf, header.sh_link, entry.st_name),
-                                        type == STT_FUNC};
-            if (symbol.name && symbol.size > 0 && (type == STT_FUNC || type == STT_OBJECT))
+                                        type == STT_FUNC, false};
+            GElf_Shdr home;
+            if (symbol.size == 0 && (type == STT_FUNC || type == STT_NOTYPE) &&
+                gelf_getshdr(elf_getscn(elf, entry.st_shndx), &home) &&
+                home.sh_flags & SHF_EXECINSTR) {
+                symbol.size = home.sh_addr + home.sh_size - symbol.offset;
+                symbol.is_label = true;
+            }
+            if (symbol.name && symbol.size > 0 &&
+                (type == STT_FUNC || type == STT_OBJECT || symbol.is_label))
                 g_array_append_val(image->symbols, symbol);
         }
     }
@@ -283,12 +291,17 @@ const char *image_function_name(struct image *image, Dwarf_Die *die)
 
 const struct elf_symbol *image_symbol_at(const struct image *image, uintptr_t offset)
 {
+    const struct elf_symbol *label = NULL;
     for (guint i = 0; i < image->symbols->len; i++) {
         const struct elf_symbol *symbol = &g_array_index(image->symbols, struct elf_symbol, i);
-        if (offset - symbol->offset < symbol->size)
+        if (offset - symbol->offset >= symbol->size)
+            continue;
+        if (!symbol->is_label)
             return symbol;
+        if (!label || symbol->offset > label->offset)
+            label = symbol;
     }
-    return NULL;
+    return label;
 }
 
 /* Drops template arguments, parameters and a template's return type. */

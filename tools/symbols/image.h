@@ -34,6 +34,7 @@ struct elf_symbol {
     size_t size;
     const char *name; /* mangled */
     bool is_function;
+    bool is_label; /* in assembly that gives no size; it reaches to the end of its section */
 };
 
 struct image {

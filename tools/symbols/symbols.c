@@ -65,13 +65,18 @@ static const GArray *frames_at(struct image *image, uintptr_t offset)
     g_hash_table_insert(image->frames, GSIZE_TO_POINTER(offset), frames);
 
     uint32_t index = image_scope_at(image, offset);
+    uint32_t line = 0;
     if (index == NO_SCOPE) {
         const struct elf_symbol *symbol = image_symbol_at(image, offset);
+        /* Assembly has lines, but no functions. */
+        Dwarf_Die unit;
+        const char *path = image->dwarf && dwarf_addrdie(image->dwarf, offset, &unit)
+                               ? line_at(&unit, offset, &line)
+                               : NULL;
         struct source_frame frame =
-            symbol ? make_frame(image_symbol_name(symbol), NULL, 0) : unknown_frame;
+            symbol ? make_frame(image_symbol_name(symbol), path, line) : unknown_frame;
         return g_array_append_val(frames, frame);
     }
-    uint32_t line = 0;
     const char *path = line_at(&image_scope(image, index)->die, offset, &line);
     for (; index != NO_SCOPE; index = image_scope(image, index)->caller) {
         Dwarf_Die *die = &image_scope(image, index)->die;

@@ -28,15 +28,29 @@ static bool lies_within(uint64_t offset, uint64_t size, uint64_t begin, uint64_t
     return offset >= begin && offset <= end && size <= end - offset;
 }
 
+enum { SCRIPT_HEAD_BYTES = 512 };
+
+static bool refuse_script(struct reader *reader, const char *head)
+{
+    if (strstr(head, "temporary wrapper script for"))
+        return reader_refuse(
+            reader, "have libtool find the program: ./libtool --mode=execute a5des run PROGRAM",
+            "this is not a guest: it is libtool's wrapper script for one");
+    return reader_refuse(reader, "name the program that it starts, built with a5des cc",
+                         "this is not a guest: it is a script");
+}
+
 static bool open_elf(struct reader *reader)
 {
     struct guest *guest = reader->guest;
     reader->refusal->kind = REFUSAL_NOT_LINKED;
     if (fstat(guest->descriptor, &guest->identity) != 0 || !S_ISREG(guest->identity.st_mode))
         return reader_refuse(reader, BUILD_REMEDY, "this is not a guest: it is not a regular file");
-    char magic[SELFMAG];
-    if (pread(guest->descriptor, magic, SELFMAG, 0) != SELFMAG ||
-        memcmp(magic, ELFMAG, SELFMAG) != 0)
+    char head[SCRIPT_HEAD_BYTES] = "";
+    ssize_t head_size = pread(guest->descriptor, head, sizeof head - 1, 0);
+    if (g_str_has_prefix(head, "#!"))
+        return refuse_script(reader, head);
+    if (head_size < SELFMAG || memcmp(head, ELFMAG, SELFMAG) != 0)
         return reader_refuse(reader, BUILD_REMEDY,
                              "this is not a guest: it is not a linked program");
     elf_version(EV_CURRENT);

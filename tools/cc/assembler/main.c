@@ -52,13 +52,13 @@ int main(int argc, char **argv)
                                              "--MD", "-MD", NULL};
     g_autoptr(GPtrArray) command = g_ptr_array_new();
     const char *path = NULL;
-    enum coverage coverage = COVER_ALL;
+    struct coverage coverage = {0};
     g_ptr_array_add(command, "as");
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], ASSEMBLER_UNOBSERVED) == 0)
-            coverage = COVER_MACHINE;
-        else if (strcmp(argv[i], ASSEMBLER_ALL_HOOKED) == 0)
-            coverage = MAX(coverage, COVER_ASSEMBLY);
+            coverage.unobserved = true;
+        else if (strcmp(argv[i], ASSEMBLER_RUNTIME) == 0)
+            coverage.runtime = true;
         else if (argv[i][0] != '-' && !path && !g_strv_contains(with_value, argv[i - 1]))
             path = argv[i];
         else if (strcmp(argv[i], "-") != 0)

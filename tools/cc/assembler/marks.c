@@ -14,7 +14,7 @@ struct function {
 struct marker {
     const char *text;
     const struct statement *end;
-    enum coverage coverage;
+    struct coverage coverage;
     bool compiled, by_clang;
 
     struct function function; /* over once `end` is passed */
@@ -101,24 +101,29 @@ static int choose_mark(const struct marker *marker, const struct statement *stat
     bool in_function = statement < marker->function.end;
     bool by_compiler = marker->compiled && !statement->inline_assembly;
     bool without_hooks =
-        by_compiler && in_function && !marker->function.has_hooks && marker->coverage == COVER_ALL;
+        by_compiler && in_function && !marker->function.has_hooks && !marker->coverage.runtime;
     /* The least kind that is marked. A function's locals can be inline assembly's operands. */
-    enum statement_kind least = marker->coverage == COVER_MACHINE ? KIND_MACHINE
-                                : without_hooks                   ? KIND_ACCESS
-                                : by_compiler                     ? KIND_ORDERING
-                                : in_function                     ? KIND_STACK_ACCESS
-                                                                  : KIND_FRAME_ACCESS;
+    enum statement_kind least = marker->coverage.unobserved ? KIND_MACHINE
+                                : without_hooks             ? KIND_ACCESS
+                                : by_compiler               ? KIND_ORDERING
+                                : in_function               ? KIND_STACK_ACCESS
+                                                            : KIND_FRAME_ACCESS;
     if (kind < least)
         return -1;
     return (without_hooks ? MARK_MAY_RACE : 0) |
            (in_function && marker->function.has_vector_state ? MARK_VECTOR_STATE : 0);
 }
 
-static void insert_mark(struct marker *marker, size_t offset, int flags)
+static void copy_up_to(struct marker *marker, size_t offset)
 {
     g_string_append_len(marker->marked, marker->text + marker->copied,
                         (gssize)(offset - marker->copied));
     marker->copied = offset;
+}
+
+static void insert_mark(struct marker *marker, size_t offset, int flags)
+{
+    copy_up_to(marker, offset);
     /* The lea and the push are bytes, which read the same in AT&T's syntax and in Intel's. */
     g_string_append_printf(marker->marked,
                            ".byte 0x48, 0x8d, 0x64, 0x24, 0x80, 0x6a, %d; call " MARK_FUNCTION "; ",
@@ -152,13 +157,17 @@ static void mark_all(struct marker *marker, const struct statement *first)
             continue;
         int flags = choose_mark(marker, statement, kind);
         bool in_table = is(statement, ".byte") && start > first && is_data(start - 1);
-        if (flags >= 0 && !in_table)
+        if (flags >= 0 && !in_table) {
             insert_mark(marker, start->offset, flags);
+        } else if (kind == KIND_ORDERING && marker->coverage.runtime) {
+            copy_up_to(marker, start->offset);
+            g_string_append_printf(marker->marked, "nopl %d(%%rax); ", MARK_MEANT_UNSEEN);
+        }
         start = statement + 1;
     }
 }
 
-char *marks_insert(const char *text, enum coverage coverage)
+char *marks_insert(const char *text, struct coverage coverage)
 {
     struct statements statements = statements_read(text);
     const struct statement *first = (const struct statement *)statements.list->data;
