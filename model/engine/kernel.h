@@ -78,6 +78,10 @@ engine_word engine_update(void *address, size_t size, enum update_kind kind, eng
 engine_word engine_compare_exchange(void *address, size_t size, engine_word expected,
                                     engine_word desired, enum step_order success,
                                     enum step_order failure);
+/* May fail for no reason under `weak`. A failure leaves the value found in `*expected`. */
+bool engine_compare_exchange_weak(void *address, size_t size, engine_word *expected,
+                                  engine_word desired, enum step_order success,
+                                  enum step_order failure);
 void engine_fence(enum step_order order);
 /* Makes the latest step a full fence as well, as x86's locked instructions are. */
 void engine_order_fully(void);
@@ -94,6 +98,9 @@ void engine_memory_guard(void *address, size_t size);
 void engine_memory_renew(void *address, size_t size);
 /* Any time. The guest layer changed the range itself: wakes those who poll it. */
 void engine_memory_changed(const void *address, size_t size);
+/* Any time. Makes every store to the range visible to all, after which the memory models leave it
+ * alone until its next access. Due before its contents are copied away or replaced. */
+void engine_memory_settle(const void *address, size_t size);
 
 /* Private write-back caches, numbered within a process. They outlive threads. Atomics and the
  * thread's stack bypass them. Where the host has no private caches these change nothing. */

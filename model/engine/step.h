@@ -75,6 +75,16 @@ static inline bool step_writes(enum step_kind kind)
            kind == STEP_UNLOCK || kind == STEP_WAIT || kind == STEP_SIGNAL || kind == STEP_FREE;
 }
 
+static inline bool order_acquires(enum step_order order)
+{
+    return order != ORDER_RELAXED && order != ORDER_RELEASE;
+}
+
+static inline bool order_releases(enum step_order order)
+{
+    return order >= ORDER_RELEASE;
+}
+
 const char *step_kind_name(enum step_kind kind);
 
 #endif

@@ -7,13 +7,15 @@
 #include "engine/step.h"
 
 enum choice_kind {
-    CHOICE_TIMING,    /* how long a thing takes */
-    CHOICE_PLACEMENT, /* which CPU, and where in its queue */
-    CHOICE_WAKE,      /* which waiter a signal wakes; 0 is the oldest */
-    CHOICE_STALE,     /* how many of the newest stores a load misses */
-    CHOICE_EVICTION,  /* 0 keeps a private cache as it is; n evicts its nth line */
-    CHOICE_WORK,      /* unphysical runs: 0 ends a computation as a step, 1 lets its time pass */
-    CHOICE_GUEST,     /* a guest's own random number, or the moment of a kill */
+    CHOICE_TIMING,      /* how long a thing takes */
+    CHOICE_PLACEMENT,   /* which CPU, and where in its queue */
+    CHOICE_WAKE,        /* which waiter a signal wakes; 0 is the oldest */
+    CHOICE_STALE,       /* which store a load sees; 0 is the newest */
+    CHOICE_EVICTION,    /* 0 keeps a private cache as it is; n evicts its nth line */
+    CHOICE_WORK,        /* unphysical runs: 0 ends a computation as a step, 1 lets its time pass */
+    CHOICE_GUEST,       /* a guest's own random number, or the moment of a kill */
+    CHOICE_STORE_ORDER, /* which store a store overwrites; 0 is the one made just before it */
+    CHOICE_SPURIOUS,    /* 1 lets a weak compare-exchange fail, or the like happen, for no reason */
     CHOICE_KIND_COUNT,
 };
 

@@ -6,3 +6,5 @@ foreach(area cpus spins memory)
   target_compile_definitions(test_engine_${area} PRIVATE
     GUEST="$<TARGET_FILE:engine_${area}_guest>" PLATFORM="${CMAKE_CURRENT_SOURCE_DIR}/hosts.xml")
 endforeach()
+
+add_subdirectory(litmus)

@@ -245,7 +245,6 @@ void order_end_thread(struct thread *thread)
 {
     struct thread_order *order = thread->order;
     order_release(thread, &order->ended);
-    order->drained_at = machine_epoch();
     stamp_clear(&order->fenced);
     clock_drop(order->pending);
     clock_drop(order->known);

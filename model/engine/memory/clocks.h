@@ -26,6 +26,12 @@ struct stamp {
     uint32_t slot, epoch;
 };
 
+/* Under `tso`: see store_buffers.h. */
+struct store_buffer {
+    struct version *oldest, *newest; /* empty if there is no oldest */
+    uint32_t held_from; /* the step from which its stores may not leave just now, or 0 */
+};
+
 struct thread_order {
     struct clock *known;
     struct clock *pending; /* seen by relaxed loads, for a later acquire fence */
@@ -35,7 +41,7 @@ struct thread_order {
     bool slot_reused, detached;
     uint32_t slot, spawned_at;
     uint32_t released_at, grew_after_release_at;
-    uint32_t drained_at; /* total store order: its stores up to here are visible to all */
+    struct store_buffer buffer;
 };
 
 extern struct clock_slots {

@@ -1,5 +1,6 @@
 #include "engine/memory/shadow.h"
 
+#include "engine/memory/models/model.h"
 #include "engine/schedule/verdict.h"
 
 #include <string.h>
@@ -215,6 +216,8 @@ void engine_memory_guard(void *address, size_t size)
 /* Objects stay, since threads that misuse the old memory may still be linked to them. */
 static void renew_cell(struct cell *cell)
 {
+    if (cell->locations)
+        model_settle(cell, UINT8_MAX);
     for (struct object *object = cell_first_object(cell); object; object = object->next) {
         stamp_clear(&object->released);
         stamp_clear(&object->released_by_readers);
@@ -243,7 +246,7 @@ void engine_memory_renew(void *address, size_t size)
 static void change_between_steps(struct cell *cell, uintptr_t word)
 {
     (void)word;
-    cell->newest_store = 0;
+    model_settle(cell, UINT8_MAX);
     cell_changed(cell);
     /* The latest step may have been a poll of this very cell. */
     cell->changed_at = shadow.changed_at = machine_epoch() + 1;

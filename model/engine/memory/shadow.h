@@ -24,9 +24,9 @@ struct cell {
     _Alignas(16) uint32_t who[CELL_ACCESSES];
     uint32_t epoch[CELL_ACCESSES], site[CELL_ACCESSES];
     uint32_t changed_at;
-    uint32_t objects;      /* the number of the first of a list; it also holds the watchers */
-    uint32_t newest_store; /* in the history of stores */
-    uint32_t poll_hint;    /* its place among the polled cells of the latest thread to poll it */
+    uint32_t objects;   /* the number of the first of a list; it also holds the watchers */
+    uint32_t locations; /* the number of the first of a list, in the history of stores */
+    uint32_t poll_hint; /* its place among the polled cells of the latest thread to poll it */
 };
 
 /* Somebody who waits for a cell to change. `wake` takes it off the list. */

@@ -3,7 +3,7 @@
 #include "engine/memory/cache.h"
 #include "engine/memory/call_stacks.h"
 #include "engine/memory/findings.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
 #include "engine/run/crash.h"
 #include "engine/run/notes.h"
 #include "engine/run/runner.h"
@@ -36,6 +36,7 @@ static void reset_parts(void)
     observe_reset();
     verdict_reset();
     order_reset();
+    model_reset();
     caches_reset();
     call_stacks_reset();
     findings_reset();
@@ -52,7 +53,6 @@ static void reset_parts(void)
 static void set_up(void)
 {
     step_alarm();
-    stale_reset();
     if (machine.spec->guests->begin_run)
         machine.spec->guests->begin_run();
     machine.scheduler.begin_run();

@@ -1,6 +1,7 @@
 #include "engine/run/threads.h"
 
 #include "engine/memory/cache.h"
+#include "engine/memory/models/model.h"
 #include "engine/run/runner.h"
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/observe.h"
@@ -111,6 +112,7 @@ static void give_up_stack(struct thread *thread)
 void threads_end_all(struct process *process)
 {
     for (struct thread *thread = process->threads; thread; thread = thread->next_in_process) {
+        buffers_drain_in_order(thread);
         if (thread->state != THREAD_ENDED)
             thread_end(thread);
         give_up_stack(thread);
@@ -148,6 +150,7 @@ uint32_t engine_spawn(void (*start)(void *argument), void *argument, uintptr_t e
     spin_progress(parent);
     step_offer(parent, machine.scheduler.cost_ns(host, HOST_THREAD_START_COST));
     step_commit(parent, 0);
+    model_drain(parent);
     observe_step(parent, 0, machine.threads.count, 0);
     struct thread *child = thread_create(parent->process, host, parent, start, argument, stack);
     child->entry = entry;
@@ -195,8 +198,10 @@ bool engine_join(uint32_t id, int64_t deadline_ns)
     step_commit(thread, id);
     bool ended = target->state == THREAD_ENDED;
     observe_step(thread, ended, id, ended ? target->order->ended.epoch : 0);
-    if (ended)
+    if (ended) {
+        model_drain(target);
         order_join(thread, target);
+    }
     return ended;
 }
 

@@ -1,8 +1,7 @@
 /* Plain accesses. The hook comes first, and the guest then does the access itself. */
 #include "engine/steps/access.h"
 
-#include "engine/memory/race.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
 
 #include <string.h>
 
@@ -29,7 +28,10 @@ static void touch_word(struct cell *cell, uintptr_t word)
     end = end < word + WORD_BYTES ? end : word + WORD_BYTES;
     if (end <= begin)
         return;
-    bool shared = race_access(thread, cell, word, word_mask(begin, end - begin), range_flags);
+    uint32_t mask = word_mask(begin, end - begin);
+    if (cell->locations && (range_flags || !machine.races))
+        model_settle(cell, mask);
+    bool shared = race_access(thread, cell, word, mask, range_flags);
     if (!(range_flags & ACCESS_WRITE)) {
         if (range_flags & ACCESS_ATOMIC)
             spin_note_read(thread, cell, begin);
@@ -39,8 +41,6 @@ static void touch_word(struct cell *cell, uintptr_t word)
     }
     spin_note_write(thread, cell, begin,
                     shared || cell_is_watched(cell) || range_flags & ACCESS_ATOMIC);
-    if (cell->newest_store)
-        stale_forget(cell);
     cell_changed(cell);
 }
 
@@ -102,13 +102,13 @@ static int64_t range_cost(const struct thread *thread, size_t size)
     return thread->step_ns * (int64_t)(1 + size / BYTES_IN_A_STEP);
 }
 
-static void tell_read(struct thread *thread, const struct cell *cell, const struct past *past,
+static void tell_read(struct thread *thread, const struct cell *cell, const struct source *known,
                       enum cached cached)
 {
     const struct step *step = &thread->step;
     size_t size = step->size < WORD_BYTES ? step->size : WORD_BYTES;
     struct source source =
-        past ? past->source : race_last_write(cell, word_mask(step->address, size) & UINT8_MAX);
+        known ? *known : race_last_write(cell, word_mask(step->address, size) & UINT8_MAX);
     if (cached == CACHED_STALE)
         source = (struct source){.thread = NO_THREAD, .stale = true};
     uint64_t value = 0;
@@ -128,6 +128,8 @@ static void read_range(struct thread *thread, bool may_switch)
     struct cell *cell =
         shadow_cell(take_plain_step(thread, may_switch, range_cost(thread, step->size)));
     enum cached cached = read_through_cache(thread, step->address, step->size);
+    if (!machine.races)
+        model_access_widely(thread);
     if (machine.tells_sources)
         tell_read(thread, cell, NULL, cached);
     access_touch_range(thread, 0);
@@ -136,8 +138,10 @@ static void read_range(struct thread *thread, bool may_switch)
 __attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
 {
     struct thread *thread = step_announce(STEP_READ, address, size, ORDER_RELAXED);
-    bool may_switch = !is_within_copy(thread) && !spin_plain_read(thread);
-    if (unlikely(!fits_one_word(address, size))) {
+    bool within_copy = is_within_copy(thread);
+    bool may_switch = !within_copy && !spin_plain_read(thread);
+    /* The copy's store is yet to be made, so the memory model must not move it. */
+    if (unlikely(!fits_one_word(address, size) || (within_copy && !machine.races))) {
         read_range(thread, may_switch);
         return;
     }
@@ -146,17 +150,15 @@ __attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
     enum cached cached = read_through_cache(thread, address, size);
 
     /* With races on, a plain read that could miss a store has ended the run. */
-    const struct past *past = NULL;
-    if (unlikely(!machine.races && cell->newest_store && !cached))
-        past = stale_choose(thread, cell, mask);
-    if (unlikely(past))
-        stale_lend(address, size, past);
+    const struct source *source = NULL;
+    if (unlikely(!machine.races && model_affects_load(cell) && !cached)) {
+        source = model_load(thread, cell);
+        model_await_guest_access();
+    }
     if (unlikely(machine.tells_sources))
-        tell_read(thread, cell, past, cached);
+        tell_read(thread, cell, source, cached);
     race_access(thread, cell, word_of(address), mask, 0);
     spin_note_plain_read(thread, cell, address);
-    if (unlikely(past))
-        spin_spoil(thread);
 }
 
 static void write_range(struct thread *thread, bool may_switch)
@@ -164,6 +166,8 @@ static void write_range(struct thread *thread, bool may_switch)
     const struct step *step = &thread->step;
     take_plain_step(thread, may_switch, range_cost(thread, step->size));
     thread->steps->written_word = NULL;
+    if (!machine.races)
+        model_access_widely(thread);
     if (thread->cache)
         access_cache(thread, step->address, step->size, true);
     if (machine.observer)
@@ -184,10 +188,12 @@ __attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
     thread->steps->written_word = NULL;
     bool cached = unlikely(thread->cache) && access_cache(thread, address, size, true);
 
-    if (unlikely(!machine.races && machine.memory != MEMORY_SC && !cached))
-        stale_note_store(thread, cell, mask);
-    else if (unlikely(cell->newest_store))
-        stale_forget(cell);
+    if (unlikely(!machine.races && machine.memory != MEMORY_SC && !cached)) {
+        model_store(thread, cell);
+        model_await_guest_access();
+    } else if (unlikely(cell->locations)) {
+        model_settle(cell, mask);
+    }
     if (unlikely(machine.observer))
         observe_write_later(thread);
     bool shared = race_access(thread, cell, word_of(address), mask, ACCESS_WRITE);

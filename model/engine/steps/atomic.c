@@ -1,45 +1,12 @@
 /* Atomic and volatile accesses, and fences. */
-#include "engine/memory/race.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
+#include "engine/memory/words.h"
+#include "engine/schedule/choice.h"
 #include "engine/schedule/stack.h"
 #include "engine/steps/access.h"
 
-#include <string.h>
-
 /* An update holds the cache line, which costs about as much as this many other steps. */
 enum { UPDATE_STEPS = 3 };
-
-static bool acquires(enum step_order order)
-{
-    return order != ORDER_RELAXED && order != ORDER_RELEASE;
-}
-
-static bool releases(enum step_order order)
-{
-    return order >= ORDER_RELEASE;
-}
-
-static inline engine_word fetch(const void *address, size_t size)
-{
-    engine_word value = 0;
-    if (size == sizeof(uint32_t))
-        memcpy(&value, address, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(&value, address, sizeof(uint64_t));
-    else
-        memcpy(&value, address, size);
-    return value;
-}
-
-static inline void put(void *address, size_t size, engine_word value)
-{
-    if (size == sizeof(uint32_t))
-        memcpy(address, &value, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(address, &value, sizeof(uint64_t));
-    else
-        memcpy(address, &value, size);
-}
 
 static engine_word truncate_to(engine_word value, size_t size)
 {
@@ -58,7 +25,7 @@ struct site {
     struct cell *cell;
     uintptr_t address;
     uint32_t mask; /* within the first word */
-    bool one_word;
+    bool one_word, cached;
 };
 
 ALWAYS_INLINE struct site take_step(enum step_kind kind, const void *pointer, size_t size,
@@ -72,24 +39,26 @@ ALWAYS_INLINE struct site take_step(enum step_kind kind, const void *pointer, si
     thread->steps->step_was_offered = true;
     thread->steps->written_word = NULL;
     bool one_word = fits_one_word(address, size);
-    return (struct site){thread, shadow_cell(shadow_number(address)), address,
-                         word_mask(address, one_word ? size : WORD_BYTES) & UINT8_MAX, one_word};
+    if (unlikely(!one_word))
+        model_access_widely(thread);
+    return (struct site){thread,   shadow_cell(shadow_number(address)),
+                         address,  word_mask(address, one_word ? size : WORD_BYTES) & UINT8_MAX,
+                         one_word, false};
 }
 
-static inline void acquire_from(const struct site *site, const struct past *past,
+static inline void acquire_from(const struct site *site, const struct source *source,
                                 enum step_order order)
 {
-    const struct stamp *stamp = past ? &past->released : NULL;
-    if (!past) {
-        const struct object *object = cell_find_object(site->cell, site->address);
-        stamp = object ? &object->released : NULL;
-        /* The writer's CPU may have run ahead of this one, but no effect precedes its cause. */
-        if (object && object->stored_ns > machine.now)
-            machine.now = object->stored_ns;
-    }
-    if (!stamp || !stamp->clock)
+    const struct object *object = cell_find_object(site->cell, site->address);
+    if (!object)
         return;
-    if (acquires(order))
+    /* The writer's CPU may have run ahead of this one, but no effect precedes its cause. */
+    if (object->stored_ns > machine.now && !(source && source->stale))
+        machine.now = object->stored_ns;
+    const struct stamp *stamp = &object->released;
+    if (!stamp->clock)
+        return;
+    if (order_acquires(order))
         order_acquire(site->thread, stamp);
     else
         order_acquire_later(site->thread, stamp);
@@ -100,28 +69,30 @@ static void release_into(const struct site *site, enum step_order order, bool co
 {
     struct thread *thread = site->thread;
     struct object *object = cell_find_object(site->cell, site->address);
-    if (!object && !releases(order) && !thread->order->fenced.clock)
+    if (!object && !order_releases(order) && !thread->order->fenced.clock)
         return;
     object = object ? object : cell_object(site->cell, site->address);
     object->stored_ns = machine.now;
     struct stamp *stamp = &object->released;
-    if (releases(order) && continues)
+    if (order_releases(order) && continues)
         order_release_also(thread, stamp);
-    else if (releases(order))
+    else if (order_releases(order))
         order_release(thread, stamp);
     else if (continues)
         stamp_merge(stamp, &thread->order->fenced);
     else if (stamp->slot != thread->order->slot || stamp->epoch < thread->order->fenced.epoch)
         stamp_copy(stamp, &thread->order->fenced);
+    if (machine.memory == MEMORY_WEAK && site->one_word && !site->cached)
+        model_released(thread, site->cell);
 }
 
-static void tell_value(const struct site *site, engine_word value, const struct past *past)
+static void tell_value(const struct site *site, engine_word value, const struct source *known)
 {
-    struct source source = past ? past->source : race_last_write(site->cell, site->mask);
+    struct source source = known ? *known : race_last_write(site->cell, site->mask);
     access_tell_source(site->thread, (uint64_t)value, &source);
 }
 
-static inline void finish_load(const struct site *site, const struct past *past)
+static inline void finish_load(const struct site *site)
 {
     if (unlikely(!site->one_word)) {
         access_touch_range(site->thread, ACCESS_ATOMIC);
@@ -129,27 +100,26 @@ static inline void finish_load(const struct site *site, const struct past *past)
     }
     race_access(site->thread, site->cell, word_of(site->address), site->mask, ACCESS_ATOMIC);
     spin_note_read(site->thread, site->cell, site->address);
-    if (unlikely(past))
-        spin_spoil(site->thread);
 }
 
-static inline const struct past *choose_past(const struct site *site)
+static inline const struct source *begin_load(const struct site *site)
 {
-    if (!site->cell->newest_store || !site->one_word)
-        return NULL;
-    return stale_choose(site->thread, site->cell, site->mask);
+    bool is_modelled = model_affects_load(site->cell) && site->one_word && !site->cached;
+    return is_modelled ? model_load(site->thread, site->cell) : NULL;
 }
 
-static void note_store(const struct site *site, bool drains)
+static inline void begin_store(const struct site *site)
 {
-    if (machine.memory == MEMORY_SC || !site->one_word)
-        return;
-    if (machine.memory == MEMORY_TSO && drains) {
-        stale_forget(site->cell);
-        stale_drain(site->thread);
-    } else {
-        stale_note_store(site->thread, site->cell, site->mask);
-    }
+    if (machine.memory != MEMORY_SC && site->one_word && !site->cached)
+        model_store(site->thread, site->cell);
+}
+
+static inline const struct source *begin_update(const struct site *site,
+                                                const struct comparison *comparison)
+{
+    cache_withdraw();
+    bool is_modelled = machine.memory != MEMORY_SC && site->one_word;
+    return is_modelled ? model_update(site->thread, site->cell, comparison) : NULL;
 }
 
 /* A store of the value that is there already, as in a failed test-and-set, is only a poll. */
@@ -172,50 +142,51 @@ static void finish_store(const struct site *site, bool changes)
 engine_word engine_load(const void *address, size_t size, enum step_order order)
 {
     if (unlikely(!is_guest_address((uintptr_t)address)))
-        return fetch(address, size);
+        return memory_fetch(address, size);
     struct site site = take_step(STEP_LOAD, address, size, order);
     cache_withdraw();
-    const struct past *past = choose_past(&site);
-    engine_word value =
-        fetch(past ? (const char *)&past->word + site.address % WORD_BYTES : address, size);
+    const struct source *source = begin_load(&site);
+    engine_word value = memory_fetch(address, size);
     digest_value(value);
     if (unlikely(machine.tells_sources))
-        tell_value(&site, value, past);
-    acquire_from(&site, past, order);
-    finish_load(&site, past);
+        tell_value(&site, value, source);
+    acquire_from(&site, source, order);
+    model_finish_access();
+    finish_load(&site);
     return value;
 }
 
 void engine_store(void *address, size_t size, engine_word value, enum step_order order)
 {
     if (unlikely(!is_guest_address((uintptr_t)address))) {
-        put(address, size, value);
+        memory_put(address, size, value);
         return;
     }
     struct site site = take_step(STEP_STORE, address, size, order);
     cache_withdraw();
     value = truncate_to(value, size);
-    bool changes = fetch(address, size) != value;
-    note_store(&site, order == ORDER_SEQ_CST);
-    put(address, size, value);
+    begin_store(&site);
+    bool changes = memory_fetch(address, size) != value;
+    memory_put(address, size, value);
     digest_value(value);
     observe_step(site.thread, (uint64_t)value, NO_THREAD, 0);
     release_into(&site, order, false);
+    model_finish_access();
     finish_store(&site, changes);
 }
 
-static void replace(const struct site *site, engine_word found, engine_word value)
+static void replace(const struct site *site, const struct source *source, engine_word found,
+                    engine_word value)
 {
     const struct step *step = &site->thread->step;
     value = truncate_to(value, step->size);
-    stale_see_newest(site->thread, site->cell, site->mask);
-    note_store(site, true);
-    put((void *)site->address, step->size, value);
+    memory_put((void *)site->address, step->size, value);
     digest_value(value);
     if (unlikely(machine.tells_sources))
-        tell_value(site, value, NULL);
-    acquire_from(site, NULL, step->order);
+        tell_value(site, value, source);
+    acquire_from(site, source, step->order);
     release_into(site, step->order, true);
+    model_finish_access();
     finish_store(site, value != found);
 }
 
@@ -244,43 +215,70 @@ engine_word engine_update(void *address, size_t size, enum update_kind kind, eng
                           enum step_order order)
 {
     if (unlikely(!is_guest_address((uintptr_t)address))) {
-        engine_word found = fetch(address, size);
-        put(address, size, apply(kind, found, operand));
+        engine_word found = memory_fetch(address, size);
+        memory_put(address, size, apply(kind, found, operand));
         return found;
     }
     struct site site = take_step(STEP_UPDATE, address, size, order);
-    cache_withdraw();
-    engine_word found = fetch(address, size);
-    replace(&site, found, apply(kind, found, operand));
+    const struct source *source = begin_update(&site, NULL);
+    engine_word found = memory_fetch(address, size);
+    replace(&site, source, found, apply(kind, found, operand));
     return found;
+}
+
+/* A loop that retries has to get through in the end. */
+static bool fails_spuriously(struct thread *thread)
+{
+    uint32_t *failures = &thread->steps->spurious_failures;
+    bool fails = *failures < MISSES_MAX && choose(CHOICE_SPURIOUS, 2);
+    *failures = fails ? *failures + 1 : 0;
+    thread->view_changed |= fails;
+    return fails;
+}
+
+ALWAYS_INLINE bool compare_exchange(void *address, size_t size, engine_word *expected,
+                                    engine_word desired, enum step_order success,
+                                    enum step_order failure, bool is_weak)
+{
+    engine_word wanted = truncate_to(*expected, size);
+    if (unlikely(!is_guest_address((uintptr_t)address))) {
+        *expected = memory_fetch(address, size);
+        memory_put(address, size, *expected == wanted ? desired : *expected);
+        return *expected == wanted;
+    }
+    struct site site = take_step(STEP_UPDATE, address, size, success);
+    struct comparison comparison = {(uint64_t)wanted, failure,
+                                    is_weak && fails_spuriously(site.thread)};
+    const struct source *source = begin_update(&site, &comparison);
+    *expected = memory_fetch(address, size);
+    if (*expected == wanted && !comparison.must_fail) {
+        replace(&site, source, wanted, desired);
+        return true;
+    }
+    site.thread->step.kind = STEP_LOAD;
+    site.thread->step.order = failure;
+    if (unlikely(machine.tells_sources))
+        tell_value(&site, *expected, source);
+    acquire_from(&site, source, failure);
+    model_finish_access();
+    finish_load(&site);
+    return false;
 }
 
 engine_word engine_compare_exchange(void *address, size_t size, engine_word expected,
                                     engine_word desired, enum step_order success,
                                     enum step_order failure)
 {
-    expected = truncate_to(expected, size);
-    if (unlikely(!is_guest_address((uintptr_t)address))) {
-        engine_word found = fetch(address, size);
-        put(address, size, found == expected ? desired : found);
-        return found;
-    }
-    struct site site = take_step(STEP_UPDATE, address, size, success);
-    cache_withdraw();
-    engine_word found = fetch(address, size);
-    if (found == expected) {
-        replace(&site, found, desired);
-        return found;
-    }
-    site.thread->step.kind = STEP_LOAD;
-    site.thread->step.order = failure;
-    stale_see_newest(site.thread, site.cell, site.mask);
-    stale_drain(site.thread);
-    if (unlikely(machine.tells_sources))
-        tell_value(&site, found, NULL);
-    acquire_from(&site, NULL, failure);
-    finish_load(&site, NULL);
-    return found;
+    compare_exchange(address, size, &expected, desired, success, failure, false);
+    return expected;
+}
+
+bool engine_compare_exchange_weak(void *address, size_t size, engine_word *expected,
+                                  engine_word desired, enum step_order success,
+                                  enum step_order failure)
+{
+    return compare_exchange(address, size, expected, desired, success, failure,
+                            machine.memory == MEMORY_WEAK);
 }
 
 /* The flag may have been set while its stack still counted as private. */
@@ -302,21 +300,21 @@ static void read_in_place(const void *address, size_t size, enum step_order orde
     struct thread *thread = site.thread;
     enum cached cached =
         thread->cache ? access_cache(thread, site.address, size, false) : NOT_CACHED;
-    const struct past *past = cached ? NULL : choose_past(&site);
-    if (past)
-        stale_lend(site.address, size, past);
-    engine_word value = fetch(address, size < sizeof value ? size : sizeof value);
+    site.cached = cached != NOT_CACHED;
+    const struct source *source = begin_load(&site);
+    model_await_guest_access();
+    engine_word value = memory_fetch(address, size < sizeof value ? size : sizeof value);
     digest_value(value);
     if (cached == CACHED_STALE) {
         access_tell_source(thread, (uint64_t)value, &(struct source){NO_THREAD, 0, 0, true});
     } else {
         if (machine.tells_sources)
-            tell_value(&site, value, past);
-        acquire_from(&site, past, order);
-        if (acquires(order))
+            tell_value(&site, value, source);
+        acquire_from(&site, source, order);
+        if (order_acquires(order))
             acquire_from_stack(thread, site.address);
     }
-    finish_load(&site, past);
+    finish_load(&site);
 }
 
 static void write_in_place(void *address, size_t size, enum step_order order)
@@ -325,13 +323,14 @@ static void write_in_place(void *address, size_t size, enum step_order order)
     bool publishes =
         machine.current->order->fenced.clock && size && is_guest_address((uintptr_t)address);
     if (!publishes && !access_is_step(address, size)) {
-        if (releases(order) && is_on_own_stack(machine.current, (uintptr_t)address))
+        if (order_releases(order) && is_on_own_stack(machine.current, (uintptr_t)address))
             order_release(machine.current, &machine.current->steps->stack_released);
         return;
     }
     struct site site = take_step(STEP_STORE, address, size, order);
-    if (!site.thread->cache || !access_cache(site.thread, site.address, size, true))
-        note_store(&site, false);
+    site.cached = site.thread->cache && access_cache(site.thread, site.address, size, true);
+    begin_store(&site);
+    model_await_guest_access();
     if (machine.observer)
         observe_write_later(site.thread);
     release_into(&site, order, false);
@@ -368,7 +367,7 @@ void engine_volatile_write(void *address, size_t size)
 
 void engine_order_fully(void)
 {
-    stale_full_fence(machine.current);
+    model_full_fence(machine.current);
 }
 
 void engine_fence(enum step_order order)
@@ -380,10 +379,10 @@ void engine_fence(enum step_order order)
         step_pass(thread, thread->step_ns);
     step_commit(thread, order);
     observe_step(thread, 0, NO_THREAD, 0);
-    if (acquires(order))
+    if (order_acquires(order))
         order_acquire_fence(thread);
     if (order == ORDER_SEQ_CST)
-        stale_full_fence(thread);
-    if (releases(order))
+        model_full_fence(thread);
+    if (order_releases(order))
         order_release(thread, &thread->order->fenced);
 }

@@ -1,7 +1,7 @@
 #include "engine/steps/stepping.h"
 
 #include "engine/base/time_math.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
 #include "engine/schedule/stack.h"
 #include "engine/wait/diagnosis.h"
 
@@ -13,7 +13,7 @@ static bool (*stop_condition)(void);
 void step_finish_access(void)
 {
     machine.access_pending = false;
-    stale_take_back();
+    model_finish_guest_access();
     observe_flush();
 }
 
@@ -58,9 +58,11 @@ void step_visit_stack(uintptr_t address)
     if (!owner || owner->steps->stack_visited)
         return;
     owner->steps->stack_visited = true;
-    /* It may poll its stack without our knowing. */
-    if (owner->steps->stack_accesses >= STEPPED_STACK_ACCESSES)
+    /* It may poll its stack without our knowing, and its stores there have passed no buffer. */
+    if (owner->steps->stack_accesses >= STEPPED_STACK_ACCESSES) {
         spin_wake(owner, address);
+        buffers_drain_in_order(owner);
+    }
 }
 
 bool step_wait(struct thread *thread, const struct suspension *how)

@@ -21,6 +21,7 @@ struct thread_steps {
     const uint64_t *written_word;
     uint64_t written_word_before, written_ordinal;
 
+    uint32_t spurious_failures; /* in a row */
     const struct lock_request *lock_request;
     uint32_t waker, woken_at;
     int64_t last_in_time_ns, expired_deadline_ns; /* of its tests of deadlines */

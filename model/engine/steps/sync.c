@@ -1,6 +1,6 @@
 /* Locks, and waiting on objects. */
 #include "engine/base/time_math.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
 #include "engine/schedule/verdict.h"
 #include "engine/steps/stepping.h"
 
@@ -28,7 +28,11 @@ static void commit_on(struct thread *thread, const void *address)
 {
     step_commit(thread,
                 is_guest_address((uintptr_t)address) ? shadow_entry((uintptr_t)address) : 0);
-    stale_drain(thread);
+    /* A thread's end may come any time later, so its buffer can wait for whoever learns of that. */
+    if (thread->step.kind != STEP_EXIT)
+        model_drain(thread);
+    if (thread->step.kind == STEP_WAIT || thread->step.kind == STEP_SIGNAL)
+        model_use_object();
 }
 
 static bool has_waiting_writer(const struct object *lock)

@@ -1,6 +1,6 @@
 /* The clock, and the calls that let time pass. */
 #include "engine/base/time_math.h"
-#include "engine/memory/store_history.h"
+#include "engine/memory/models/model.h"
 #include "engine/schedule/choice.h"
 #include "engine/schedule/timed/cpu.h"
 #include "engine/schedule/timed/timed.h"
@@ -123,7 +123,7 @@ static void let_time_pass(struct thread *thread, const struct suspension *how)
 
 static void sleep_for(struct thread *thread, const char *what, int64_t duration_ns)
 {
-    stale_drain(thread);
+    model_drain(thread);
     let_time_pass(thread, &(struct suspension){.state = THREAD_ASLEEP,
                                                .what = what,
                                                .deadline_ns = time_add(machine.now, duration_ns),

@@ -44,6 +44,16 @@ static enum step_order order_of(int order)
         if (found != wanted)                                                                       \
             *expected = found;                                                                     \
         return found == wanted;                                                                    \
+    }                                                                                              \
+    static guest_word compare_exchange_weak##bits(type *address, type *expected, type desired,     \
+                                                  int success, int failure)                        \
+    {                                                                                              \
+        engine_word found = *expected;                                                             \
+        bool replaced = engine_compare_exchange_weak(address, sizeof(type), &found, desired,       \
+                                                     order_of(success), order_of(failure));        \
+        if (!replaced)                                                                             \
+            *expected = (type)found;                                                               \
+        return replaced;                                                                           \
     }
 
 ATOMIC_HOOKS(8, uint8_t, guest_word)
@@ -157,8 +167,10 @@ static guest_word compare_exchange_any(size_t size, void *address, void *expecte
         ATOMIC_IMPORT(bits, bytes, fetch_nand, VALUE_GATE(bits)),                                  \
         IMPORT_AS("__tsan_atomic" #bits "_compare_exchange_val", compare_exchange_val##bits,       \
                   (bits) > 64 ? GATE_VARIADIC : GATE_VALUE),                                       \
-        IMPORT_AS("__tsan_atomic" #bits "_compare_exchange_strong __tsan_atomic" #bits             \
-                  "_compare_exchange_weak __atomic_compare_exchange_" #bytes,                      \
+        IMPORT_AS("__tsan_atomic" #bits "_compare_exchange_weak", compare_exchange_weak##bits,     \
+                  GATE_VALUE),                                                                     \
+        IMPORT_AS("__tsan_atomic" #bits                                                            \
+                  "_compare_exchange_strong __atomic_compare_exchange_" #bytes,                    \
                   compare_exchange##bits, GATE_VALUE)
 
 const struct import atomic_imports[] = {

@@ -70,7 +70,7 @@ struct plan *plan_new(void);
 struct plan *plan_copy(const struct plan *plan);
 void plan_free(struct plan *plan);
 
-/* Forced switches, holds, stale reads and evictions. */
+/* Forced switches, holds, evictions, and what the memory model or a standard merely allows. */
 uint64_t plan_cost(const struct plan *plan);
 
 /* For handing a plan to another process of the same program. */

@@ -16,7 +16,8 @@ enum { ENTRIES_BYTES_MAX = 1 << 30, DEFLATE_RATIO_MAX = 1032 };
 enum { AT_VERSION = 0, AT_FLAGS = 1, AT_SIZE = 2, AT_CHECKSUM = 6, HEADER_SIZE = 10 };
 enum { FLAG_PHYSICAL = 1, FLAG_HOLDS = 2, FLAG_INTERLEAVES = 4, FLAGS_ALL = 7 };
 
-enum { QUESTION_PICK = CHOICE_KIND_COUNT, QUESTION_HOLD, QUESTION_INTERLEAVES };
+/* Stored records hold hashes of these, so they stay put when a kind of choice is added. */
+enum { QUESTION_PICK = 7, QUESTION_HOLD, QUESTION_INTERLEAVES };
 
 struct record {
     GString *entries;

@@ -6,6 +6,10 @@
 static const struct odds stale_odds[] = {
     {0, false}, {2, false}, {4, false}, {16, false}, {64, false}, {2, true}, {4, true}, {16, true},
 };
+static const struct odds store_order_odds[] = {
+    {0, false}, {0, false}, {2, false}, {2, false}, {4, false}, {16, false}, {2, true}, {4, true},
+};
+static const struct odds spurious_odds[] = {{0, false}, {0, false}, {16, false}, {2, false}};
 static const struct odds eviction_odds[] = {
     {0, false}, {0, false}, {0, false}, {512, false}, {64, false}, {8, false}, {8, true},
 };
@@ -17,6 +21,7 @@ void bias_steady(struct bias *bias, uint64_t seed)
 {
     *bias = (struct bias){.rng = rng_seeded(seed)};
     bias->odds[CHOICE_STALE].one_in = 8;
+    bias->odds[CHOICE_STORE_ORDER].one_in = 8;
     bias->odds[CHOICE_EVICTION].one_in = 256;
 }
 
@@ -28,6 +33,9 @@ void bias_varied(struct bias *bias, uint64_t seed)
     bias->odds[CHOICE_STALE] = stale_odds[rng_index(rng, G_N_ELEMENTS(stale_odds))];
     bias->odds[CHOICE_EVICTION] = eviction_odds[rng_index(rng, G_N_ELEMENTS(eviction_odds))];
     bias->odds[CHOICE_WORK] = work_odds[rng_index(rng, G_N_ELEMENTS(work_odds))];
+    bias->odds[CHOICE_STORE_ORDER] =
+        store_order_odds[rng_index(rng, G_N_ELEMENTS(store_order_odds))];
+    bias->odds[CHOICE_SPURIOUS] = spurious_odds[rng_index(rng, G_N_ELEMENTS(spurious_odds))];
 }
 
 static bool departs(struct bias *bias, const struct choice *choice)
@@ -46,6 +54,8 @@ uint64_t bias_draw(struct bias *bias, const struct choice *choice)
 {
     switch (choice->kind) {
     case CHOICE_STALE:
+    case CHOICE_STORE_ORDER:
+    case CHOICE_SPURIOUS:
     case CHOICE_EVICTION:
     case CHOICE_WORK:
         return departs(bias, choice) ? 1 + rng_below(&bias->rng, choice->bound - 1) : 0;
