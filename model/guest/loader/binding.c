@@ -16,6 +16,8 @@ static struct definition defined_by(struct module *module, const struct symbol *
 /* A function of ours, one that runs on the guest's side (see abi.h), or a variable. */
 static struct definition find_in_c_library(const struct modules *modules, const char *name)
 {
+    if (name[0] == '_' && name[1] == 'Z') /* most names are C++'s */
+        return (struct definition){0};
     uintptr_t gate = import_function(name);
     if (gate)
         return (struct definition){.address = gate};

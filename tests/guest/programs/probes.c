@@ -12,6 +12,7 @@
 #include <math.h>
 #include <netdb.h>
 #include <pwd.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -121,6 +122,20 @@ static void characters(void)
     SHOW((char *)memccpy(narrow, "a:b", ':', 3) - narrow);
 }
 
+static void expressions(void)
+{
+    regex_t regex;
+    regmatch_t matches[2];
+    char text[16];
+    SHOW(regerror(regcomp(&regex, "a(", REG_EXTENDED), &regex, text, sizeof text));
+    puts(text);
+    SHOW(regcomp(&regex, "a(b+)$", REG_EXTENDED | REG_ICASE));
+    SHOW(regexec(&regex, "xABB", 2, matches, 0));
+    SHOW((long)regex.re_nsub * 100 + matches[1].rm_so * 10L + matches[1].rm_eo);
+    SHOW(regexec(&regex, "abc", 0, NULL, 0));
+    regfree(&regex);
+}
+
 static void stack_trace(void)
 {
     void *frames[8];
@@ -157,9 +172,9 @@ static void unknown_variable(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case agreeing[] = {CASE(configuration), CASE(settings),
-                                                CASE(variables),     CASE(mathematics),
-                                                CASE(characters),    CASE(stack_trace)};
+    static const struct test_case agreeing[] = {
+        CASE(configuration), CASE(settings),    CASE(variables),  CASE(mathematics),
+        CASE(characters),    CASE(expressions), CASE(stack_trace)};
     static const struct test_case simulated[] = {CASE(newer_functions), CASE(unknown_system_call),
                                                  CASE(unknown_variable)};
     return argc < 2 ? RUN_CASES(argc, argv, agreeing) : RUN_CASES(argc, argv, simulated);
