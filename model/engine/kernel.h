@@ -39,6 +39,7 @@ void engine_backtrace(struct backtrace *stack); /* by frame pointers */
 
 /* All that guests can address lies here, so that it repeats; accesses elsewhere are not steps.
  * The engine keeps the rest for gates and stacks. The guest layer maps and resets this part. */
+#define ENGINE_ADDRESSES_BEGIN ((uintptr_t)0x200000000000) /* with gates and stacks */
 #define ENGINE_GUEST_SPACE_BEGIN ((uintptr_t)0x200000000000 + ((uintptr_t)4160 << 30))
 #define ENGINE_GUEST_SPACE_END ((uintptr_t)0x200000000000 + ((uintptr_t)8192 << 30))
 
@@ -94,6 +95,8 @@ void engine_fill(void *target, int byte, size_t size);
 void engine_memory_free(void *address, size_t size);
 /* The end of a live block has moved, so accesses to this range must be checked against it. */
 void engine_memory_guard(void *address, size_t size);
+/* No step, and no write: any later access is a use after free. */
+void engine_memory_forbid(void *address, size_t size);
 /* Forgets the range's past, before it is handed out again within a run. */
 void engine_memory_renew(void *address, size_t size);
 /* Any time. The guest layer changed the range itself: wakes those who poll it. */
@@ -223,6 +226,7 @@ void engine_name_thread(uint32_t id, const char *group, const char *name);
 void engine_name_memory(const void *address, size_t size, const char *name, const char *type);
 void engine_milestone(const char *name);
 void engine_artifact(const char *name, const void *data, size_t size); /* appends */
+void engine_note_input(const struct input_file *file); /* which must outlast the result */
 
 void engine_counter(const char *name, uint64_t value, uint64_t capacity);
 void engine_span_begin(const char *name, uint64_t id);

@@ -152,6 +152,12 @@ struct artifact {
     size_t size;
 };
 
+/* A file, folder or link of the host's that a guest looked at. */
+struct input_file {
+    const char *path; /* absolute */
+    const char *hash; /* SHA-256 in hexadecimal, if the guest read it; otherwise NULL */
+};
+
 struct run_result {
     enum verdict verdict;
     enum limit_kind limit;
@@ -199,6 +205,8 @@ struct run_result {
     uint32_t milestone_count;
     const struct artifact *artifacts;
     uint32_t artifact_count;
+    const struct input_file *const *input_files; /* in the order of the first look */
+    uint32_t input_file_count;
 };
 
 /* The module that holds this address, or NULL. */

@@ -37,7 +37,12 @@ struct guest_program {
     const char *const *environment; /* "NAME=VALUE"; or NULL for none */
     const struct guest_input *inputs;
     uint32_t input_count;
+    const char *input_path; /* of the host's file that is its standard input; or NULL for none */
 };
+
+/* Before any run. From now on guests find the host's path P at `root`/P, and start in
+ * `working_folder`. NULL leaves either as the host has it. */
+void guest_host_view(const char *root, const char *working_folder);
 
 /* For run_spec.guests. */
 extern const struct guest_layer guest_layer;

@@ -39,7 +39,7 @@ parent does.
 Each way to fail has its verdict and its status.
 
   $ for fault in freed_read freed_twice freed_printed freed_mutex unmapped freed_inside null_written \
-  >     null_measured asserts aborts exits forks opens_file relocks races_in_memset main_leaves; do
+  >     null_measured asserts aborts exits forks relocks races_in_memset main_leaves; do
   >   a5des run faults.so --json -- $fault | jq -r '"'$fault': \(.verdict) \(.status)"'
   > done
   freed_read: use-after-free -11
@@ -54,7 +54,6 @@ Each way to fail has its verdict and its status.
   aborts: crash -6
   exits: exit-status 3
   forks: limit 1
-  opens_file: limit 1
   relocks: deadlock 124
   races_in_memset: data-race 66
   main_leaves: pass 0

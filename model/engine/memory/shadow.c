@@ -252,6 +252,12 @@ static void change_between_steps(struct cell *cell, uintptr_t word)
     cell->changed_at = shadow.changed_at = machine_epoch() + 1;
 }
 
+void engine_memory_forbid(void *address, size_t size)
+{
+    engine_memory_changed(address, size);
+    shadow_mark_freed((uintptr_t)address, size);
+}
+
 void engine_memory_changed(const void *address, size_t size)
 {
     shadow_visit((uintptr_t)address, size, change_between_steps);

@@ -21,6 +21,7 @@ static struct {
     VECTOR(struct memory_name) memory_names;
     VECTOR(struct milestone) milestones;
     VECTOR(struct artifact) artifacts;
+    VECTOR(const struct input_file *) input_files;
 } notes;
 
 void notes_reset(void)
@@ -56,6 +57,13 @@ void notes_fill_result(struct run_result *result)
     result->milestone_count = notes.milestones.count;
     result->artifacts = notes.artifacts.items;
     result->artifact_count = notes.artifacts.count;
+    result->input_files = notes.input_files.items;
+    result->input_file_count = notes.input_files.count;
+}
+
+void engine_note_input(const struct input_file *file)
+{
+    *VECTOR_PUSH(notes.input_files) = file;
 }
 
 void engine_output(int descriptor, const char *text, size_t size)

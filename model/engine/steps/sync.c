@@ -276,11 +276,13 @@ uint32_t engine_wake(const void *address, uint32_t count)
 {
     struct thread *thread = machine.current;
     struct cell *cell = cell_even_if_freed(address);
-    spin_progress(thread);
+    uint32_t waker = thread ? thread->step.thread : NO_THREAD;
+    if (thread)
+        spin_progress(thread);
     if (!cell)
         return 0;
     struct object *object = cell_object(cell, (uintptr_t)address);
-    object->releaser = thread->step.thread;
+    object->releaser = waker;
     cell_changed(cell);
 
     struct wait_list *waiters = &object->waiters;
@@ -288,7 +290,7 @@ uint32_t engine_wake(const void *address, uint32_t count)
     uint32_t woken = 0;
     for (; woken < count && waiters->first && !waiters->first->steps->lock_request; woken++) {
         struct thread *waiter = all ? waiters->first : choose_waiter(waiters);
-        waiter->steps->waker = thread->step.thread;
+        waiter->steps->waker = waker;
         waiter->steps->woken_at = machine_epoch();
         thread_wake(waiter, object->address);
     }
@@ -297,7 +299,8 @@ uint32_t engine_wake(const void *address, uint32_t count)
 
 void engine_release(const void *address)
 {
-    order_release_also(machine.current, &object_at(address)->released);
+    if (machine.current && machine.current->state != THREAD_ENDED)
+        order_release_also(machine.current, &object_at(address)->released);
 }
 
 void engine_acquire(const void *address)

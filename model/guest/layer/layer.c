@@ -2,6 +2,7 @@
 #include "guest/hooks/tolerated.h"
 #include "guest/libc/calls.h"
 #include "guest/loader/image.h"
+#include "guest/os/files/mappings.h"
 
 #define FAMILY(name) extern const struct import name##_imports[];
 #include "guest/layer/families.h"
@@ -47,7 +48,8 @@ static void begin_run(void)
     processes_begin_run();
     images_begin_run();
     heap_begin_run();
-    mappings_begin_run();
+    files_begin_run();
+    scans_begin_run();
     tolerated_begin_run();
 }
 
@@ -73,8 +75,13 @@ static void process_ended(uint32_t number)
 {
     prepare_space();
     process_mark_ended(number);
-    if (process_find(number))
-        robust_mutexes_abandon(process_find(number), NULL);
+    struct process *process = process_find(number);
+    if (process) {
+        robust_mutexes_abandon(process, NULL);
+        descriptors_close_all(process);
+        mappings_lift_protection(process);
+        mappings_drop(process);
+    }
 }
 
 const struct guest_layer guest_layer = {

@@ -68,9 +68,11 @@ long futex(uint32_t *word, int operation, uint32_t value, const struct timespec 
            uint32_t last);
 
 void *sim_malloc(size_t size);
-void mappings_begin_run(void);
-/* Gives false if the descriptor is not that of a shared memory object. */
-bool mapping_close(int descriptor);
+void *sim_realloc(void *memory, size_t size);
+
+void scans_begin_run(void);
+/* As descriptors_leave_call: lets go of the stream that the running thread is blocked in. */
+void streams_leave_call(void);
 
 /* The string's length, after a step for reading it. */
 size_t observe_string(const char *string);

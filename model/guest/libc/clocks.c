@@ -6,7 +6,6 @@
 #include <sys/time.h>
 
 #define MICROSECOND_NS INT64_C(1000)
-#define MILLISECOND_NS INT64_C(1000000)
 /* A wait of more than a century is a wait for ever, and sums of shorter ones cannot overflow. */
 #define FOREVER_S (INT64_C(100) * 365 * 24 * 3600)
 
@@ -184,28 +183,6 @@ static int sim_sleep(unsigned seconds)
     return sim_nanosleep(&(struct timespec){.tv_sec = seconds}, NULL);
 }
 
-static int sim_poll(const void *descriptors, unsigned long count, int milliseconds)
-{
-    (void)descriptors;
-    if (count)
-        stop_unsupported("poll on a file descriptor");
-    return sleep_until(milliseconds < 0 ? TIME_NEVER
-                                        : engine_now() + milliseconds * MILLISECOND_NS);
-}
-
-static int sim_select(int count, const void *reads, const void *writes, const void *errors,
-                      struct timeval *timeout)
-{
-    if (count > 0 && (reads || writes || errors))
-        stop_unsupported("select on a file descriptor");
-    if (!timeout)
-        return sim_pause();
-    struct timespec duration = {timeout->tv_sec + timeout->tv_usec / 1000000,
-                                timeout->tv_usec % 1000000 * MICROSECOND_NS};
-    *timeout = (struct timeval){0};
-    return sim_nanosleep(&duration, NULL);
-}
-
 static struct tm *sim_gmtime_r(const time_t *time, struct tm *parts)
 {
     observe_read(time, sizeof *time);
@@ -267,8 +244,6 @@ const struct import clock_imports[] = {
     IMPORT(nanosleep),
     IMPORT(usleep),
     IMPORT(sleep),
-    IMPORT(poll),
-    IMPORT(select),
     IMPORT_AS("gmtime_r localtime_r", sim_gmtime_r, GATE_VALUE),
     IMPORT_AS("gmtime localtime", sim_gmtime, GATE_VALUE),
     IMPORT_AS("timegm mktime", sim_timegm, GATE_VALUE),

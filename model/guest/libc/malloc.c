@@ -108,7 +108,7 @@ static void *reallocate(void *memory, size_t size, bool observed)
     return moved;
 }
 
-static void *sim_realloc(void *memory, size_t size)
+void *sim_realloc(void *memory, size_t size)
 {
     return reallocate(memory, size, true);
 }

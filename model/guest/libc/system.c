@@ -3,15 +3,6 @@
 
 #include <sys/syscall.h>
 
-static char *sim_getcwd(char *path, size_t size)
-{
-    if (path && size < sizeof "/") {
-        fail_with(ERANGE);
-        return NULL;
-    }
-    return memcpy(path ? path : sim_malloc(MAX(size, sizeof "/")), "/", sizeof "/");
-}
-
 long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                  uintptr_t fifth, uintptr_t sixth)
 {
@@ -38,7 +29,6 @@ long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third
 }
 
 const struct import system_imports[] = {
-    IMPORT_AS("getcwd __getcwd_chk", sim_getcwd, GATE_VALUE),
     IMPORT_VARIADIC(syscall),
     {0},
 };

@@ -24,8 +24,7 @@ struct libc_globals {
     uint64_t c_library[8]; /* what dlopen gives for it */
     /* Objects to order by or to wait on. */
     uint64_t exit_handlers, ended_threads, paused;
-    pthread_mutex_t stream_locks[STANDARD_STREAMS];
-    /* Zeroed, so that putc_unlocked finds no buffer and calls us. */
+    /* Each is a struct stream, and zero until it is first used. */
     _Alignas(8) char stream_bodies[STANDARD_STREAMS][sizeof(FILE)];
 };
 

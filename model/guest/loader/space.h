@@ -19,6 +19,9 @@
 /* Never mapped. The variables that the model lacks are bound here, each to a stretch of its own. */
 #define SPACE_UNSUPPORTED (SPACE_CONSTANTS + 256 * MIB)
 #define UNSUPPORTED_VARIABLE_BYTES (32 * KIB)
+/* A word for each file, pipe and socket, of which only the address matters. */
+#define SPACE_KERNEL_OBJECTS (SPACE_CONSTANTS + 512 * MIB)
+#define KERNEL_OBJECTS_BYTES (256 * MIB)
 /* A process's first program lies in the slot of its number, if it fits. Libraries and all other
  * programs follow the slots, in the order in which they are loaded. */
 #define SPACE_IMAGES (SPACE_CONSTANTS + GIB)

@@ -108,6 +108,7 @@ void process_exit(int status)
     modules_destruct(process->modules);
     handlers_run(&process->exit_handlers);
     handlers_run(&process->library_exit_handlers);
+    streams_finish();
     engine_process_exit(status & 0xff);
 }
 

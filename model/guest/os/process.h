@@ -58,7 +58,7 @@ struct process {
     struct sigaction *signal_actions; /* NULL while all are the default */
     struct generators *generators;
     struct option_scan *option_scan;
-    struct open_object *open_objects;
+    struct process_files *files; /* NULL while it has only the standard descriptors */
 };
 
 struct thread {
@@ -99,14 +99,11 @@ void process_mark_ended(uint32_t number);
 
 /* NULL for one that has not started. */
 struct process *process_find(uint32_t number);
-/* An object to order by and to poll, for what the processes of a case share in the kernel. */
-static inline const void *case_object(uint32_t case_number)
-{
-    return (const uint64_t *)SPACE_CASE_OBJECTS + case_number % ENGINE_PROCESSES_MAX;
-}
 
 /* A step, which a loop can poll. */
 bool process_has_ended(uint32_t number);
+/* The C library supplies this. It writes out what the streams hold, as the last act of exit. */
+void streams_finish(void);
 /* Runs the exit handlers, while other threads go on. */
 _Noreturn void process_exit(int status);
 void handler_push(struct handler **list, uintptr_t function, uintptr_t argument);

@@ -96,11 +96,6 @@ static void forks(void)
     printf("%d\n", fork());
 }
 
-static void opens_file(void)
-{
-    printf("%p\n", (void *)fopen("data", "r"));
-}
-
 static void relocks(void)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -176,10 +171,10 @@ static void wants_much(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(freed_read),       CASE(freed_twice),   CASE(freed_printed),   CASE(freed_mutex),
-        CASE(unmapped),         CASE(freed_inside),  CASE(null_written),    CASE(null_measured),
-        CASE(asserts),          CASE(aborts),        CASE(exits),           CASE(forks),
-        CASE(opens_file),       CASE(relocks),       CASE(races_in_memset), CASE(main_leaves),
-        CASE(prints_addresses), CASE(prints_random), CASE(churns),          CASE(wants_much)};
+        CASE(freed_read),    CASE(freed_twice),     CASE(freed_printed), CASE(freed_mutex),
+        CASE(unmapped),      CASE(freed_inside),    CASE(null_written),  CASE(null_measured),
+        CASE(asserts),       CASE(aborts),          CASE(exits),         CASE(forks),
+        CASE(relocks),       CASE(races_in_memset), CASE(main_leaves),   CASE(prints_addresses),
+        CASE(prints_random), CASE(churns),          CASE(wants_much)};
     return RUN_CASES(argc, argv, cases);
 }

@@ -9,6 +9,8 @@
 
 struct process;
 
+void files_begin_run(void);
+
 /* --- A process's descriptors, current folder and umask. No steps. --- */
 
 /* For fork and posix_spawn. A process that inherits nothing has the three standard descriptors. */
@@ -16,6 +18,10 @@ void descriptors_inherit(struct process *child, struct process *parent);
 void descriptors_close_on_exec(struct process *process);
 /* Any time. For a process that has ended. */
 void descriptors_close_all(struct process *process);
+/* The running thread will not return to the call that it is blocked in, as when it is cancelled. */
+void descriptors_leave_call(void);
+/* 1 or 2 if what is written there is the run's own standard output or error; otherwise 0. */
+int descriptor_console(int descriptor);
 
 /* --- For the file actions of posix_spawn, on the running thread's process. Steps. --- */
 

@@ -1,0 +1,230 @@
+#include "guest/os/files/proc.h"
+
+#include "guest/loader/imports.h"
+#include "guest/os/files/names.h"
+#include "guest/os/files/regular.h"
+#include "guest/os/process.h"
+
+#include <string.h>
+
+#define MEMORY_KIB (16 * GIB / KIB)
+#define RESIDENT_KIB (16 * MIB / KIB)
+enum { FIRST_PROCESS_ID = 1000 };
+
+static pid_t own_id(void)
+{
+    return FIRST_PROCESS_ID + (pid_t)engine_process();
+}
+
+static const char *own_name(void)
+{
+    return this_process()->program->arguments[0];
+}
+
+static void write_cpu_list(GString *text)
+{
+    g_string_append_printf(text, engine_cpu_count() > 1 ? "0-%u\n" : "%u\n",
+                           engine_cpu_count() - 1);
+}
+
+static void write_cpus(GString *text)
+{
+    for (uint32_t i = 0; i < engine_cpu_count(); i++)
+        g_string_append_printf(text,
+                               "processor\t: %u\nmodel name\t: a5des virtual CPU\n"
+                               "cpu MHz\t\t: 1000.000\nphysical id\t: 0\ncore id\t\t: %u\n"
+                               "cpu cores\t: %u\n\n",
+                               i, i, engine_cpu_count());
+}
+
+static void write_cpu_times(GString *text)
+{
+    g_string_append(text, "cpu  0 0 0 0 0 0 0 0 0 0\n");
+    for (uint32_t i = 0; i < engine_cpu_count(); i++)
+        g_string_append_printf(text, "cpu%u 0 0 0 0 0 0 0 0 0 0\n", i);
+}
+
+static void write_memory(GString *text)
+{
+    g_string_append_printf(text, "MemTotal: %zu kB\nMemFree: %zu kB\nMemAvailable: %zu kB\n",
+                           MEMORY_KIB, MEMORY_KIB, MEMORY_KIB);
+}
+
+static void write_uptime(GString *text)
+{
+    g_string_append_printf(text, "%.2f 0.00\n", (double)engine_now() / 1e9);
+}
+
+static void write_command_line(GString *text)
+{
+    for (const char *const *word = this_process()->program->arguments; *word; word++)
+        g_string_append_len(text, *word, (gssize)strlen(*word) + 1);
+}
+
+static void write_name(GString *text)
+{
+    g_string_append_printf(text, "%.15s\n", own_name());
+}
+
+static void write_status(GString *text)
+{
+    g_string_append_printf(text,
+                           "Name:\t%.15s\nState:\tR (running)\nTgid:\t%d\nPid:\t%d\nTracerPid:\t0\n"
+                           "VmSize:\t%zu kB\nVmHWM:\t%zu kB\nVmRSS:\t%zu kB\nThreads:\t%u\n",
+                           own_name(), own_id(), own_id(), RESIDENT_KIB, RESIDENT_KIB, RESIDENT_KIB,
+                           this_process()->live_threads);
+}
+
+/* The 52 fields of proc(5). The 20th counts threads, and the 23rd and 24th give sizes. */
+static void write_fields(GString *text)
+{
+    enum { FIELDS_AFTER_SIZES = 28 };
+    g_string_append_printf(text, "%d (%.15s) R 0 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 %u 0 0 %zu %zu",
+                           own_id(), own_name(), this_process()->live_threads, RESIDENT_KIB * KIB,
+                           RESIDENT_KIB * KIB / PAGE_BYTES);
+    for (int i = 0; i < FIELDS_AFTER_SIZES; i++)
+        g_string_append(text, " 0");
+    g_string_append_c(text, '\n');
+}
+
+static void write_page_counts(GString *text)
+{
+    size_t pages = RESIDENT_KIB * KIB / PAGE_BYTES;
+    g_string_append_printf(text, "%zu %zu 0 0 0 0 0\n", pages, pages);
+}
+
+struct made_file {
+    const char *path;
+    void (*write)(GString *text); /* or NULL, for `text` */
+    const char *text;
+};
+
+static const struct made_file proc_files[] = {
+    {"cpuinfo", write_cpus, NULL},
+    {"loadavg", NULL, "0.00 0.00 0.00 1/1 1\n"},
+    {"meminfo", write_memory, NULL},
+    {"stat", write_cpu_times, NULL},
+    {"uptime", write_uptime, NULL},
+    {"sys/fs/pipe-max-size", NULL, "1048576\n"},
+    {"sys/net/core/somaxconn", NULL, "4096\n"},
+    {"sys/vm/overcommit_memory", NULL, "0\n"},
+    {"self/cmdline", write_command_line, NULL},
+    {"self/comm", write_name, NULL},
+    {"self/stat", write_fields, NULL},
+    {"self/statm", write_page_counts, NULL},
+    {"self/status", write_status, NULL},
+    {0},
+};
+
+static const struct made_file sys_files[] = {
+    {"devices/system/cpu/online", write_cpu_list, NULL},
+    {"devices/system/cpu/possible", write_cpu_list, NULL},
+    {"devices/system/cpu/present", write_cpu_list, NULL},
+    {0},
+};
+
+/* Each open gets a file of its own, with the text of that moment. */
+static int open_made_file(struct inode *inode, int flags, struct description **opened)
+{
+    const struct made_file *file = inode->state;
+    g_autoptr(GString) text = g_string_new(file->text);
+    if (file->write)
+        file->write(text);
+    struct inode *copy = regular_from_bytes(text->str, text->len, inode->mode & ALLPERMS);
+    copy->name = inode_path(inode);
+    return regular_open(copy, flags, opened);
+}
+
+static struct inode *root_folder_new(void)
+{
+    struct inode *folder = folder_new(0555);
+    folder->belongs_to_root = true;
+    return folder;
+}
+
+static struct inode *make_tree(const struct made_file *files)
+{
+    struct inode *top = root_folder_new();
+    for (const struct made_file *file = files; file->path; file++) {
+        struct inode *folder = top;
+        g_auto(GStrv) names = g_strsplit(file->path, "/", -1);
+        char **name = names;
+        for (; name[1]; folder = folder_find(folder, *name++))
+            if (!folder_find(folder, *name))
+                folder_set(folder, *name, root_folder_new());
+        struct inode *inode = inode_new(S_IFREG | 0444);
+        inode->belongs_to_root = true;
+        inode->state = (void *)file;
+        inode->open = open_made_file;
+        folder_set(folder, *name, inode);
+    }
+    return top;
+}
+
+static struct inode *link_to(struct inode *target)
+{
+    struct inode *link = symbolic_link_new(inode_path(target));
+    link->link.shortcut = target;
+    return link;
+}
+
+static struct inode *find_descriptor(struct inode *folder, const char *name)
+{
+    (void)folder;
+    guint64 number = 0;
+    /* The answer changes with the table, which a walk does not poll. */
+    engine_progress();
+    if (!g_ascii_string_to_unsigned(name, 10, 0, DESCRIPTORS_MAX, &number, NULL))
+        return NULL;
+    const struct description *description = descriptor_find((int)number);
+    return description ? link_to(description->inode) : NULL;
+}
+
+static void list_descriptors(struct inode *folder)
+{
+    folder->folder.count = 0;
+    for (int i = 0; i < process_files()->slot_count; i++) {
+        char name[16];
+        g_snprintf(name, sizeof name, "%d", i);
+        if (descriptor_find(i))
+            folder_set(folder, name, find_descriptor(folder, name));
+    }
+}
+
+static struct inode *find_of_process(struct inode *folder, const char *name)
+{
+    (void)folder;
+    if (strcmp(name, "cwd") == 0)
+        return link_to(folder_current());
+    if (strcmp(name, "exe") == 0)
+        return symbolic_link_new(guest_path(this_process()->program->guest));
+    return NULL;
+}
+
+/* That another process's folder is missing would say that it has ended. */
+static struct inode *find_process(struct inode *folder, const char *name)
+{
+    guint64 id = 0;
+    if (!g_ascii_string_to_unsigned(name, 10, 0, INT32_MAX, &id, NULL))
+        return NULL;
+    if ((pid_t)id != own_id())
+        stop_unsupported("a look at another process in /proc");
+    return folder_find(folder, "self");
+}
+
+struct inode *proc_folder_new(void)
+{
+    struct inode *top = make_tree(proc_files), *self = folder_find(top, "self");
+    struct inode *descriptors = root_folder_new();
+    folder_set(self, "fd", descriptors);
+    descriptors->folder.find = find_descriptor;
+    descriptors->folder.refresh = list_descriptors;
+    self->folder.find = find_of_process;
+    top->folder.find = find_process;
+    return top;
+}
+
+struct inode *sys_folder_new(void)
+{
+    return make_tree(sys_files);
+}
