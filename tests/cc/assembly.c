@@ -266,9 +266,26 @@ static void use_unhooked(int number)
         saw[1] = peek();
 }
 
+static void *raise_flag(void *flag)
+{
+    __atomic_store_n((int *)flag, 1, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+UNHOOKED static void wait_on_local(void)
+{
+    pthread_t other;
+    int flag = 0;
+    pthread_create(&other, NULL, raise_flag, &flag);
+    while (!__atomic_load_n(&flag, __ATOMIC_ACQUIRE))
+        continue;
+    pthread_join(other, NULL);
+}
+
 static void unhooked(void)
 {
     run_pair(use_unhooked);
+    wait_on_local();
 }
 
 #ifdef __A5DES__

@@ -16,6 +16,13 @@ pass on the real CPU, and with either compiler at any level under every memory m
   ["pass"]
   ["pass"]
 
+The instructions that the simulator makes itself leave the registers, flags and memory that the real
+CPU leaves.
+
+  $ "$BUILD/tests/cc/locked.so" > real.txt && wc -l < real.txt
+  72
+  $ a5des run "$BUILD/tests/cc/locked.so" --json | jq -j .output | diff - real.txt
+
 Their faults are found.
 
   $ for fault in loses_update lacks_fence has_wrong_fence publishes_early fills_together \

@@ -38,6 +38,8 @@ static const char *const clang_flags[] = {
     /* Calls that it merges, such as two of abort, have no line at all. */
     "-mllvm", "-enable-tail-merge=false",
     /* Its output must pass through our assembler. */
-    "-fno-integrated-as", NULL};
+    "-fno-integrated-as",
+    /* GNU as warns of the way that clang writes its access to thread-locals. */
+    "-Wa,--no-warn", NULL};
 
 #endif

@@ -1,17 +1,12 @@
 /* The steps of marked instructions: see guest/instruction_abi.h. They order as on x86, where a load
  * acquires, a store releases, and a locked update is a full fence.
  *
- * The real CPU still runs each access, straight after its step, and so sets the registers and the
- * flags. Where the engine has made the update already, memory is put back for it to make again. */
+ * Locked updates and moves to memory are made by the engine, and the real CPU skips them. It runs
+ * any other access itself, straight after the step. */
 #include "engine/arch/x86_64/instruction.h"
 #include "guest/hooks/tolerated.h"
 #include "guest/instruction_abi.h"
 #include "guest/libc/calls.h"
-
-static void put_back(const struct instruction *instruction, engine_word found)
-{
-    memcpy(instruction->address, &found, instruction->size);
-}
 
 static engine_word negate(void *address, size_t size)
 {
@@ -24,7 +19,7 @@ static engine_word negate(void *address, size_t size)
     }
 }
 
-static void update(const struct instruction *instruction)
+static engine_word update(const struct instruction *instruction)
 {
     void *address = instruction->address;
     size_t size = instruction->size;
@@ -40,7 +35,7 @@ static void update(const struct instruction *instruction)
         found = engine_compare_exchange(address, size, instruction->expected, instruction->operand,
                                         ORDER_SEQ_CST, ORDER_SEQ_CST);
     engine_order_fully();
-    put_back(instruction, found);
+    return found;
 }
 
 /* Without the lock prefix, another thread's store can fall between the two, and be lost. */
@@ -48,7 +43,7 @@ static void load_and_store(const struct instruction *instruction)
 {
     engine_word found = engine_load(instruction->address, instruction->size, ORDER_ACQUIRE);
     engine_ordered_write(instruction->address, instruction->size);
-    put_back(instruction, found);
+    memcpy(instruction->address, &found, instruction->size);
 }
 
 static void access_plainly(const struct instruction *instruction)
@@ -96,6 +91,14 @@ static void simulate(struct saved_registers *registers, const struct instruction
 {
     enum { X87_AND_SSE = 3 };
     switch (instruction->kind) {
+    case INSTRUCTION_STORE:
+        engine_store(instruction->address, instruction->size, instruction->operand, ORDER_RELEASE);
+        break;
+    case INSTRUCTION_UPDATE:
+    case INSTRUCTION_NEGATE:
+    case INSTRUCTION_COMPARE_EXCHANGE:
+        instruction_finish_locked(registers, instruction, update(instruction));
+        break;
     case INSTRUCTION_PAUSE:
         engine_spin_hint();
         break;
@@ -143,9 +146,6 @@ static void take_step(struct saved_registers *registers)
     case INSTRUCTION_LOAD:
         load(&instruction);
         break;
-    case INSTRUCTION_STORE:
-        engine_store(instruction.address, instruction.size, instruction.operand, ORDER_RELEASE);
-        break;
     case INSTRUCTION_OTHER_STORE:
         engine_ordered_write(instruction.address, instruction.size);
         break;
@@ -154,11 +154,6 @@ static void take_step(struct saved_registers *registers)
         break;
     case INSTRUCTION_PLAIN:
         access_plainly(&instruction);
-        break;
-    case INSTRUCTION_UPDATE:
-    case INSTRUCTION_NEGATE:
-    case INSTRUCTION_COMPARE_EXCHANGE:
-        update(&instruction);
         break;
     case INSTRUCTION_FENCE:
         engine_fence(instruction.order);

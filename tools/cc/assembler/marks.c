@@ -3,12 +3,14 @@
 #include "cc/assembler/kinds.h"
 #include "guest/instruction_abi.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A function of the compiler's. */
 struct function {
     const struct statement *end;
-    bool has_hooks, has_vector_state;
+    bool has_hooks, has_vector_state, has_loop;
+    long lowest_shared; /* the lowest place in its frame whose address it takes, or 0 */
 };
 
 struct marker {
@@ -39,6 +41,23 @@ static bool calls_hook(const struct marker *marker, const struct statement *stat
     return hook && !(marker->by_clang && g_str_has_prefix(hook, "__tsan_atomic"));
 }
 
+/* Gives 0 if it has no operand in the frame. */
+static long frame_offset(const struct statement *statement)
+{
+    const char *at = strstr(statement->operands, "(%rbp");
+    while (at && at > statement->operands && (g_ascii_isdigit(at[-1]) || at[-1] == '-'))
+        at--;
+    return at ? strtol(at, NULL, 10) : 0;
+}
+
+static bool jumps_back(const struct statement *first, const struct statement *jump)
+{
+    for (const struct statement *earlier = jump; *jump->name == 'j' && earlier >= first; earlier--)
+        if (g_strcmp0(earlier->label, jump->operands) == 0)
+            return true;
+    return false;
+}
+
 static struct function read_function(const struct marker *marker, const struct statement *first)
 {
     /* C++'s thunks only read a virtual table. */
@@ -49,6 +68,12 @@ static struct function read_function(const struct marker *marker, const struct s
             break;
         function.has_hooks |= calls_hook(marker, function.end);
         function.has_vector_state |= statement_does_vector_arithmetic(function.end);
+    }
+    for (const struct statement *statement = first; !function.has_hooks && statement < function.end;
+         statement++) {
+        function.has_loop = function.has_loop || jumps_back(first, statement);
+        if (is(statement, "leaq") && !g_str_has_suffix(statement->operands, "%rsp"))
+            function.lowest_shared = MIN(function.lowest_shared, frame_offset(statement));
     }
     return function;
 }
@@ -94,6 +119,13 @@ static void follow_directive(struct marker *marker, const struct statement *stat
         follow_section(marker, statement);
 }
 
+/* A function may wait on a local whose address it has given to another thread. */
+static bool may_poll_frame(const struct function *function, const struct statement *statement)
+{
+    long offset = frame_offset(statement);
+    return function->has_loop && offset < 0 && offset >= function->lowest_shared;
+}
+
 /* Gives the mark's flags, or -1 for no mark. */
 static int choose_mark(const struct marker *marker, const struct statement *statement,
                        enum statement_kind kind)
@@ -108,6 +140,8 @@ static int choose_mark(const struct marker *marker, const struct statement *stat
                                 : by_compiler               ? KIND_ORDERING
                                 : in_function               ? KIND_STACK_ACCESS
                                                             : KIND_FRAME_ACCESS;
+    if (least == KIND_ACCESS && may_poll_frame(&marker->function, statement))
+        least = KIND_FRAME_ACCESS;
     if (kind < least)
         return -1;
     return (without_hooks ? MARK_MAY_RACE : 0) |

@@ -9,22 +9,23 @@ static const char *skip_block_comment(const char *at)
 }
 
 /* To the next statement's first word, past blanks, comments and labels. */
-static const char *skip_to_statement(const char *at, bool *inline_assembly)
+static const char *skip_to_statement(const char *at, struct statement *next, GStringChunk *words)
 {
     for (;;) {
         at += strspn(at, " \t\r\n\f;");
         size_t label = strcspn(at, " \t\r\n;:#/\",%");
         if (*at == '#') {
             if (g_str_has_prefix(at, "#APP") || g_str_has_prefix(at, "# Start of file scope"))
-                *inline_assembly = true;
+                next->inline_assembly = true;
             if (g_str_has_prefix(at, "#NO_APP") || g_str_has_prefix(at, "# End of file scope"))
-                *inline_assembly = false;
+                next->inline_assembly = false;
             at += strcspn(at, "\n");
         } else if (g_str_has_prefix(at, "/*")) {
             at = skip_block_comment(at);
         } else if (*at == '/') {
             at += strcspn(at, "\n");
         } else if (label && at[label + strspn(at + label, " \t")] == ':') {
+            next->label = g_string_chunk_insert_len(words, at, (gssize)label);
             at = strchr(at, ':') + 1;
         } else {
             return at;
@@ -65,9 +66,9 @@ struct statements statements_read(const char *text)
     struct statements statements = {g_array_new(FALSE, FALSE, sizeof(struct statement)),
                                     g_string_chunk_new(CHUNK_BYTES)};
     g_autoptr(GString) copy = g_string_new(NULL);
-    bool inline_assembly = false;
-    for (const char *at = text; *(at = skip_to_statement(at, &inline_assembly));) {
-        struct statement statement = {(size_t)(at - text), .inline_assembly = inline_assembly};
+    struct statement statement = {0};
+    for (const char *at = text; *(at = skip_to_statement(at, &statement, statements.words));) {
+        statement.offset = (size_t)(at - text);
         at = copy_statement(at, copy);
         char *name = g_string_chunk_insert(statements.words, g_strchomp(copy->str));
         char *rest = name;
@@ -78,6 +79,7 @@ struct statements statements_read(const char *text)
         statement.name = name;
         statement.operands = g_strchug(rest);
         g_array_append_val(statements.list, statement);
+        statement.label = NULL;
     }
     return statements;
 }

@@ -10,6 +10,7 @@ struct statement {
     size_t offset;        /* in the text */
     const char *name;     /* its first word, in lower case */
     const char *operands; /* the rest */
+    const char *label;    /* the last that stands before it, or NULL */
     bool inline_assembly; /* it lies between a compiler's #APP and #NO_APP */
 };
 

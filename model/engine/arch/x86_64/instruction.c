@@ -4,9 +4,6 @@
 #include <string.h>
 
 enum {
-    CARRY_FLAG = 1,
-    ARITHMETIC_FLAGS = 0x8D5,
-    DIRECTION_FLAG = 0x400,
     CACHE_ENTRIES = 512,
     /* In glibc's block at the thread pointer, the words that point to the block itself. */
     SELF_POINTER_OFFSET = 0,
@@ -44,12 +41,16 @@ static uint32_t register_number(ZydisRegister name)
                       ZYDIS_REGISTER_RAX);
 }
 
+static bool is_high_byte(ZydisRegister name)
+{
+    return name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH;
+}
+
 /* Its upper bits are those of the enclosing register. */
 static uint64_t register_value(const struct saved_registers *registers, ZydisRegister name)
 {
     uint32_t number = register_number(name);
-    bool high_byte = name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH;
-    return number < REGISTER_COUNT ? registers->general[number] >> (high_byte ? 8 : 0) : 0;
+    return number < REGISTER_COUNT ? registers->general[number] >> (is_high_byte(name) ? 8 : 0) : 0;
 }
 
 static bool is_integer(const ZydisDecodedOperand *operand)
@@ -161,6 +162,8 @@ static void describe_compare_exchange(const struct saved_registers *registers,
     const uint64_t *general = registers->general;
     result->kind = INSTRUCTION_COMPARE_EXCHANGE;
     result->expected = general[RAX];
+    if (mnemonic != ZYDIS_MNEMONIC_CMPXCHG)
+        result->flags = FLAGS_PAIR_EQUAL;
     if (mnemonic == ZYDIS_MNEMONIC_CMPXCHG8B) {
         result->expected = general[RDX] << 32 | (uint32_t)general[RAX];
         result->operand = general[RCX] << 32 | (uint32_t)general[RBX];
@@ -181,31 +184,36 @@ static void describe_locked(const struct saved_registers *registers, ZydisMnemon
         ZydisMnemonic mnemonic;
         enum update_kind update;
         engine_word operand;
+        enum flags_rule flags;
     } table[] = {
-        {ZYDIS_MNEMONIC_XCHG, UPDATE_SWAP, operand},
-        {ZYDIS_MNEMONIC_XADD, UPDATE_ADD, operand},
-        {ZYDIS_MNEMONIC_ADD, UPDATE_ADD, operand},
-        {ZYDIS_MNEMONIC_ADC, UPDATE_ADD, operand + carry},
-        {ZYDIS_MNEMONIC_INC, UPDATE_ADD, 1},
-        {ZYDIS_MNEMONIC_SUB, UPDATE_SUB, operand},
-        {ZYDIS_MNEMONIC_SBB, UPDATE_SUB, operand + carry},
-        {ZYDIS_MNEMONIC_DEC, UPDATE_SUB, 1},
-        {ZYDIS_MNEMONIC_AND, UPDATE_AND, operand},
-        {ZYDIS_MNEMONIC_BTR, UPDATE_AND, ~operand},
-        {ZYDIS_MNEMONIC_OR, UPDATE_OR, operand},
-        {ZYDIS_MNEMONIC_BTS, UPDATE_OR, operand},
-        {ZYDIS_MNEMONIC_XOR, UPDATE_XOR, operand},
-        {ZYDIS_MNEMONIC_BTC, UPDATE_XOR, operand},
-        {ZYDIS_MNEMONIC_NOT, UPDATE_XOR, ~(engine_word)0},
+        {ZYDIS_MNEMONIC_XCHG, UPDATE_SWAP, operand, FLAGS_KEPT},
+        {ZYDIS_MNEMONIC_XADD, UPDATE_ADD, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_ADD, UPDATE_ADD, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_ADC, UPDATE_ADD, operand + carry, FLAGS_WITH_CARRY},
+        {ZYDIS_MNEMONIC_INC, UPDATE_ADD, 1, FLAGS_BUT_CARRY},
+        {ZYDIS_MNEMONIC_SUB, UPDATE_SUB, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_SBB, UPDATE_SUB, operand + carry, FLAGS_WITH_CARRY},
+        {ZYDIS_MNEMONIC_DEC, UPDATE_SUB, 1, FLAGS_BUT_CARRY},
+        {ZYDIS_MNEMONIC_AND, UPDATE_AND, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_BTR, UPDATE_AND, ~operand, FLAGS_BIT},
+        {ZYDIS_MNEMONIC_OR, UPDATE_OR, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_BTS, UPDATE_OR, operand, FLAGS_BIT},
+        {ZYDIS_MNEMONIC_XOR, UPDATE_XOR, operand, FLAGS_ARITHMETIC},
+        {ZYDIS_MNEMONIC_BTC, UPDATE_XOR, operand, FLAGS_BIT},
+        {ZYDIS_MNEMONIC_NOT, UPDATE_XOR, ~(engine_word)0, FLAGS_KEPT},
     };
+    if (mnemonic != ZYDIS_MNEMONIC_XCHG && mnemonic != ZYDIS_MNEMONIC_XADD)
+        result->result_bytes = 0;
     for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
         if (table[i].mnemonic == mnemonic) {
             result->kind = INSTRUCTION_UPDATE;
             result->update = table[i].update;
             result->operand = table[i].operand;
+            result->flags = table[i].flags;
             return;
         }
     }
+    result->flags = FLAGS_ARITHMETIC;
     if (mnemonic == ZYDIS_MNEMONIC_NEG)
         result->kind = INSTRUCTION_NEGATE;
     else
@@ -280,15 +288,17 @@ struct instruction instruction_decode(const struct saved_registers *registers)
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
     struct instruction result = {.name = ZydisMnemonicGetString(instruction->mnemonic),
                                  .length = instruction->length};
-    if (instruction->operand_count && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        result.result_register = register_number(decoded->operands[0].reg.value);
-        result.result_bytes = decoded->operands[0].size / 8U;
-    }
     const ZydisDecodedOperand *memory = NULL;
-    for (int i = 0; i < instruction->operand_count_visible; i++)
-        if (decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-            decoded->operands[i].mem.type == ZYDIS_MEMOP_TYPE_MEM)
-            memory = &decoded->operands[i];
+    for (int i = 0; i < instruction->operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM)
+            memory = operand;
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && is_integer(operand)) {
+            result.result_register = register_number(operand->reg.value);
+            result.result_is_high_byte = is_high_byte(operand->reg.value);
+            result.result_bytes = operand->size / 8U;
+        }
+    }
     if (instruction->meta.category == ZYDIS_CATEGORY_STRINGOP)
         describe_string(registers, decoded, &result);
     else if (!memory)
@@ -296,18 +306,4 @@ struct instruction instruction_decode(const struct saved_registers *registers)
     else if (touches_its_operand(decoded))
         describe_access(registers, decoded, memory, &result);
     return result;
-}
-
-void instruction_set_result(struct saved_registers *registers,
-                            const struct instruction *instruction, uint64_t value)
-{
-    uint64_t *result = &registers->general[instruction->result_register];
-    if (instruction->result_bytes == sizeof(uint32_t))
-        *result = 0;
-    memcpy(result, &value, instruction->result_bytes);
-}
-
-void instruction_set_carry_alone(struct saved_registers *registers)
-{
-    registers->flags = (registers->flags & ~(uint64_t)ARITHMETIC_FLAGS) | CARRY_FLAG;
 }

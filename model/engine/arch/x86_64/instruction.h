@@ -7,6 +7,16 @@
 /* As instructions number them. */
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, REGISTER_COUNT = 16 };
 
+enum {
+    CARRY_FLAG = 1 << 0,
+    PARITY_FLAG = 1 << 2,
+    ADJUST_FLAG = 1 << 4,
+    ZERO_FLAG = 1 << 6,
+    SIGN_FLAG = 1 << 7,
+    DIRECTION_FLAG = 1 << 10,
+    OVERFLOW_FLAG = 1 << 11,
+};
+
 /* As tools/cc/runtime/instruction.S pushes them, beneath the gate's return address. */
 struct saved_registers {
     uint64_t general[REGISTER_COUNT];
@@ -28,7 +38,6 @@ enum instruction_kind {
     INSTRUCTION_COMPARE_EXCHANGE,
     INSTRUCTION_FENCE,
     INSTRUCTION_PAUSE,
-    /* The real CPU must not run these. */
     INSTRUCTION_CLOCK,
     INSTRUCTION_CLOCK_AND_CPU,
     INSTRUCTION_CPU,
@@ -38,6 +47,16 @@ enum instruction_kind {
     INSTRUCTION_SYSTEM_CALL,
     INSTRUCTION_THREAD_POINTER,
     INSTRUCTION_UNSUPPORTED,
+};
+
+/* How a locked instruction sets the flags. */
+enum flags_rule {
+    FLAGS_KEPT,
+    FLAGS_ARITHMETIC,
+    FLAGS_WITH_CARRY, /* the same, where the operand includes the carry flag */
+    FLAGS_BUT_CARRY,
+    FLAGS_BIT,
+    FLAGS_PAIR_EQUAL,
 };
 
 struct instruction {
@@ -52,13 +71,18 @@ struct instruction {
     enum step_order order; /* of a fence */
     engine_word operand, expected;
     uint32_t result_register, result_bytes;
+    bool result_is_high_byte;
+    enum flags_rule flags;
 };
 
 /* Of the instruction at registers->pc. */
 struct instruction instruction_decode(const struct saved_registers *registers);
-/* Gives the value to the instruction's result register, as the CPU would. */
+/* Gives the value to the instruction's result register, if it has one, as the CPU would. */
 void instruction_set_result(struct saved_registers *registers,
                             const struct instruction *instruction, uint64_t value);
+/* Sets the registers and flags as a locked instruction does that finds this value. */
+void instruction_finish_locked(struct saved_registers *registers,
+                               const struct instruction *instruction, engine_word found);
 /* The flags of a successful rdrand. */
 void instruction_set_carry_alone(struct saved_registers *registers);
 /* cpuid, for a CPU that is the same on every real one. */
