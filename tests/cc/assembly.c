@@ -129,6 +129,31 @@ static void lock_by_ticket(int number)
     __asm__ volatile("incq %0" : "+m"(word[0]) : : "memory");
 }
 
+/* The next ticket is the word's lower half, and the turn its upper. */
+static void lock_by_halves(int number)
+{
+    (void)number;
+    uint64_t tickets = 1;
+    __asm__ volatile("lock xaddq %0, %1" : "+r"(tickets), "+m"(*word) : : "memory");
+    for (uint64_t turn = tickets >> 32; turn != (uint32_t)tickets;)
+        turn = load(word) >> 32;
+    data++;
+    __asm__ volatile("incl 4(%0)" : : "r"(word) : "memory");
+}
+
+static void publish_pair(int number)
+{
+    if (number == 0) {
+        data = 1;
+        __asm__ volatile("xor %%eax, %%eax; cltd; lock cmpxchg16b (%0)"
+                         :
+                         : "D"(word), "b"(1L), "c"(1L)
+                         : "rax", "rdx", "memory");
+    } else if (load(&word[1])) {
+        assert(data == 1);
+    }
+}
+
 static long call_kernel(long number, const void *first, long second, long third)
 {
     __asm__ volatile("xor %%r10d, %%r10d; syscall"
@@ -152,6 +177,9 @@ static void locks(void)
 {
     run_pair(lock_by_ticket);
     assert(data == 2);
+    run_pair(lock_by_halves);
+    assert(data == 2);
+    run_pair(publish_pair);
     run_pair(lock_by_futex);
     assert(data == 2);
     run_pair(lock_with_plain_accesses);

@@ -13,26 +13,25 @@ struct state {
 /* The flags that every one of these defines, and the adjust flag where it does. */
 enum { LOGICAL = 0x8C5, ARITHMETIC = 0x8D5, CARRY_AND_ZERO = 0x41 };
 
-#define SIZES(X, text, flags)                                                                      \
-    X(text "b %%ch,", flags)                                                                       \
-    X(text "w %%cx,", flags) X(text "l %%ecx,", flags) X(text "q %%rcx,", flags)
-#define UNARY(X, text)                                                                             \
-    X(text "b", ARITHMETIC) X(text "w", ARITHMETIC) X(text "l", ARITHMETIC) X(text "q", ARITHMETIC)
-#define BITS(X, text)                                                                              \
-    X(text "w $17,", CARRY_AND_ZERO)                                                               \
-    X("and $95, %%ecx; " text "l %%ecx,", CARRY_AND_ZERO) X(text "q $63,", CARRY_AND_ZERO)
-#define LOCKED(X)                                                                                  \
-    SIZES(X, "mov", ARITHMETIC)                                                                    \
-    SIZES(X, "xchg", ARITHMETIC) SIZES(X, "lock xadd", ARITHMETIC)                                 \
-        SIZES(X, "lock add", ARITHMETIC) SIZES(X, "lock adc", ARITHMETIC)                          \
-            SIZES(X, "lock sub", ARITHMETIC) SIZES(X, "lock sbb", ARITHMETIC)                      \
-                SIZES(X, "lock cmpxchg", ARITHMETIC) SIZES(X, "lock and", LOGICAL)                 \
-                    SIZES(X, "lock or", LOGICAL) SIZES(X, "lock xor", LOGICAL)                     \
-                        UNARY(X, "lock inc") UNARY(X, "lock dec") UNARY(X, "lock neg")             \
-                            UNARY(X, "lock not") BITS(X, "lock bts") BITS(X, "lock btr")           \
-                                BITS(X, "lock btc") X("lock addl $-2,", ARITHMETIC)                \
-                                    X("lock cmpxchg8b", ARITHMETIC)                                \
-                                        X("lock cmpxchg16b", ARITHMETIC)
+/* clang-format off */
+#define SIZES(X, name, flags) \
+    X(name "b %%ch,", flags) X(name "w %%cx,", flags) \
+    X(name "l %%ecx,", flags) X(name "q %%rcx,", flags)
+#define UNARY(X, name) \
+    X(name "b", ARITHMETIC) X(name "w", ARITHMETIC) X(name "l", ARITHMETIC) X(name "q", ARITHMETIC)
+#define BITS(X, name) \
+    X(name "w $17,", CARRY_AND_ZERO) X(name "q $63,", CARRY_AND_ZERO) \
+    X("and $95, %%ecx; " name "l %%ecx,", CARRY_AND_ZERO)
+#define LOCKED(X) \
+    SIZES(X, "mov", ARITHMETIC) SIZES(X, "xchg", ARITHMETIC) \
+    SIZES(X, "lock xadd", ARITHMETIC) SIZES(X, "lock cmpxchg", ARITHMETIC) \
+    SIZES(X, "lock add", ARITHMETIC) SIZES(X, "lock adc", ARITHMETIC) \
+    SIZES(X, "lock sub", ARITHMETIC) SIZES(X, "lock sbb", ARITHMETIC) \
+    SIZES(X, "lock and", LOGICAL) SIZES(X, "lock or", LOGICAL) SIZES(X, "lock xor", LOGICAL) \
+    UNARY(X, "lock inc") UNARY(X, "lock dec") UNARY(X, "lock neg") UNARY(X, "lock not") \
+    BITS(X, "lock bts") BITS(X, "lock btr") BITS(X, "lock btc") \
+    X("lock addl $-2,", ARITHMETIC) X("lock cmpxchg8b", ARITHMETIC) X("lock cmpxchg16b", ARITHMETIC)
+/* clang-format on */
 
 /* Mostly the values at which flags change, in any of the sizes. */
 static uint64_t draw(void)

@@ -41,6 +41,7 @@ struct object {
     struct object *next;
     struct stamp released;
     int64_t stored_ns;
+    uint32_t stored_bytes; /* the widest store into `released` */
     struct watcher *watchers;
     struct wait_list waiters;
     struct stamp released_by_readers;

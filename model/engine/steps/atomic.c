@@ -46,12 +46,9 @@ ALWAYS_INLINE struct site take_step(enum step_kind kind, const void *pointer, si
                          one_word, false};
 }
 
-static inline void acquire_from(const struct site *site, const struct source *source,
-                                enum step_order order)
+static inline void acquire_object(const struct site *site, const struct object *object,
+                                  const struct source *source, enum step_order order)
 {
-    const struct object *object = cell_find_object(site->cell, site->address);
-    if (!object)
-        return;
     /* The writer's CPU may have run ahead of this one, but no effect precedes its cause. */
     if (object->stored_ns > machine.now && !(source && source->stale))
         machine.now = object->stored_ns;
@@ -64,8 +61,38 @@ static inline void acquire_from(const struct site *site, const struct source *so
         order_acquire_later(site->thread, stamp);
 }
 
+/* The rest of an access that is wider than a word, as far as the next word. */
+static struct site second_word(const struct site *site)
+{
+    uintptr_t word = word_of(site->address) + WORD_BYTES;
+    return (struct site){site->thread, shadow_cell(shadow_number(word)), word, UINT8_MAX, false,
+                         false};
+}
+
+/* Sizes may be mixed, as in a ticket lock that is taken by a word and released by its half. */
+static inline void acquire_word(const struct site *site, const struct source *source,
+                                enum step_order order)
+{
+    uintptr_t end = site->address + site->thread->step.size;
+    for (const struct object *object = cell_first_object(site->cell); object; object = object->next)
+        if (object->address == site->address ||
+            (object->stored_bytes && object->address < end &&
+             site->address < object->address + object->stored_bytes))
+            acquire_object(site, object, source, order);
+}
+
+static inline void acquire_from(const struct site *site, const struct source *source,
+                                enum step_order order)
+{
+    acquire_word(site, source, order);
+    if (unlikely(!site->one_word)) {
+        struct site rest = second_word(site);
+        acquire_word(&rest, source, order);
+    }
+}
+
 /* An update continues the release sequence; so does a store by the thread that began it. */
-static void release_into(const struct site *site, enum step_order order, bool continues)
+static void release_word(const struct site *site, enum step_order order, bool continues)
 {
     struct thread *thread = site->thread;
     struct object *object = cell_find_object(site->cell, site->address);
@@ -73,6 +100,8 @@ static void release_into(const struct site *site, enum step_order order, bool co
         return;
     object = object ? object : cell_object(site->cell, site->address);
     object->stored_ns = machine.now;
+    if (object->stored_bytes < thread->step.size)
+        object->stored_bytes = thread->step.size;
     struct stamp *stamp = &object->released;
     if (order_releases(order) && continues)
         order_release_also(thread, stamp);
@@ -84,6 +113,15 @@ static void release_into(const struct site *site, enum step_order order, bool co
         stamp_copy(stamp, &thread->order->fenced);
     if (machine.memory == MEMORY_WEAK && site->one_word && !site->cached)
         model_released(thread, site->cell);
+}
+
+static void release_into(const struct site *site, enum step_order order, bool continues)
+{
+    release_word(site, order, continues);
+    if (unlikely(!site->one_word)) {
+        struct site rest = second_word(site);
+        release_word(&rest, order, continues);
+    }
 }
 
 static void tell_value(const struct site *site, engine_word value, const struct source *known)
