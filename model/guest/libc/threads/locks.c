@@ -206,8 +206,8 @@ int sim_pthread_mutex_destroy(pthread_mutex_t *mutex)
         return 0;
     if (mutex->__data.__lock) {
         /* Whoever asks for a mutex that checks errors expects to be told. */
-if ((mutex->__data.__kind & KIND_TYPE_MASK) != PTHREAD_MUTEX_ERRORCHECK)
-misuse_after(mutex, "destroys a mutex that is held", "locked", *latest_deed(mutex));
+        if ((mutex->__data.__kind & KIND_TYPE_MASK) != PTHREAD_MUTEX_ERRORCHECK)
+            misuse_after(mutex, "destroys a mutex that is held", "locked", *latest_deed(mutex));
         return EBUSY;
     }
     mutex->__data.__kind = KIND_DESTROYED;
