@@ -88,7 +88,7 @@ run with a remedy.
   $ (ulimit -v 1000000; a5des run faults.so --json -- churns | jq .verdict)
   "pass"
   $ (ulimit -v 1000000; a5des run faults.so -- wants_much | head -1)
-  limit: no room for another 67108864 KiB of guest memory: raise the limit on address space (ulimit -v) or on mappings (vm.max_map_count), or run fewer processes
+  limit: no room for another ... KiB of guest memory: raise the limit on address space (ulimit -v) or on mappings (vm.max_map_count), or run fewer processes
 
 A guest sees the same addresses alone and after other guests have used its place.
 

@@ -63,7 +63,7 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
 int sim_pthread_cond_signal(pthread_cond_t *condition);
 int sim_pthread_cond_broadcast(pthread_cond_t *condition);
 struct semaphore;
-int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value);
+void semaphore_set_up(struct semaphore *semaphore, unsigned value); /* no step */
 long futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout,
            uint32_t last);
 

@@ -123,6 +123,8 @@ static size_t gap_after(size_t size)
 
 static const struct span_place *find_place(uintptr_t address)
 {
+    if (!small_region.places)
+        return NULL;
     if (address < SPACE_LARGE_BLOCKS) {
         size_t index = (address - SPACE_HEAP) / SMALL_SPAN_BYTES;
         GArray *places = small_region.places;

@@ -145,7 +145,7 @@ static intptr_t create_semaphore(const char *path, mode_t mode, unsigned value)
     intptr_t result = map_semaphore(descriptor);
     if (result > 0) {
         engine_name_memory((void *)result, sizeof(sem_t), path, NULL);
-        sim_sem_init((struct semaphore *)result, 1, value);
+        semaphore_set_up((struct semaphore *)result, value);
         int error = name_link(descriptor, "", AT_FDCWD, path, AT_EMPTY_PATH);
         if (error) {
             mapping_remove((uintptr_t)result, sizeof(sem_t));

@@ -122,14 +122,19 @@ int sim_pthread_cond_broadcast(pthread_cond_t *condition)
     return 0;
 }
 
-int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value)
+void semaphore_set_up(struct semaphore *semaphore, unsigned value)
+{
+    *semaphore = (struct semaphore){.value = value};
+}
+
+static int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value)
 {
     (void)shared;
     if (value > INT_MAX)
         return fail_with(EINVAL);
     engine_step(STEP_SIGNAL, semaphore);
     misuse_if_awaited(semaphore, "initialises a semaphore that another thread waits on");
-    *semaphore = (struct semaphore){.value = value};
+    semaphore_set_up(semaphore, value);
     return 0;
 }
 
