@@ -61,7 +61,10 @@ enum delay_cause {
 
 const char *delay_cause_name(enum delay_cause cause);
 
+enum wait_kind { WAIT_OTHER, WAIT_SPIN, WAIT_JOIN };
+
 struct wait_info {
+    enum wait_kind kind;
     const char *what; /* "spin", "yielding spin", "mutex", "join", "sleep", ...; NULL for none */
     int64_t since_ns;
     uint32_t address_count;

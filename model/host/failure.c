@@ -148,6 +148,7 @@ void port_log(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    machine_note_error();
     if (!atomic_flag_test_and_set(&has_logged))
         snprintf(first_log_line, sizeof first_log_line, "%s", line);
     fprintf(stderr, "%s\n", line);

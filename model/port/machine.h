@@ -56,6 +56,7 @@ _Noreturn void machine_fail(enum machine_failure failure, int status, const char
 const void *machine_input(const char *name, size_t *size);
 
 /* These are as in a5des.h, and do nothing natively. */
+void machine_note_error(void);
 void machine_artifact(const char *name, const void *data, size_t size);
 void machine_name_thread(const char *group, const char *name);
 void machine_name_memory(const volatile void *address, size_t size, const char *name,

@@ -43,10 +43,12 @@ static struct source_line source_line_of(const struct run_result *run, struct si
         struct source_line line;
     } cache[LINE_CACHE_SIZE];
 
-    const struct process_info *process = &run->processes[run->threads[site.thread].process];
-    uint64_t stack = hash_text(1, process->image_path ? process->image_path : "");
-    for (uint32_t i = 0; i < site.stack->count; i++)
-        stack = hash_mix(stack, site.stack->pc[i] - process->image_base);
+    uint64_t stack = 1;
+    for (uint32_t i = 0; i < site.stack->count; i++) {
+        const struct module_info *module = run_module_at(run, site.stack->pc[i]);
+        if (module)
+            stack = hash_mix(hash_text(stack, module->path), site.stack->pc[i] - module->base);
+    }
 
     size_t slot = stack % LINE_CACHE_SIZE;
     if (cache[slot].stack != stack) {
@@ -93,7 +95,8 @@ GArray *cause_sites(const struct run_result *failure)
         /* A race and a use after free are between two places. */
         bool pair =
             failure->verdict == VERDICT_DATA_RACE || failure->verdict == VERDICT_USE_AFTER_FREE;
-        for (uint32_t i = 0; i < MIN(failure->evidence_count, pair ? 2U : 1U); i++)
+        uint32_t first = facts_leading_evidence(failure);
+        for (uint32_t i = first; i < MIN(failure->evidence_count, pair ? 2U : first + 1); i++)
             add_site(sites, failure->evidence[i].thread, &failure->evidence[i].stack);
     }
     return sites;

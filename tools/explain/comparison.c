@@ -25,13 +25,10 @@ static void take_fingerprint(void *self, const struct trace_event *event)
 
 static bool have_same_guests(const struct run_result *a, const struct run_result *b)
 {
-    for (uint32_t i = 0; i < MIN(a->process_count, b->process_count); i++) {
-        const struct process_info *left = &a->processes[i];
-        const struct process_info *right = &b->processes[i];
-        if (left->image_path && right->image_path &&
-            (left->image_path != right->image_path || left->image_base != right->image_base))
+    for (uint32_t i = 0; i < MIN(a->module_count, b->module_count); i++)
+        if (!g_str_equal(a->modules[i].path, b->modules[i].path) ||
+            a->modules[i].base != b->modules[i].base)
             return false;
-    }
     return true;
 }
 

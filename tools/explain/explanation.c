@@ -112,6 +112,8 @@ static void reach_back(struct explanation *explanation, const struct view_run *r
     uint64_t focus = explanation->expiry
                          ? explanation->expiry->step_index
                          : history_thread(history, explanation->culprit)->last.index;
+    if (!explanation->expiry && facts_leading_evidence(history->facts) > 0)
+        focus = history->facts->evidence[facts_leading_evidence(history->facts)].step_index;
     bool lacks = focus && focus < history->oldest + HISTORY_STEPS / 4;
     uint64_t last_step = lacks ? focus + HISTORY_STEPS / 4 : 0;
     uint64_t kept[HISTORY_KEPT + 1] = {0};

@@ -18,6 +18,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(facts_copy, facts_free)
 /* An observer that ignores everything, for the lists that only an observed run has. */
 extern const struct observer facts_idle_observer;
 
+/* Which evidence to begin with: the failing step, or where the error that it reports was raised. */
+static inline uint32_t facts_leading_evidence(const struct run_result *run)
+{
+    return run->verdict == VERDICT_RUNTIME_ERROR && run->evidence_count > 1;
+}
+
 bool facts_is_hang(const struct run_result *run);
 /* Whether the thread is one of those that the failure is about: of the same case. */
 bool facts_same_case(const struct run_result *run, uint32_t thread, uint32_t other);

@@ -232,10 +232,11 @@ static uint32_t peers_without(const struct history *history, const struct step *
                      words_for_kind(facts, i) == words_for_kind(facts, step->thread);
         peers += is_peer[i];
     }
+    const struct module_info *module = run_module_at(facts, step->pc);
     HISTORY_ON_FROM (record, history, 0) {
-        uint32_t process = facts->threads[record->step.thread].process;
-        if (is_peer[record->step.thread] &&
-            record->step.pc - facts->processes[process].image_base == step->pc - home->image_base)
+        const struct module_info *other =
+            is_peer[record->step.thread] ? run_module_at(facts, record->step.pc) : NULL;
+        if (!module || (other && record->step.pc - other->base == step->pc - module->base))
             return 0;
     }
     return peers;

@@ -72,9 +72,8 @@ static struct flow basis_of(struct explanation *explanation, const struct step_r
     return (struct flow){0};
 }
 
-/* The thread's last step before it gave up, or failed. One that ends with an exit status has found
- * its fault by the time that it says so. */
-static const struct step_record *deciding_step(const struct explanation *explanation)
+/* A test that ends with an exit status has found its fault by the time that it says so. */
+const struct step_record *flows_deciding_step(const struct explanation *explanation)
 {
     const struct history *history = explanation->history;
     const struct run_result *facts = explanation->facts;
@@ -86,9 +85,10 @@ static const struct step_record *deciding_step(const struct explanation *explana
          facts->verdict == VERDICT_EXIT_STATUS && (line = history_line(history, age)); age++)
         if (line->thread == explanation->culprit)
             return history_at(history, line->after);
-    bool has_step = facts->evidence_count > 0 && facts->evidence[0].step_index;
+    uint64_t failed_at =
+        facts->evidence_count > 0 ? facts->evidence[facts_leading_evidence(facts)].step_index : 0;
     return history_own_before(history, explanation->culprit,
-                              has_step ? facts->evidence[0].step_index + 1 : HISTORY_END);
+                              failed_at ? failed_at + 1 : HISTORY_END);
 }
 
 struct operand {
@@ -161,7 +161,7 @@ void flows_find_origins(struct explanation *explanation)
         explanation->expiry || (facts_is_hang(explanation->facts) &&
                                 culprit->state != THREAD_BLOCKED && wait->address_count > 0);
     g_autoptr(GArray) operands =
-        last_operands(explanation, deciding_step(explanation), wait->awaited);
+        last_operands(explanation, flows_deciding_step(explanation), wait->awaited);
     for (guint i = 0; i < operands->len && explanation->origin_count < ORIGINS_MAX; i++) {
         const struct operand *operand = &g_array_index(operands, struct operand, i);
         if (is_listed(explanation, operand))

@@ -131,7 +131,9 @@ static void find_last_contact(struct explanation *explanation)
     for (uint32_t i = 0; i < explanation->origin_count; i++)
         if (explanation->origins[i].value.write)
             return;
-    for (uint64_t age = 0; !explanation->complaint && (line = history_line(history, age)); age++)
+    bool is_raised = facts_leading_evidence(explanation->facts) > 0;
+    for (uint64_t age = 0;
+         !is_raised && !explanation->complaint && (line = history_line(history, age)); age++)
         if (line->is_error && line->thread != explanation->culprit)
             explanation->complaint =
                 explanation_step(explanation, history_at(history, line->after));

@@ -66,11 +66,12 @@ static void add_evidence(struct explanation *explanation)
 {
     const struct run_result *facts = explanation->facts;
     struct event *events[EVIDENCE_MAX] = {0};
-    for (uint32_t i = 0; i < facts->evidence_count; i++)
+    uint32_t leading = facts_leading_evidence(facts);
+    for (uint32_t i = 0; i < facts->evidence_count; i++) {
+        enum weight weight = i == 1 ? WEIGHT_CHAIN : WEIGHT_CONTEXT;
         events[i] = explanation_add(explanation, rules_evidence(explanation, i),
-                                    i == 0   ? WEIGHT_FAILURE
-                                    : i == 1 ? WEIGHT_CHAIN
-                                             : WEIGHT_CONTEXT);
+                                    i == leading ? WEIGHT_FAILURE : weight);
+    }
     if (events[1] && events[1]->kind == EVENT_STEP)
         rules_add_edge(explanation, CAUSAL_CONFLICT, events[1], events[0]);
     if (facts->evidence_count == 0)
@@ -364,7 +365,7 @@ void rules_choose_events(struct explanation *explanation)
     else if (facts_is_hang(explanation->facts))
         explain_hang(explanation, last);
     else
-        explain_failure(explanation, last);
+        explain_failure(explanation, flows_deciding_step(explanation));
     if (!explanation->is_brief)
         add_all_if_few(explanation);
 }

@@ -32,6 +32,8 @@ struct event *rules_giving_up(struct explanation *explanation);
 /* What the run itself suggests as the cause, and the origins (flows.c). */
 void flows_find_origins(struct explanation *explanation);
 void flows_guess_cause(struct explanation *explanation);
+/* The last step of the thread that gave up or failed, before it did; or NULL. */
+const struct step_record *flows_deciding_step(const struct explanation *explanation);
 /* Follows the news back: what the thread last learnt, from whom, and what that one had learnt.
  * Gives how many it found, the latest first. */
 uint32_t flows_trail(struct explanation *explanation, const struct step_record *from,

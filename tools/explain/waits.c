@@ -29,8 +29,8 @@ uint32_t waits_culprit(const struct run_result *run)
 {
     if (run->verdict == VERDICT_PASS)
         return NO_THREAD;
-    if (run->failed_thread < run->thread_count && run->verdict != VERDICT_TIMEOUT)
-        return run->failed_thread;
+    if (run->failed_thread < run->thread_count)
+        return run->evidence[facts_leading_evidence(run)].thread;
     g_autofree uint32_t *waiters = g_new0(uint32_t, run->thread_count + 1);
     for (uint32_t i = 0; i < run->thread_count; i++)
         waiters[MIN(waits_for(run, i), run->thread_count)]++;
@@ -84,7 +84,7 @@ GArray *waits_leading_threads(const struct run_result *run)
     while (run->threads[thread].process != run->threads[culprit].process)
         thread++;
     add_if_alive(threads, run, thread);
-    for (int i = 0; i < JOINED_MAX && wait_is_join(&run->threads[thread].wait) &&
+    for (int i = 0; i < JOINED_MAX && run->threads[thread].wait.kind == WAIT_JOIN &&
                     (thread = waits_for(run, thread)) != NO_THREAD;
          i++)
         add_if_alive(threads, run, thread);
@@ -115,8 +115,8 @@ static int most_awaited_first(const void *left, const void *right, void *context
     const struct run_result *run = context;
     const struct wait_group *a = *(struct wait_group *const *)left;
     const struct wait_group *b = *(struct wait_group *const *)right;
-    bool a_joins = wait_is_join(&run->threads[a->first].wait);
-    if (a_joins != wait_is_join(&run->threads[b->first].wait))
+    bool a_joins = run->threads[a->first].wait.kind == WAIT_JOIN;
+    if (a_joins != (run->threads[b->first].wait.kind == WAIT_JOIN))
         return a_joins ? 1 : -1;
     if (a->waiters != b->waiters)
         return a->waiters > b->waiters ? -1 : 1;

@@ -4,20 +4,10 @@
 
 #include "explain/facts.h"
 
-static inline bool wait_is_spin(const struct wait_info *wait)
-{
-    return g_str_has_suffix(wait->what, "spin");
-}
-
-static inline bool wait_is_join(const struct wait_info *wait)
-{
-    return g_strcmp0(wait->what, "join") == 0;
-}
-
 /* These give a thread, or NO_THREAD. */
 uint32_t waits_for(const struct run_result *run, uint32_t thread);
 uint32_t waits_certainly_for(const struct run_result *run, uint32_t thread);
-/* The one that failed; where none did, the one that most others wait for. */
+/* The one that failed or raised the error; where none did, the one that most others wait for. */
 uint32_t waits_culprit(const struct run_result *run);
 
 /* The threads, as uint32_t, of which each certainly waits for the next and the last for the first.

@@ -158,7 +158,7 @@ const char *explanation_remark(const struct explanation *explanation, const stru
 {
     if (event->kind == EVENT_GIVE_UP)
         return event->text;
-    if (event->evidence == explanation->facts->evidence)
+    if (event->evidence && event->weight == WEIGHT_FAILURE)
         return verdict_name(explanation->facts->verdict);
     return remarks[event->remark];
 }

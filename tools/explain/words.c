@@ -1,6 +1,5 @@
 #include "explain/words.h"
 
-#include "explain/waits.h"
 #include "support/values.h"
 #include "symbols/image.h"
 #include "symbols/symbols.h"
@@ -79,8 +78,8 @@ char *words_for_step(const struct run_result *run, const struct step_record *rec
 
 const char *words_for_wait(const struct run_result *run, const struct wait_info *wait)
 {
-    bool spins = wait_is_spin(wait);
-    if (wait->address_count == 0 || !wait->addresses[0] || wait_is_join(wait))
+    bool spins = wait->kind == WAIT_SPIN;
+    if (wait->address_count == 0 || !wait->addresses[0] || wait->kind == WAIT_JOIN)
         return spins ? "spins" : intern_and_free(g_strdup_printf("waits in %s", wait->what));
     const char *variable = symbols_variable(run, wait->addresses[0], 0);
     return intern_and_free(spins ? g_strdup_printf("spins on %s%s", variable,

@@ -33,7 +33,8 @@ static json_t *report_evidence(const struct run_result *run)
 {
     json_t *list = json_array();
     for (uint32_t i = 0; i < run->evidence_count; i++) {
-        const struct evidence *evidence = &run->evidence[i];
+        const struct evidence *evidence =
+            &run->evidence[(facts_leading_evidence(run) + i) % run->evidence_count];
         const char *variable =
             evidence->address ? symbols_variable(run, evidence->address, evidence->size) : NULL;
         json_t *item = json_object();

@@ -218,8 +218,10 @@ void shrink_report_cause(json_t *report, const struct shrunk_failure *failure)
                                               "failures", json_count(failure->random_failures))
                                   : NULL);
     json_put(report, "cause", cause_json(failure->explanation));
-    uint32_t thread = run->evidence_count > 0 ? run->evidence[0].thread : NO_THREAD;
-    json_put(report, "stack", stack_json(run, thread, &run->evidence[0].stack));
+    const struct evidence *leading = &run->evidence[facts_leading_evidence(run)];
+    json_put(
+        report, "stack",
+        stack_json(run, run->evidence_count > 0 ? leading->thread : NO_THREAD, &leading->stack));
     json_put(report, "explanation", report_explanation(failure->explanation));
 }
 

@@ -8,12 +8,21 @@
 
 static const struct source_frame unknown_frame = {"??", "", "", 0, true};
 
+/* The last few of each list only pass on what the runtime asks of the machine, or its errors. */
 static bool is_library(const char *function, const char *path)
 {
-    return path[0] == '\0' || g_str_has_prefix(path, "/usr/include/") ||
-           g_str_has_prefix(path, "/usr/lib/") || strstr(path, "/include/c++/") ||
-           strstr(path, "model/port/") || g_str_equal(function, "port_log") ||
-           g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::");
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/"};
+    static const char *const parts[] = {"/include/c++/", "model/port/", "model/host/machine/",
+                                        "model/host/failure.c"};
+    static const char *const names[] = {"std::", "__gnu_cxx::", "rt_fail", "rt_report_fatal"};
+    bool found = path[0] == '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        found |= g_str_has_prefix(path, folders[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        found |= strstr(path, parts[i]) != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        found |= g_str_has_prefix(function, names[i]);
+    return found;
 }
 
 static struct source_frame make_frame(const char *function, const char *path, uint32_t line)

@@ -155,6 +155,20 @@ uint32_t diagnosis_awaited(const struct thread *thread, bool *certain)
     return is_waiting(thread) ? find_awaited(thread, thread->spin->parked, certain) : NO_THREAD;
 }
 
+struct thread *diagnosis_leading_thread(struct thread *suspect)
+{
+    struct thread *leading = suspect;
+    struct thread *thread = suspect->process->main_thread;
+    for (int links = 0; links < CHAIN_MAX && thread && is_waiting(thread); links++) {
+        bool certain;
+        uint32_t awaited = diagnosis_awaited(thread, &certain);
+        if (thread->step.kind != STEP_JOIN)
+            leading = thread;
+        thread = certain && awaited != NO_THREAD ? machine_thread(awaited) : NULL;
+    }
+    return leading;
+}
+
 /* A thread that waits for a starved one is held up by that starvation too. */
 static enum delay_cause root_cause(const struct thread *waiter, uint32_t awaited)
 {
@@ -179,6 +193,7 @@ static void describe(const struct thread *thread, bool spins, bool waits, struct
     *wait = (struct wait_info){.what = what, .since_ns = since_ns, .awaited = NO_THREAD};
     if (!what && !waits)
         return;
+    wait->kind = spins ? WAIT_SPIN : thread->step.kind == STEP_JOIN ? WAIT_JOIN : WAIT_OTHER;
     if (spins) {
         const polled_set *set = spin_polled(thread);
         bool only_synchronising = has_synchronising_read(set);

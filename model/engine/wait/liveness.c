@@ -129,7 +129,8 @@ void liveness_check(struct test_case *test_case)
     case SLEEPS_FOR_EVER:
         report_hang(VERDICT_LIVELOCK, thread, "sleeps for ever");
     default:
-        report_hang(VERDICT_DEADLOCK, thread, "waits, and nobody is left who could wake it");
+        report_hang(VERDICT_DEADLOCK, diagnosis_leading_thread(thread),
+                    "waits, and nobody is left who could wake it");
     }
 }
 

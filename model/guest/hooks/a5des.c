@@ -2,6 +2,7 @@
 #include "guest/include/a5des.h"
 
 #include "guest/libc/calls.h"
+#include "guest/os/stacks.h"
 
 _Static_assert(A5DES_NO_CACHE == NO_CACHE && A5DES_FOREVER == TIME_NEVER, "passed on unchanged");
 
@@ -25,11 +26,25 @@ static void sim_a5des_place_threads(const char *host)
     this_thread()->placement = host ? engine_copy_text(host) : NULL;
 }
 
+static void sim_a5des_note_error(void)
+{
+    struct process *process = this_process();
+    if (process->first_error)
+        return;
+    process->first_error = engine_allocate(sizeof *process->first_error);
+    *process->first_error = (struct evidence){.role = "raised the error",
+                                              .thread = engine_thread(),
+                                              .step_index = engine_step_index(),
+                                              .stack = stacks_get(stacks_capture())};
+}
+
 static void sim_a5des_fail(enum a5des_verdict verdict, int status, const char *message)
 {
     enum verdict ours = verdict == A5DES_RUNTIME_ERROR  ? VERDICT_RUNTIME_ERROR
                         : verdict == A5DES_WRONG_RESULT ? VERDICT_WRONG_RESULT
                                                         : VERDICT_ASSERTION;
+    if (ours == VERDICT_RUNTIME_ERROR && this_process()->first_error)
+        engine_add_evidence(this_process()->first_error);
     engine_fail(ours, status, "%s", message ? message : "a5des_fail was called");
 }
 
@@ -84,6 +99,7 @@ const struct import a5des_imports[] = {
     IMPORT_AS("a5des_cache_invalidate", engine_cache_invalidate, GATE_VOID),
     IMPORT_AS("a5des_cache_write_back", engine_cache_write_back, GATE_VOID),
     IMPORT_VOID(a5des_fail),
+    IMPORT_VOID(a5des_note_error),
     IMPORT(a5des_input),
     IMPORT_AS("a5des_artifact", engine_artifact, GATE_VOID),
     IMPORT_VOID(a5des_name_thread),

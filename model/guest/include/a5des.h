@@ -51,6 +51,9 @@ void a5des_cache_write_back(const volatile void *address, size_t size);
 enum a5des_verdict { A5DES_ASSERTION, A5DES_RUNTIME_ERROR, A5DES_WRONG_RESULT };
 __attribute__((noreturn)) void a5des_fail(enum a5des_verdict verdict, int status,
                                           const char *message);
+/* Marks where an error is raised. A later runtime error of this process leads with the first such
+ * place. It is no step. */
+void a5des_note_error(void);
 
 /* --- Data in and out --- */
 

@@ -55,6 +55,7 @@ struct process {
     int concurrency;
     struct thread *last_created;
     struct robust_hold *robust_holds;
+    struct evidence *first_error;     /* from a5des_note_error, or NULL */
     struct sigaction *signal_actions; /* NULL while all are the default */
     struct generators *generators;
     struct option_scan *option_scan;

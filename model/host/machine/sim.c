@@ -243,6 +243,11 @@ void machine_name_memory(const volatile void *address, size_t size, const char *
     a5des_name_memory(address, size, name, type);
 }
 
+void machine_note_error(void)
+{
+    a5des_note_error();
+}
+
 void machine_milestone(const char *name)
 {
     a5des_milestone(name);

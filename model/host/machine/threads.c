@@ -130,6 +130,10 @@ void machine_name_memory(const volatile void *address, size_t size, const char *
     (void)address, (void)size, (void)name, (void)type;
 }
 
+void machine_note_error(void)
+{
+}
+
 void machine_milestone(const char *name)
 {
     (void)name;

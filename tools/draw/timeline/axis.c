@@ -159,7 +159,7 @@ static bool is_background(const struct axis *axis, const struct explanation *exp
     bool after = false;
     for (uint32_t i = 0; i < explanation->event_count; i++) {
         const struct event *event = explanation->events[i];
-        bool is_report = explanation->expiry && event->kind == EVENT_FAILURE;
+        bool is_report = explanation->expiry && event->evidence;
         if (event->weight == WEIGHT_CONTEXT || is_report)
             continue;
         before |= event->at.order <= axis->anchors[stretch].at.order;
