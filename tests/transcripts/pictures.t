@@ -21,6 +21,13 @@ The picture of each failure in the manual fits a screen and names its cause.
   $ says progress-contexts 'comes from'
   rank ... reads outcome.moves = 2 (...). That value comes from Callback::Callback, during internal progress ...
 
+For each of them, the text, the JSON and the picture name the same threads, lines and values.
+
+  $ for file in *.svg; do
+  >   seed=$(says "${file%.svg}" ', seed [0-9]+$' | grep -o '[0-9]*$')
+  >   "$SOURCE/tests/view/compare-outputs" run "${file%.svg}" --seed "$seed" || echo "in $file"
+  > done
+
 Plain dot renders the hang's timeline without a warning.
 
   $ a5des run "$SOURCE/scenarios/handshake-livelock.xml" --timeline hang.dot --graph waits.dot >/dev/null

@@ -30,7 +30,7 @@ static Agnode_t *add_node(const struct step_graph *steps, const char *id, uint32
     picture_set_text(node, "thread", name);
     picture_set(node, "step", "%" PRIu64, at.step);
     picture_set(node, "time_ns", "%" PRId64, at.time_ns);
-    picture_set_text(node, "place", place);
+    picture_set_text(node, "place", place ? place : "unknown");
     picture_set_tooltip(node, "%s, step %" PRIu64 " at %s%s%s%s%s", name, at.step,
                         format_duration(at.time_ns).text, action ? ": " : "", action ? action : "",
                         place ? ", in " : "", place ? place : "");

@@ -6,7 +6,8 @@
 #include "search/replay/arrivals.h"
 #include "symbols/symbols.h"
 
-/* How far back to look, in steps of one thread: a pass of a polling loop, or an expression. */
+/* How far back to look, in steps of one thread: for a pass of a polling loop or the last operand
+ * of a check, and from there for the rest of the expression. */
 enum { PASS_STEPS_MAX = 128, OPERAND_STEPS_MAX = 16, RANGE_BYTES_MAX = 4096 };
 
 /* Whether the two accesses show different values of the very same variable. */
@@ -116,7 +117,7 @@ static GArray *last_operands(const struct explanation *explanation, const struct
     GArray *operands = g_array_new(FALSE, FALSE, sizeof(struct operand));
     const char *checker = NULL;
     int pauses_left = 2; /* a whole pass lies between two */
-    int steps_left = explanation->polls ? PASS_STEPS_MAX : OPERAND_STEPS_MAX;
+    int steps_left = PASS_STEPS_MAX;
     for (const struct step_record *read = last; read && steps_left-- > 0 && pauses_left > 0;
          read = history_own_before(history, read->step.thread, read->index)) {
         pauses_left -= read->step.kind == STEP_YIELD || read->step.kind == STEP_SLEEP;
@@ -129,6 +130,7 @@ static GArray *last_operands(const struct explanation *explanation, const struct
         if (!explanation->polls) {
             operand.rank = checker ? function == checker : 2;
             checker = checker ? checker : function;
+            steps_left = MIN(steps_left, OPERAND_STEPS_MAX);
         } else {
             operand.rank = operand.write->step.thread == awaited;
         }

@@ -49,6 +49,9 @@ static void name_step(struct event *event, const struct run_result *then)
     event->action = intern_and_free((has_value ? words_for_step : words_for_action)(then, record));
     if (record->step.address)
         event->variable = symbols_variable(then, record->step.address, record->step.size);
+    /* "Destroyed" says more than the kind of such a step does. */
+    if (event->evidence && (record->step.kind == STEP_SIGNAL || record->step.kind == STEP_CALL))
+        event->action = words_for_evidence(event->evidence->role, event->variable);
 }
 
 static const char *action_of(const struct explanation *explanation, const struct event *event)

@@ -90,6 +90,9 @@ const char *words_for_wait(const struct run_result *run, const struct wait_info 
 const char *words_for_standing(const struct run_result *run, uint32_t thread)
 {
     const struct thread_info *info = &run->threads[thread];
+    if (info->state == THREAD_STARVED && info->wait.address_count > 0)
+        return intern_and_free(
+            g_strconcat(words_for_wait(run, &info->wait), ", without a CPU", NULL));
     if (info->state == THREAD_STARVED)
         return "still waits for a CPU";
     return info->wait.what ? words_for_wait(run, &info->wait) : "is still working";

@@ -146,7 +146,7 @@ static void add_explanation(struct text *text, const json_t *report)
 {
     if (!json_has(report, "explanation"))
         return;
-    text_heading(text, "How it came to this:");
+    text_heading(text, json_has(report, "cause") ? "How it came to this:" : "Its last events:");
     report_explanation_as_text(json_object_get(report, "explanation"), text);
 }
 

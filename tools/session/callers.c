@@ -25,8 +25,8 @@ static void note_earlier_access(void *self, const struct trace_event *event)
 const struct run_result *callers_of_race(const struct run_result *result,
                                          const struct view_run *run, struct run_result *room)
 {
-    if (result->verdict != VERDICT_DATA_RACE || result->evidence_count < 2 ||
-        result->steps > REPEATED_STEPS_MAX)
+    if ((result->verdict != VERDICT_DATA_RACE && result->verdict != VERDICT_MISUSE) ||
+        result->evidence_count < 2 || result->steps > REPEATED_STEPS_MAX)
         return result;
     g_autoptr(facts_copy) facts = facts_keep(result);
     image_load_all(facts);

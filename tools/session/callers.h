@@ -4,8 +4,8 @@
 
 #include "explain/view.h"
 
-/* Gives `result`, the latest that `run` has made; or, for a race, a copy in `room` in which the
- * earlier access has its whole stack. Either lasts until the next run. */
+/* Gives `result`, the latest that `run` has made; or, for a race or a misuse, a copy in `room` in
+ * which the earlier step has its whole stack. Either lasts until the next run. */
 const struct run_result *callers_of_race(const struct run_result *result,
                                          const struct view_run *run, struct run_result *room);
 

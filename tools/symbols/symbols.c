@@ -14,7 +14,8 @@ static bool is_library(const char *function, const char *path)
     static const char *const folders[] = {"/usr/include/", "/usr/lib/"};
     static const char *const parts[] = {"/include/c++/", "model/port/", "model/host/machine/",
                                         "model/host/failure.c"};
-    static const char *const names[] = {"std::", "__gnu_cxx::", "rt_fail", "rt_report_fatal"};
+    static const char *const names[] = {"std::", "__gnu_cxx::", "rt_fail", "rt_report_fatal",
+                                        "rt_refuse"};
     bool found = path[0] == '\0';
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         found |= g_str_has_prefix(path, folders[i]);

@@ -138,7 +138,7 @@ void engine_fail(enum verdict verdict, int status, const char *format, ...)
 
 void engine_fail_on(enum verdict verdict, const void *object, const char *action)
 {
-    struct evidence evidence = verdict_evidence(machine.current, "call");
+    struct evidence evidence = verdict_evidence(machine.current, "misuses");
     evidence.address = (uintptr_t)object;
     verdict_fail_at(verdict, -SIGABRT, &evidence, "%s %s", thread_name(machine.current), action);
 }

@@ -2,6 +2,7 @@
 #include <a5des.h>
 #include <assert.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,6 +165,84 @@ static void *consume(void *name)
     return NULL;
 }
 
+static float balance = 1.5F;
+
+static float look_at_balance(void)
+{
+    pthread_mutex_lock(&left);
+    float seen = balance;
+    pthread_mutex_unlock(&left);
+    return seen;
+}
+
+static void *withdraw(void *name)
+{
+    a5des_name_thread(NULL, name);
+    if (look_at_balance() < 1)
+        return NULL;
+    pthread_mutex_lock(&left);
+    balance -= 1;
+    pthread_mutex_unlock(&left);
+    return NULL;
+}
+
+static void overdraw(void)
+{
+    run_both(withdraw, withdraw);
+    assert(balance >= 0);
+}
+
+static sem_t work, reply;
+
+static void *idle(void *unused)
+{
+    usleep(1000);
+    sem_wait(&work);
+    return unused;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is what is tested. */
+static __attribute__((noinline)) void await_reply(int depth)
+{
+    if (depth > 0)
+        await_reply(depth - 1);
+    else
+        sem_wait(&reply);
+    atomic_fetch_add(&counter, 1);
+}
+
+/* The worker is the last to stop, and has no part in the hang. */
+static void hang_beside_a_worker(void)
+{
+    pthread_t worker;
+    sem_init(&work, 0, 0);
+    sem_init(&reply, 0, 0);
+    pthread_create(&worker, NULL, idle, NULL);
+    await_reply(rounds);
+}
+
+static void *overrun(void *name)
+{
+    a5des_name_thread(NULL, name);
+    table->slots[atomic_fetch_add(&counter, 4)] = 1;
+    return NULL;
+}
+
+static void *use_lock(void *name)
+{
+    a5des_name_thread(NULL, name);
+    usleep(1000);
+    pthread_mutex_lock(&left);
+    return NULL;
+}
+
+static void *destroy_lock(void *name)
+{
+    a5des_name_thread(NULL, name);
+    pthread_mutex_destroy(&left);
+    return NULL;
+}
+
 static void crash(void)
 {
     table->size = 1; /* NOLINT(clang-analyzer-core.NullDereference): the failure under test. */
@@ -198,6 +277,14 @@ int main(int count, char **arguments)
         race_on_a_local();
     else if (strcmp(mode, "stale") == 0)
         run_both(publish, consume);
+    else if (strcmp(mode, "overdraw") == 0)
+        overdraw();
+    else if (strcmp(mode, "idle-worker") == 0)
+        hang_beside_a_worker();
+    else if (strcmp(mode, "overrun") == 0 && (table = calloc(1, sizeof *table)))
+        run_both(overrun, overrun);
+    else if (strcmp(mode, "misuse") == 0)
+        run_both(use_lock, destroy_lock);
     else
         return 2;
     return 0;

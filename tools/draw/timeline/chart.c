@@ -376,8 +376,8 @@ static Agnode_t *end_of_arrow(const struct chart *chart, const struct drawn_step
     uint32_t lane = lane_of(chart, step->thread);
     *at = (struct point){AXIS_LEFT + step->x, chart->rows[lane].bar_top +
                                                   (lane_of(chart, other) > lane ? BAR_HEIGHT : 0)};
-    Agnode_t *node =
-        steps_node(&chart->steps, step->thread, step->at, symbols_describe(&step->frame));
+    Agnode_t *node = steps_node(&chart->steps, step->thread, step->at,
+                                step->frame.line ? symbols_describe(&step->frame) : NULL);
     if (!explanation_find(chart->panel->explanation, step->at.step))
         canvas_make_disc(node, *at, 1.5, arrow_of_context.colour, arrow_of_context.colour, 0);
     return node;
