@@ -21,15 +21,14 @@ static struct definition find_in_c_library(const struct modules *modules, const 
     uintptr_t gate = import_function(name);
     if (gate)
         return (struct definition){.address = gate};
+    uintptr_t globals = modules->program->base + modules->program->guest->globals;
     g_autofree char *helper_name = g_strconcat(GUEST_HELPER_PREFIX, name, NULL);
     for (struct module *module = modules->program; module; module = module->next) {
         const struct symbol *helper = elf_find_export(module->guest, helper_name, NULL);
         if (helper)
             return defined_by(module, helper);
     }
-    const struct module *program = modules->program;
-    return (struct definition){.address =
-                                   import_variable(name, program->base + program->guest->globals)};
+    return (struct definition){.address = import_variable(name, globals)};
 }
 
 /* The first that was loaded serves the whole process. */

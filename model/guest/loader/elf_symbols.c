@@ -31,7 +31,7 @@ static int follow(int place, uint32_t distance)
 
 static void read_defined_versions(const struct reader *reader, GHashTable *versions)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Data *data = find_section(reader, SHT_GNU_verdef, &header);
     GElf_Verdef version;
     GElf_Verdaux name;
@@ -45,7 +45,7 @@ static void read_defined_versions(const struct reader *reader, GHashTable *versi
 
 static void read_needed_versions(const struct reader *reader, GHashTable *versions)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Data *data = find_section(reader, SHT_GNU_verneed, &header);
     GElf_Verneed file;
     GElf_Vernaux version;
@@ -85,7 +85,7 @@ static struct symbol digest_symbol(const Elf64_Sym *entry)
 bool reader_read_symbols(struct reader *reader)
 {
     struct guest *guest = reader->guest;
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Data *numbers = find_section(reader, SHT_GNU_versym, &header);
     const Elf_Data *data = find_section(reader, SHT_DYNSYM, &header);
     if (!data || !data->d_buf)

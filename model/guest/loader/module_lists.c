@@ -83,6 +83,7 @@ static void visit(struct ordering *ordering, struct module *module)
 /* Depth first, from the newest module back to the program, as glibc sorts. */
 struct module_list modules_in_order(const struct modules *modules)
 {
+    uintptr_t program = modules->program->base;
     uint32_t count = 0;
     for (struct module *module = modules->program; module; module = module->next, count++)
         module->visited = module == modules->program;
@@ -93,6 +94,6 @@ struct module_list modules_in_order(const struct modules *modules)
     struct ordering ordering = {modules, engine_allocate(count * sizeof(uintptr_t)), 0};
     while (count-- > 0)
         visit(&ordering, loaded[count]);
-    ordering.bases[ordering.count++] = modules->program->base;
+    ordering.bases[ordering.count++] = program;
     return (struct module_list){ordering.bases, ordering.count};
 }

@@ -43,7 +43,8 @@ char **search_paths(const char *name, const struct seeker *seeker, const char *l
         g_strv_builder_add(paths, path);
         return g_strv_builder_end(paths);
     }
-    for (const struct seeker *at = seeker; at && !seeker->guest->runpath; at = at->loader)
+    const struct seeker *heir = seeker->guest->runpath ? NULL : seeker;
+    for (const struct seeker *at = heir; at; at = at->loader)
         if (!at->guest->runpath)
             add_folders(paths, at->guest->rpath, at, name);
     add_folders(paths, library_path, seeker, name);
