@@ -1,5 +1,5 @@
 <scenario version="1" name="causality">
-  <description>What a third thread may conclude, and the two outcomes of C11 that weak leaves out.
+  <description>What a third thread may conclude, and the outcome of C11 that weak leaves out.
     programs/litmus/litmus.c explains the notation.</description>
   <param name="model" value="weak" values="sc tso weak"/>
   <defaults strategy="pos" memory="${model}"/>
@@ -12,9 +12,8 @@
         <!-- Two readers that disagree on the order of two stores. -->
         <arg value="Wx1 | Wy1 | Rx.acq Ry.acq | Ry.acq Rx.acq -> 0000 0001 0010 0011 0100 0101 0110 0111 1000 1001 1011 1100 1101 1110 1111 ${model=weak ? 1010 : }"/>
         <arg value="Wx1 | Wy1 | Rx F.sc Ry | Ry F.sc Rx -> 0000 0001 0010 0011 0100 0101 0110 0111 1000 1001 1011 1100 1101 1110 1111"/>
-        <!-- C11 also allows 11 in each of these. -->
+        <!-- Load buffering: C11 also allows 11, and RC11 does not. -->
         <arg value="Rx Wy1 | Ry Wx1 -> 00 01 10"/>
-        <arg value="Wx1 Wy2 | Wy1 Wx2 ; Rx Ry -> 12 21 22"/>
       </program>
     </case>
   </runner>

@@ -52,6 +52,49 @@ static void a_write_back_wipes_a_neighbours_bytes(void **state)
     assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION), 0);
 }
 
+static void atomics_of_different_sizes_synchronise_where_they_overlap(void **state)
+{
+    (void)state;
+    struct trial trial = {.strategy = "random"};
+    for (trial.memory = MEMORY_SC; trial.memory <= MEMORY_WEAK; trial.memory++) {
+        for (trial.amount = 1; trial.amount <= 2; trial.amount++) {
+            trial.program = "wide-to-narrow";
+            assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_PASS), SEEDS);
+            trial.program = "narrow-to-wide";
+            assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_PASS), SEEDS);
+        }
+        trial.program = "neighbour";
+        assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_DATA_RACE), SEEDS);
+    }
+}
+
+static void seq_cst_holds_across_atomics_of_any_size(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "dekker", .strategy = "random"};
+    for (trial.memory = MEMORY_TSO; trial.memory <= MEMORY_WEAK; trial.memory++)
+        for (trial.amount = 1; trial.amount <= 2; trial.amount++)
+            assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_PASS), SEEDS);
+}
+
+static void a_weak_compare_exchange_fails_for_no_reason_only_in_weak_memory(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "weak-exchange", .strategy = "random"};
+    for (trial.memory = MEMORY_SC; trial.memory <= MEMORY_WEAK; trial.memory++)
+        for (trial.amount = 0; trial.amount <= 1; trial.amount++)
+            assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_ASSERTION) > 0,
+                             trial.memory == MEMORY_WEAK && trial.amount == 0);
+}
+
+static void a_poller_comes_to_see_every_store(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "stalled-writers", .strategy = "portfolio"};
+    for (trial.memory = MEMORY_TSO; trial.memory <= MEMORY_WEAK; trial.memory++)
+        assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_PASS), SEEDS);
+}
+
 static void a_deadlock_shows_its_cycle(void **state)
 {
     (void)state;
@@ -112,6 +155,10 @@ int main(void)
         cmocka_unit_test(plain_data_goes_stale_only_in_weak_memory),
         cmocka_unit_test(a_private_cache_needs_write_back_and_invalidation),
         cmocka_unit_test(a_write_back_wipes_a_neighbours_bytes),
+        cmocka_unit_test(atomics_of_different_sizes_synchronise_where_they_overlap),
+        cmocka_unit_test(seq_cst_holds_across_atomics_of_any_size),
+        cmocka_unit_test(a_weak_compare_exchange_fails_for_no_reason_only_in_weak_memory),
+        cmocka_unit_test(a_poller_comes_to_see_every_store),
         cmocka_unit_test(a_deadlock_shows_its_cycle),
         cmocka_unit_test(an_observer_sees_every_step_and_changes_none),
     };

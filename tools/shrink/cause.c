@@ -101,6 +101,14 @@ static bool is_poll(const struct history *history, const struct step_record *rea
     return false;
 }
 
+/* A store that goes before an earlier one has not seen it, just as a stale read has not. */
+static bool misses_a_write(const struct answer *answer)
+{
+    return answer->kind == CHOICE_STALE ||
+           (answer->kind == CHOICE_STORE_ORDER &&
+            (answer->step.kind == STEP_STORE || answer->step.kind == STEP_WRITE));
+}
+
 /* A poll that misses a write only puts its thread off, as a forced switch does. */
 static bool test_stale_reads(struct inquiry *inquiry, bool counts_polls)
 {
@@ -109,7 +117,7 @@ static bool test_stale_reads(struct inquiry *inquiry, bool counts_polls)
     for (guint i = inquiry->plan->departures->len; i-- > 0 && tried < STALE_READS_TRIED_MAX;) {
         const struct answer *answer = answer_at(inquiry->plan, i);
         const struct step_record *read =
-            answer->kind == CHOICE_STALE ? history_find(explanation->history, &answer->step) : NULL;
+            misses_a_write(answer) ? history_find(explanation->history, &answer->step) : NULL;
         if (!read || (!counts_polls && is_poll(explanation->history, read)))
             continue;
         tried++;

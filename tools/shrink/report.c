@@ -18,10 +18,9 @@ static const char *const cause_names[] = {
 };
 
 static const char *const departure_names[ANSWER_KIND_COUNT] = {
-    [ANSWER_SWITCH] = "forced-switch",
-    [ANSWER_HOLD] = "hold",
-    [CHOICE_STALE] = "stale-read",
-    [CHOICE_EVICTION] = "eviction",
+    [ANSWER_SWITCH] = "forced-switch",    [ANSWER_HOLD] = "hold",
+    [CHOICE_STALE] = "stale-read",        [CHOICE_EVICTION] = "eviction",
+    [CHOICE_STORE_ORDER] = "store-order", [CHOICE_SPURIOUS] = "spurious",
 };
 
 static const char *const order_names[] = {"relaxed", "consume", "acquire",
@@ -34,12 +33,19 @@ static const struct {
     {"holds", "hold", "holds"},
     {"stale_reads", "stale read", "stale reads"},
     {"evictions", "eviction", "evictions"},
+    {"reordered_stores", "reordered store", "reordered stores"},
+    {"spurious_events", "spurious event", "spurious events"},
     {"steps", "step", "steps"},
 };
 
 json_t *shrink_counts_json(struct record_counts counts, uint64_t steps)
 {
-    uint64_t values[] = {counts.forced_switches, counts.holds, counts.stale_reads, counts.evictions,
+    uint64_t values[] = {counts.forced_switches,
+                         counts.holds,
+                         counts.stale_reads,
+                         counts.evictions,
+                         counts.reordered_stores,
+                         counts.spurious_events,
                          steps};
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
@@ -283,6 +289,10 @@ static void add_departure(struct text *text, const json_t *departure)
         text_add(text, " sees an old value: ");
     } else if (is_kind(departure, departure_names[CHOICE_EVICTION])) {
         text_add(text, " loses a cache line at ");
+    } else if (is_kind(departure, departure_names[CHOICE_STORE_ORDER])) {
+        text_add(text, " has a store take effect before an earlier one, at ");
+    } else if (is_kind(departure, departure_names[CHOICE_SPURIOUS])) {
+        text_add(text, " fails or wakes for no reason, as the standard allows: ");
     } else {
         if (json_has(departure, "next_thread"))
             text_add(text, " gives way to %s", json_get_text(departure, "next_thread"));

@@ -70,6 +70,8 @@ static void count_draw(struct record *record, const struct choice *choice, uint6
 {
     record->counts.stale_reads += choice->kind == CHOICE_STALE && answer != 0;
     record->counts.evictions += choice->kind == CHOICE_EVICTION && answer != 0;
+    record->counts.reordered_stores += choice->kind == CHOICE_STORE_ORDER && answer != 0;
+    record->counts.spurious_events += choice->kind == CHOICE_SPURIOUS && answer != 0;
 }
 
 static void count_pick(struct record *record, const struct step *const *enabled, uint32_t count,

@@ -25,9 +25,10 @@ static uint64_t draw(void *self, const struct choice *choice)
     return is_memory ? decide(self, (uint32_t)choice->bound) : 0;
 }
 
+/* Noise is made with wider accesses. */
 static bool is_operation(const struct step *step)
 {
-    return step->kind >= STEP_LOAD && step->kind <= STEP_FENCE;
+    return step->kind >= STEP_LOAD && step->kind <= STEP_FENCE && step->size <= sizeof(int);
 }
 
 /* Threads start and end as early as they can, and are joined as late. */

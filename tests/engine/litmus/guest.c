@@ -29,10 +29,21 @@ static void store(int *variable, struct operation operation)
         __atomic_store_n(variable, operation.value, operation.order);
 }
 
+static void make_noise(struct operation operation)
+{
+    enum { EVENTS = 60, LOCATIONS = 254 };
+    static long own[THREADS_MAX][LOCATIONS];
+    for (size_t i = 0; operation.noise == MANY_EVENTS && i < EVENTS; i++)
+        __atomic_load_n(&own[operation.thread][0], __ATOMIC_SEQ_CST);
+    for (size_t i = 0; operation.noise == MANY_LOCATIONS && i < LOCATIONS; i++)
+        __atomic_store_n(&own[operation.thread][i], 1, __ATOMIC_RELAXED);
+}
+
 static int perform(struct operation operation)
 {
     int *variable = &variables[operation.variable];
     int found = operation.expected;
+    make_noise(operation);
     switch (operation.kind) {
     case LOAD:
         return load(variable, operation);

@@ -16,8 +16,12 @@ enum order { RELAXED, ACQUIRE = 2, RELEASE, ACQ_REL, SEQ_CST };
 /* How a relaxed load or store is written. */
 enum style { ATOMIC, VOLATILE, PLAIN };
 
+/* What a thread does to variables of its own before an operation: enough `seq_cst` loads, or stores
+ * to enough locations, to fill the engine's records. */
+enum noise { NO_NOISE, MANY_EVENTS, MANY_LOCATIONS };
+
 struct operation {
-    uint8_t kind, style, order, failure_order;
+    uint8_t kind, style, order, failure_order, noise;
     uint8_t thread, variable, value, expected;
 };
 

@@ -75,9 +75,26 @@ static void trial_run(struct trial *trial, struct totals *totals)
         fail_msg("forbidden: %s", litmus_describe(&trial->test, outcome));
 }
 
+static void trial_run_all(struct trial *trial, struct totals *totals)
+{
+    struct every_run runs;
+    struct strategy strategy = every_run_begin(&runs, trial->test.threads);
+    trial->spec.strategy = &strategy;
+    do
+        trial_run(trial, totals);
+    while (every_run_advance(&runs));
+    trial->spec.strategy = NULL;
+}
+
 static bool trial_is_complete(const struct trial *trial)
 {
     return g_hash_table_size(trial->seen) == g_hash_table_size(trial->allowed);
+}
+
+static void trial_free(struct trial *trial)
+{
+    g_hash_table_unref(trial->allowed);
+    g_hash_table_unref(trial->seen);
 }
 
 static void trial_end(struct trial *trial, struct totals *totals)
@@ -96,8 +113,7 @@ static void trial_end(struct trial *trial, struct totals *totals)
         if (missed)
             print_message("missed: %s\n", missed);
     }
-    g_hash_table_unref(trial->allowed);
-    g_hash_table_unref(trial->seen);
+    trial_free(trial);
 }
 
 static void report(const struct model *model, uint32_t tests, struct totals totals)
@@ -118,16 +134,26 @@ static void the_choices_give_exactly_the_models_outcomes(void **state)
     for (uint32_t seed = 1; seed <= tests; seed++) {
         struct trial trial;
         trial_begin(&trial, model, litmus_generate(seed, ACCESSES_MAX, model->style));
-        struct every_run runs;
-        struct strategy strategy = every_run_begin(&runs, trial.test.threads);
-        trial.spec.strategy = &strategy;
-        do
-            trial_run(&trial, &totals);
-        while (every_run_advance(&runs));
+        trial_run_all(&trial, &totals);
         trial_end(&trial, &totals);
     }
     report(model, tests, totals);
     assert_int_equal(totals.seen, totals.allowed);
+}
+
+static void full_records_allow_nothing_more(void **state)
+{
+    enum { ACCESSES_MAX = 5 };
+    const struct model *model = *state;
+    struct totals totals = {0};
+    for (uint32_t seed = 1; seed <= model->enumerated_tests * scale; seed++) {
+        struct litmus test = litmus_generate(seed, ACCESSES_MAX, model->style);
+        test.operations[seed / 2 % test.count].noise = seed % 2 ? MANY_EVENTS : MANY_LOCATIONS;
+        struct trial trial;
+        trial_begin(&trial, model, test);
+        trial_run_all(&trial, &totals);
+        trial_free(&trial);
+    }
 }
 
 static void sweeps_show_nearly_all_of_them_and_no_other(void **state)
@@ -163,6 +189,8 @@ int main(int argc, char **argv)
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &sc),
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &tso),
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &weak),
+        cmocka_unit_test_prestate(full_records_allow_nothing_more, &tso),
+        cmocka_unit_test_prestate(full_records_allow_nothing_more, &weak),
         cmocka_unit_test_prestate(sweeps_show_nearly_all_of_them_and_no_other, &sc),
         cmocka_unit_test_prestate(sweeps_show_nearly_all_of_them_and_no_other, &tso),
         cmocka_unit_test_prestate(sweeps_show_nearly_all_of_them_and_no_other, &racy_tso),
