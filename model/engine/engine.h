@@ -42,6 +42,8 @@ struct guest_layer {
     bool (*find_block)(uintptr_t address, struct extent *block);
     /* Whether the guest means the running step's race with an earlier access. May be NULL. */
     bool (*tolerates_race)(const struct step *step, const struct evidence *earlier);
+    /* Shows all that the running process can write, but for its threads' stacks. */
+    void (*visit_memory)(void (*visit)(void *context, struct extent pages), void *context);
 };
 
 struct process_spec {
@@ -139,6 +141,7 @@ struct run_spec {
     bool lists_races;         /* in run_result.races, where they do not end it */
     const struct suppressor *suppressor; /* or NULL */
     enum volatile_mode volatiles;
+    bool never_parks;   /* for tests of parking: every turn of every loop is run */
     uint64_t steps_max; /* 0 for ENGINE_STEPS_DEFAULT_MAX */
     /* Ends the run as `exit-status` once so many bytes have been printed; 0 for never. */
     size_t fail_at_output;

@@ -43,9 +43,11 @@ const struct run_result *run_trial(struct trial trial)
                             .load_count = trial.load.threads > 0,
                             .cpus = trial.cpus,
                             .memory = trial.memory,
-                            .races = !trial.races_off};
-    struct search *search = search_new(trial.strategy ? trial.strategy : "timed");
-    spec.strategy = search_prepare(search, &spec);
+                            .races = !trial.races_off,
+                            .never_parks = trial.never_parks};
+    struct search *search =
+        trial.search ? NULL : search_new(trial.strategy ? trial.strategy : "timed");
+    spec.strategy = search_prepare(search ? search : trial.search, &spec);
     const struct run_result *result = engine_run(&spec);
     search_free(search);
     return result;

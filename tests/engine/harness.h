@@ -23,7 +23,8 @@ struct trial {
     int64_t case_timeout_ns;
     struct load_spec load;
     enum memory_model memory;
-    bool races_off;
+    bool races_off, never_parks;
+    struct search *search; /* in place of a new one for `strategy` */
     const struct observer *observer;
 };
 

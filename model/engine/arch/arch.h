@@ -15,7 +15,8 @@ struct crossing {
     uintptr_t preserved[PRESERVED_REGISTERS];
     uintptr_t guest_sp; /* points at the return address */
     uintptr_t engine_sp;
-    uintptr_t slot;
+    uint32_t slot;
+    uint32_t marks; /* cleared by the gate, so that steps of one call can be told from the next's */
 };
 
 extern struct crossing *gate_crossing; /* the running thread's */

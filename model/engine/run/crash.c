@@ -6,6 +6,7 @@
 #include "engine/schedule/stack.h"
 #include "engine/schedule/verdict.h"
 #include "engine/steps/stepping.h"
+#include "engine/wait/memory_hash.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -47,6 +48,7 @@ static struct evidence interrupted_at(struct interrupted at, const char *role)
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
+    memory_hash_catch_fault();
     if (number == SIGSEGV && info->si_code > 0 && stack_grow((uintptr_t)info->si_addr))
         return;
     size_t index = 0;

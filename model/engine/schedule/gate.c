@@ -49,7 +49,7 @@ uintptr_t engine_gate(uint32_t slot, engine_function target, enum gate_kind kind
 
 uint32_t engine_gate_slot(void)
 {
-    return (uint32_t)gate_crossing->slot;
+    return gate_crossing->slot;
 }
 
 uintptr_t engine_caller(void)

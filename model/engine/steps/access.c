@@ -204,13 +204,13 @@ __attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
 
 void engine_read(const void *address, size_t size)
 {
-    if (access_is_step(address, size))
+    if (!spin_skips(machine.current, address, size, STEP_READ) && access_is_step(address, size))
         read_step((uintptr_t)address, size);
 }
 
 void engine_write(void *address, size_t size)
 {
-    if (access_is_step(address, size))
+    if (!spin_skips(machine.current, address, size, STEP_WRITE) && access_is_step(address, size))
         write_step((uintptr_t)address, size);
 }
 

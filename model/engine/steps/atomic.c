@@ -179,7 +179,8 @@ static void finish_store(const struct site *site, bool changes)
 
 engine_word engine_load(const void *address, size_t size, enum step_order order)
 {
-    if (unlikely(!is_guest_address((uintptr_t)address)))
+    if (spin_skips(machine.current, address, size, STEP_LOAD) ||
+        unlikely(!is_guest_address((uintptr_t)address)))
         return memory_fetch(address, size);
     struct site site = take_step(STEP_LOAD, address, size, order);
     cache_withdraw();
@@ -332,7 +333,7 @@ static void acquire_from_stack(struct thread *thread, uintptr_t address)
 /* For these two the guest does the access itself. */
 static void read_in_place(const void *address, size_t size, enum step_order order)
 {
-    if (!access_is_step(address, size))
+    if (spin_skips(machine.current, address, size, STEP_LOAD) || !access_is_step(address, size))
         return;
     struct site site = take_step(STEP_LOAD, address, size, order);
     struct thread *thread = site.thread;

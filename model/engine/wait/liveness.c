@@ -3,7 +3,14 @@
 #include "engine/schedule/verdict.h"
 #include "engine/wait/diagnosis.h"
 #include "engine/wait/pause.h"
+#include "engine/wait/recheck.h"
 #include "engine/wait/spin.h"
+#include "engine/wait/stall.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PREDICATE_BYTES = 256 };
 
 static _Noreturn void report_hang(enum verdict verdict, struct thread *thread,
                                   const char *predicate)
@@ -63,11 +70,13 @@ static struct thread *sole_helper(const struct thread *thread)
     return helper && helper != thread && helper->process == thread->process ? helper : NULL;
 }
 
-/* A process whose main thread waits behind a cycle of locks and joins has hung, however busy its
- * other threads are. */
-static void check_main_thread(struct process *process)
+/* Threads on a cycle of locks and joins have hung, however busy the others are, and whether or not
+ * anybody waits for them. */
+static void check_for_cycle(struct thread *thread)
 {
-    struct thread *thread = process->spec->killed ? NULL : process->main_thread;
+    const struct process *process = thread->process;
+    if (process->spec->killed)
+        return;
     for (uint32_t links = 0; thread && links < process->live_threads; links++)
         thread = sole_helper(thread);
     if (!thread)
@@ -91,6 +100,11 @@ static enum suspicion suspicion_of(const struct thread *thread)
     return thread->step.kind == STEP_JOIN ? JOINS : BLOCKS;
 }
 
+static int64_t stopped_ns(const struct thread *thread)
+{
+    return thread->spin->parked ? thread->spin->stopped_ns : thread->suspended_ns;
+}
+
 /* Among equals it is the last to have stopped: those before were idle and would have gone on. */
 static struct thread *find_suspect(const struct test_case *test_case)
 {
@@ -101,15 +115,32 @@ static struct thread *find_suspect(const struct test_case *test_case)
             continue;
         if (!suspect || suspicion_of(thread) > suspicion_of(suspect) ||
             (suspicion_of(thread) == suspicion_of(suspect) &&
-             thread->suspended_ns > suspect->suspended_ns))
+             stopped_ns(thread) > stopped_ns(suspect)))
             suspect = thread;
     }
     return suspect;
 }
 
+static _Noreturn void report_loop(struct thread *thread)
+{
+    const struct spin *spin = thread->spin;
+    if (!thread->suspension.repeats_forever)
+        report_hang(VERDICT_LIVELOCK, thread,
+                    "is in a loop that can never end: nobody can write what it polls");
+    if (!spin->count.turns)
+        report_hang(VERDICT_LIVELOCK, thread,
+                    "has polled the clock for 30 days, and nobody can write what else it polls");
+    char text[PREDICATE_BYTES];
+    snprintf(text, sizeof text,
+             "is still in its loop after %" PRIu64 " turns, and nobody can write what it polls",
+             spin->count.turns);
+    report_hang(VERDICT_LIVELOCK, thread, text);
+}
+
 void liveness_check(struct test_case *test_case)
 {
-    if (!test_case->live_processes || pauses_give_up(test_case))
+    if (!test_case->live_processes || pauses_give_up(test_case) ||
+        !recheck_confirms_hang(test_case))
         return;
     test_case->info->hung = true;
     struct thread *thread = find_cycle(test_case);
@@ -122,10 +153,7 @@ void liveness_check(struct test_case *test_case)
     case COMPUTES_FOR_EVER:
         report_hang(VERDICT_LIVELOCK, thread, "computes for ever");
     case POLLS:
-        report_hang(VERDICT_LIVELOCK, thread,
-                    thread->suspension.repeats_forever
-                        ? "has outrun the budget for a loop, and nobody can write what it polls"
-                        : "is in a loop that can never end: nobody can write what it polls");
+        report_loop(thread);
     case SLEEPS_FOR_EVER:
         report_hang(VERDICT_LIVELOCK, thread, "sleeps for ever");
     default:
@@ -134,10 +162,44 @@ void liveness_check(struct test_case *test_case)
     }
 }
 
+static _Noreturn void report_stall(struct test_case *test_case, const struct stall *stall)
+{
+    test_case->info->hung = true;
+    struct thread *thread = find_cycle(test_case);
+    if (thread)
+        report_cycle(thread);
+    int64_t minutes = stall->duration_ns / MINUTE_NS;
+    char text[PREDICATE_BYTES];
+    snprintf(text, sizeof text,
+             "has got no further in %" PRId64 " virtual %s and %" PRIu64
+             " million steps, while threads only went round their loops; if the program is just "
+             "slow, give it a time limit",
+             minutes < 120 ? minutes : minutes / 60, minutes < 120 ? "minutes" : "hours",
+             stall->steps / 1000000);
+    report_hang(VERDICT_TIMEOUT, stall->waiter, text);
+}
+
+static void check_for_stall(struct thread *stopped)
+{
+    struct stall stall = stall_check(stopped);
+    if (stall.kind == STALL_SELF_LOCKED)
+        report_cycle(stall.waiter);
+    if (stall.kind == STALL_NOTHING_NEW)
+        report_stall(stopped->process->test_case, &stall);
+}
+
 void liveness_check_stopped(struct thread *thread)
 {
-    if (!thread->process->test_case->progress_sources)
-        liveness_check(thread->process->test_case);
-    else if (thread->suspended && !thread->can_progress_alone && !thread->spin->parked)
-        check_main_thread(thread->process);
+    struct test_case *test_case = thread->process->test_case;
+    recheck_note_stop(thread);
+    if (!test_case->progress_sources) {
+        liveness_check(test_case);
+        return;
+    }
+    if (!thread->suspended)
+        return;
+    if (!thread->can_progress_alone && !thread->spin->parked)
+        check_for_cycle(thread);
+    if (machine.now >= STALL_WATCH_FROM_NS)
+        check_for_stall(thread);
 }

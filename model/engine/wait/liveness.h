@@ -1,4 +1,4 @@
-/* Deadlock and livelock, told at once and without a time limit. */
+/* The verdicts on hangs, none of which needs a time limit. */
 #ifndef A5DES_ENGINE_WAIT_LIVENESS_H
 #define A5DES_ENGINE_WAIT_LIVENESS_H
 

@@ -1,12 +1,19 @@
 #include "engine/wait/polled.h"
 
 #include "engine/base/hash.h"
+#include "engine/memory/cache.h"
 #include "engine/schedule/observe.h"
+#include "engine/wait/recheck.h"
 
 #include <string.h>
 
 /* A loop that touches more words than this is at work, not waiting. */
 enum { POLLED_WORDS_MAX = 2048 };
+
+static uint64_t word_at(uintptr_t address)
+{
+    return *(const uint64_t *)(address / WORD_BYTES * WORD_BYTES);
+}
 
 void polled_clear(struct spin *spin)
 {
@@ -54,6 +61,8 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
             polled->epoch = machine_epoch();
             polled->written = true;
         }
+        if (unlikely(spin->skips_until_ns))
+            spin_allow_skips(thread, cell);
         return;
     }
     if (spin->polled.count == POLLED_WORDS_MAX) {
@@ -64,12 +73,13 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
     polled = VECTOR_PUSH(spin->polled);
     polled->cell = cell;
     polled->address = address;
+    polled->word = word_at(address);
     polled->epoch = machine_epoch();
     polled->written = written;
     polled->synchronising = thread->step.kind != STEP_READ && thread->step.kind != STEP_WRITE;
     spin->polls_atomics |= polled->synchronising;
     spin->grew = true;
-    if (spin->running_ahead)
+    if (spin->running_ahead && !spin->recheck.anchor)
         spin_stop_running_ahead(spin);
 }
 
@@ -86,12 +96,22 @@ bool polled_are_current(struct spin *spin)
     return true;
 }
 
+uintptr_t polled_find_unseen_write(const struct spin *spin)
+{
+    for (uint32_t i = 0; i < spin->polled.count; i++) {
+        const struct polled *polled = &spin->polled.items[i];
+        if (!polled->written && polled->word != word_at(polled->address))
+            return polled->address;
+    }
+    return 0;
+}
+
 uint64_t polled_hash_private_state(const struct spin *spin, uint64_t hash)
 {
     for (uint32_t i = 0; i < spin->polled.count; i++) {
         const struct polled *polled = &spin->polled.items[i];
         if (polled->written)
-            hash = hash_mix(hash, *(const uint64_t *)(polled->address / WORD_BYTES * WORD_BYTES));
+            hash = hash_mix(hash, word_at(polled->address));
     }
     return hash;
 }
@@ -102,14 +122,16 @@ static void wake_poller(struct watcher *watcher)
     spin_wake(polled->thread, polled->address);
 }
 
-void polled_watch(struct thread *thread)
+static void watch(struct thread *thread)
 {
     struct spin *spin = thread->spin;
+    cache_withdraw();
     for (uint32_t i = 0; i < spin->polled.count; i++) {
         struct polled *polled = &spin->polled.items[i];
         struct object *object = cell_first_object(polled->cell);
         if (!object)
             object = cell_object(polled->cell, polled->address);
+        polled->word = word_at(polled->address);
         polled->thread = thread;
         polled->watcher = (struct watcher){object->watchers, &object->watchers, wake_poller};
         if (object->watchers)
@@ -125,6 +147,7 @@ void spin_stop_watching(struct thread *thread)
     if (!spin->watching)
         return;
     spin->watching = false;
+    recheck_remove(thread);
     for (uint32_t i = 0; i < spin->polled.count; i++) {
         const struct watcher *watcher = &spin->polled.items[i].watcher;
         *watcher->back = watcher->next;
@@ -133,22 +156,54 @@ void spin_stop_watching(struct thread *thread)
     }
 }
 
+bool polled_park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool repeats_forever)
+{
+    struct spin *spin = thread->spin;
+    bool sleeps = spin->manner == SPIN_SLEEPING;
+    if (sleeps && deadline_ns != TIME_NEVER)
+        deadline_ns = spin_next_poll(machine.now, spin->period_ns, deadline_ns);
+    bool for_good = repeats_forever || (work_ns == TIME_NEVER && deadline_ns == TIME_NEVER);
+    spin->only_repeats &= for_good;
+    if (!spin->only_repeats)
+        spin->stopped_ns = machine.now;
+    watch(thread);
+    recheck_add(thread, work_ns == TIME_NEVER);
+    spin->parked = true;
+    thread_suspend(thread, &(struct suspension){.state = sleeps ? THREAD_ASLEEP : THREAD_SPINNING,
+                                                .what = spin_name(spin->manner),
+                                                .work_ns = sleeps ? 0 : work_ns,
+                                                .yields = spin->manner == SPIN_YIELDING,
+                                                .repeats_forever = repeats_forever,
+                                                .deadline_ns = deadline_ns,
+                                                .awaited = NO_THREAD,
+                                                .ended = spin_stop_watching});
+    spin->parked = false;
+    bool changed = !polled_are_current(spin);
+    spin->only_repeats = for_good && !changed;
+    return changed;
+}
+
+void polled_unpark(struct thread *thread)
+{
+    if (thread->spin->manner != SPIN_SLEEPING) {
+        thread_resume(thread);
+        return;
+    }
+    /* It looks again only at the end of the sleep that it is in. */
+    spin_stop_watching(thread);
+    int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin->period_ns, machine.now);
+    agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
+    thread_set_can_progress_alone(thread, true);
+}
+
 void spin_wake(struct thread *thread, uintptr_t address)
 {
     thread->view_changed = true;
     if (!thread->spin->watching)
         return;
-    if (thread->spin->manner != SPIN_SLEEPING) {
-        thread_wake(thread, address);
-        return;
-    }
-    /* It looks again only at the end of the sleep that it is in. */
     if (machine.observer)
         observe_wake(thread, address);
-    spin_stop_watching(thread);
-    int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin->period_ns, machine.now);
-    agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
-    thread_set_can_progress_alone(thread, true);
+    polled_unpark(thread);
 }
 
 const polled_set *spin_polled(const struct thread *thread)

@@ -3,8 +3,12 @@
 #include "engine/base/hash.h"
 #include "engine/memory/cache.h"
 #include "engine/schedule/stack.h"
+#include "engine/wait/burst.h"
 #include "engine/wait/diagnosis.h"
+#include "engine/wait/memory_hash.h"
 #include "engine/wait/polled.h"
+#include "engine/wait/recheck.h"
+#include "engine/wait/stall.h"
 
 enum {
     /* An anchor that the thread does not come back to moves on, ever more patiently, so that it
@@ -21,40 +25,21 @@ enum {
     BARE_REPEATS = 64,
     PAUSE_REPEATS = 16,
     COMPARED_REPEATS = 4096,
-    /* A wait is looked at again after this part of its length so far, so it ends 1.6 % late at
-     * worst. Short waits on the clock are looked at less often. */
-    INTERVAL_DIVISOR = 64,
+    /* Short waits on the clock are looked at less often than INTERVAL_DIVISOR says. */
     SHORT_INTERVAL_DIVISOR = 8,
     SHORT_INTERVAL_MIN_NS = 100,
     SHORT_INTERVAL_MAX_NS = 16000,
-    BURST_MIN_NS = 1000,
+    /* After this many plain reads in a row without parking, a thread is at work. It is then left
+     * alone for this many times as long as it was watched. */
+    SUSPECTED_READS_MAX = 1 << 15,
+    REST_FACTOR = 32,
 };
-
-/* The budgets within which a counted loop's timing is exact. */
-enum {
-    WAIT_BUDGET_STEPS = 1 << 24,
-    CLOCK_WAIT_BUDGET_STEPS = 1 << 18, /* the clock will end it, and on time */
-    RUN_BUDGET_STEPS = 1 << 26,
-    LATE_WAIT_BUDGET_STEPS = 1 << 16, /* once the run's is used up */
-    WAIT_BUDGET_SLEEPS = 1 << 20,
-    OUTRUN_BURST_STEPS = 256,
-};
-#define CLOCK_WAIT_MAX_NS (INT64_C(30) * 24 * 3600 * 1000000000)
-
-enum outcome { GO_ON, RAN_AHEAD, WAS_PARKED };
-
-static uint64_t run_burst_steps;
-static bool timing_approximate;
 
 void spins_reset(void)
 {
-    run_burst_steps = 0;
-    timing_approximate = false;
-}
-
-bool spins_were_approximate(void)
-{
-    return timing_approximate;
+    bursts_reset();
+    rechecks_reset();
+    stalls_reset();
 }
 
 const char *spin_name(enum spin_manner manner)
@@ -73,14 +58,11 @@ static uint64_t hash_registers(const struct thread *thread)
 
 static uint64_t hash_state(const struct thread *thread)
 {
-    /* Two chains, since one multiplication must wait for the last. */
-    uint64_t even = 0, odd = 0;
-    for (const uint64_t *word = (const uint64_t *)thread->crossing.guest_sp;
-         (uintptr_t)word < thread->stack->first_sp; word += 2) {
-        even = hash_mix(even, word[0]);
-        odd = hash_mix(odd, word[1]);
-    }
-    return polled_hash_private_state(thread->spin, hash_mix(hash_mix(0, even), odd));
+    /* Nobody knows where a fiber's stack ends. Its first page will do, until it is rechecked. */
+    uintptr_t sp = thread->crossing.guest_sp;
+    uintptr_t end =
+        is_on_own_stack(thread, sp) ? thread->stack->first_sp : (sp | ((1U << PAGE_SHIFT) - 1)) + 1;
+    return polled_hash_private_state(thread->spin, memory_hash_words(sp, end));
 }
 
 static void take_snapshot(const struct thread *thread, struct anchor *anchor)
@@ -89,12 +71,20 @@ static void take_snapshot(const struct thread *thread, struct anchor *anchor)
     anchor->state = hash_state(thread);
     anchor->has_snapshot = true;
     anchor->snapshot_at = machine_epoch();
+    anchor->snapshot_accesses = spin_accesses(thread);
 }
 
+static bool is_in_snapshot_state(const struct thread *thread, const struct anchor *anchor)
+{
+    return anchor->has_snapshot && anchor->registers == hash_registers(thread) &&
+           anchor->state == hash_state(thread);
+}
+
+/* A loop that has long been counting is compared only in the turn after a snapshot. */
 static bool repeats_snapshot(const struct thread *thread, const struct anchor *anchor)
 {
-    return anchor->has_snapshot && anchor->repeats < COMPARED_REPEATS &&
-           anchor->registers == hash_registers(thread) && anchor->state == hash_state(thread);
+    return (anchor->repeats < COMPARED_REPEATS || anchor->snapshot_at >= anchor->matched_at) &&
+           is_in_snapshot_state(thread, anchor);
 }
 
 static void forget_iterations(struct anchor *anchor)
@@ -111,8 +101,8 @@ static void start_afresh(struct spin *spin)
     polled_clear(spin);
     forget_iterations(&spin->bare);
     forget_iterations(&spin->pause);
-    spin->paid_ns = 0;
-    spin->ahead_steps = spin->burst_steps = 0;
+    spin->count = (struct count){.skipped_before = spin->skipped};
+    spin->recheck.anchor = NULL;
 }
 
 static void arm(struct spin *spin)
@@ -124,6 +114,7 @@ static void arm(struct spin *spin)
     spin->bare.pc = spin->pause.pc = 0;
     spin->bare.patience = spin->pause.patience = FIRST_PATIENCE;
     spin->began_ns = spin->interval_base_ns = machine.now;
+    spin->recheck = (struct recheck){0};
     start_afresh(spin);
 }
 
@@ -134,28 +125,10 @@ void spin_disarm(struct thread *thread)
     if (spin->woke_by_clock && spin->earlier.count && polled_are_current(spin))
         diagnosis_note_expired_spin(thread);
     spin_stop_running_ahead(spin);
-    spin->armed = spin->woke_by_clock = false;
-}
-
-/* Gives whether something that it polls has changed. */
-static bool park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool repeats_forever)
-{
-    struct spin *spin = thread->spin;
-    bool sleeps = spin->manner == SPIN_SLEEPING;
-    if (sleeps && deadline_ns != TIME_NEVER)
-        deadline_ns = spin_next_poll(machine.now, spin->period_ns, deadline_ns);
-    polled_watch(thread);
-    spin->parked = true;
-    thread_suspend(thread, &(struct suspension){.state = sleeps ? THREAD_ASLEEP : THREAD_SPINNING,
-                                                .what = spin_name(spin->manner),
-                                                .work_ns = sleeps ? 0 : work_ns,
-                                                .yields = spin->manner == SPIN_YIELDING,
-                                                .repeats_forever = repeats_forever,
-                                                .deadline_ns = deadline_ns,
-                                                .awaited = NO_THREAD,
-                                                .ended = spin_stop_watching});
-    spin->parked = false;
-    return !polled_are_current(spin);
+    spin->armed = spin->woke_by_clock = spin->only_repeats = false;
+    spin->recheck.anchor = NULL;
+    int32_t suspected_reads = spin->plain_reads - UNSUSPECTED_READS;
+    spin->plain_reads = suspected_reads > 0 ? -REST_FACTOR * suspected_reads : 0;
 }
 
 static int64_t clock_interval(int64_t waited_ns)
@@ -164,24 +137,45 @@ static int64_t clock_interval(int64_t waited_ns)
     return time_max(waited_ns / INTERVAL_DIVISOR, time_max(short_ns, SHORT_INTERVAL_MIN_NS));
 }
 
-static void park_until_change(struct thread *thread, struct anchor *anchor)
+/* The thread is at the anchor in the snapshot's state, and will take one more turn by itself. */
+static void begin_recheck(struct thread *thread, struct anchor *anchor, uint64_t turn_accesses)
+{
+    struct spin *spin = thread->spin;
+    spin->running_ahead = true;
+    spin->recheck.anchor = anchor;
+    spin->recheck.path = spin->path;
+    spin->recheck.accesses_max = spin_accesses(thread) + 2 * turn_accesses + FIRST_PATIENCE;
+    recheck_begin_turn(thread);
+}
+
+static void park_until_change(struct thread *thread, struct anchor *anchor, bool for_one_sleep)
 {
     struct spin *spin = thread->spin;
     bool on_clock = spin->clock_read_at > anchor->snapshot_at;
+    uint64_t turn_accesses = spin_accesses(thread) - anchor->snapshot_accesses;
     spin_stop_running_ahead(spin);
-    int64_t deadline_ns = spin->deadline_ns;
+    int64_t deadline_ns = for_one_sleep ? machine.now : spin->deadline_ns;
     if (on_clock) {
         /* Another way back to the same loop is another wait. */
         if (spin->path != spin->parked_path)
             spin->interval_base_ns = machine.now;
         deadline_ns = time_min(deadline_ns,
                                machine.now + clock_interval(machine.now - spin->interval_base_ns));
+    } else {
+        uint64_t state = hash_mix(anchor->registers, anchor->state);
+        spin->only_repeats &= state == spin->stopped_state;
+        spin->recheck.was_hashed &= state == spin->stopped_state;
+        spin->stopped_state = state;
     }
     spin->parked_path = spin->path;
     spin->path = 0;
-    bool repeats_forever = on_clock && spin->deadline_ns == TIME_NEVER &&
+    bool repeats_forever = on_clock && !for_one_sleep && spin->deadline_ns == TIME_NEVER &&
                            machine.now - spin->interval_base_ns > CLOCK_WAIT_MAX_NS;
-    spin->woke_by_clock = !park(thread, TIME_NEVER, deadline_ns, repeats_forever) && on_clock;
+    bool changed = polled_park(thread, TIME_NEVER, deadline_ns, repeats_forever);
+    spin->woke_by_clock = !changed && on_clock;
+
+    spin->plain_reads =
+        spin->plain_reads < UNSUSPECTED_READS ? spin->plain_reads : UNSUSPECTED_READS;
 
     polled_set parked_on = spin->polled;
     spin->polled = spin->earlier;
@@ -190,65 +184,27 @@ static void park_until_change(struct thread *thread, struct anchor *anchor)
     start_afresh(spin);
     anchor->has_snapshot = true;
     anchor->snapshot_at = machine_epoch();
+    anchor->snapshot_accesses = spin_accesses(thread);
     anchor->patience = 2 * anchor->length + FIRST_PATIENCE;
+    /* A loop on the clock must first come to repeat again, at the new time. */
+    if (!changed && (for_one_sleep || (!on_clock && spin->recheck.is_asked)))
+        begin_recheck(thread, anchor, turn_accesses);
 }
 
-static bool has_outrun_budget(const struct spin *spin)
-{
-    uint64_t budget = spin->clock_read_at ? CLOCK_WAIT_BUDGET_STEPS : WAIT_BUDGET_STEPS;
-    if (run_burst_steps > RUN_BUDGET_STEPS)
-        budget = LATE_WAIT_BUDGET_STEPS;
-    return spin->ahead_steps > budget;
-}
-
-static bool is_endless(const struct spin *spin)
-{
-    return spin->deadline_ns == TIME_NEVER &&
-           (!spin->clock_read_at || machine.now - spin->began_ns > CLOCK_WAIT_MAX_NS);
-}
-
-static enum outcome count_sleeps(struct thread *thread, const struct anchor *anchor)
+/* The thread seems to have repeated itself. */
+static enum spin_outcome settle(struct thread *thread, struct anchor *anchor)
 {
     struct spin *spin = thread->spin;
-    if (anchor->repeats < WAIT_BUDGET_SLEEPS)
-        return GO_ON;
-    timing_approximate = true;
-    int64_t until_ns = machine.now + (machine.now - spin->began_ns) / INTERVAL_DIVISOR;
-    park(thread, 0, time_min(until_ns, spin->deadline_ns), is_endless(spin));
-    return WAS_PARKED;
-}
-
-static bool burst_is_over(const struct spin *spin, int64_t interval_ns)
-{
-    if (!has_outrun_budget(spin))
-        return spin->debt_ns >= interval_ns;
-    bool awaits_clock = spin->clock_read_at && spin->clock_read_at <= spin->burst_began_at;
-    return spin->burst_steps >= (awaits_clock ? LATE_WAIT_BUDGET_STEPS : OUTRUN_BURST_STEPS);
-}
-
-static enum outcome count_polls(struct thread *thread)
-{
-    struct spin *spin = thread->spin;
-    spin->running_ahead = true;
-    if (spin->manner == SPIN_YIELDING)
-        spin_run_ahead(thread, spin->period_ns);
-    int64_t interval_ns = time_max(BURST_MIN_NS, spin->paid_ns / INTERVAL_DIVISOR);
-    if (!burst_is_over(spin, interval_ns))
-        return RAN_AHEAD;
-
-    bool outrun = has_outrun_budget(spin);
-    int64_t work_ns = time_max(spin->debt_ns, interval_ns);
-    timing_approximate |= outrun;
-    run_burst_steps += spin->burst_steps;
-    spin->ahead_steps += spin->burst_steps;
-    spin->paid_ns += work_ns;
-    spin->debt_ns = 0;
-    spin->burst_steps = 0;
-    bool changed = park(thread, work_ns, spin->deadline_ns, outrun && is_endless(spin));
-    spin->burst_began_at = machine_epoch();
-    if (changed)
-        start_afresh(spin);
-    return WAS_PARKED;
+    bool on_clock = spin->clock_read_at > anchor->snapshot_at;
+    bool rechecks = spin->recheck.doubt || (on_clock && recheck_is_due(thread));
+    if (!rechecks || spin->manner == SPIN_SLEEPING) {
+        park_until_change(thread, anchor, rechecks);
+        return SPIN_WAS_PARKED;
+    }
+    begin_recheck(thread, anchor, spin_accesses(thread) - anchor->snapshot_accesses);
+    anchor->snapshot_accesses = spin_accesses(thread);
+    spin->clock_frozen = on_clock;
+    return SPIN_RAN_AHEAD;
 }
 
 static bool probes_clock(struct spin *spin, struct anchor *anchor)
@@ -265,26 +221,40 @@ static bool probes_clock(struct spin *spin, struct anchor *anchor)
     return true;
 }
 
+static bool has_seen_unhooked_write(const struct thread *thread)
+{
+    /* What a private cache shows is not what memory holds. */
+    return !thread->cache && polled_find_unseen_write(thread->spin);
+}
+
+static uint32_t mark_of(const struct thread *thread, const struct anchor *anchor)
+{
+    return anchor == &thread->spin->bare ? 1 : 2;
+}
+
 /* The thread is back at its anchor. */
-static enum outcome iterate(struct thread *thread, struct anchor *anchor)
+static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
 {
     struct spin *spin = thread->spin;
+    thread->crossing.marks |= mark_of(thread, anchor);
     anchor->length = anchor->misses;
     anchor->misses = 0;
     bool idle = repeats_snapshot(thread, anchor);
+    if (idle && spin->recheck.doubted_turns) {
+        spin->recheck.doubted_turns--;
+        idle = false;
+    }
     /* A line that it polls may be lost in the end, or never. */
-    if (idle && thread->cache)
+    if (idle && thread->cache && !spin->only_repeats)
         cache_maybe_evict(thread);
-    if (!polled_are_current(spin)) {
+    if (!polled_are_current(spin) || (idle && has_seen_unhooked_write(thread))) {
         start_afresh(spin);
         spin->woke_by_clock = false;
         take_snapshot(thread, anchor);
-        return GO_ON;
+        return SPIN_GO_ON;
     }
-    if (idle) {
-        park_until_change(thread, anchor);
-        return WAS_PARKED;
-    }
+    if (idle)
+        return settle(thread, anchor);
 
     bool probing = probes_clock(spin, anchor);
     anchor->matched_at = machine_epoch();
@@ -292,7 +262,7 @@ static enum outcome iterate(struct thread *thread, struct anchor *anchor)
     if (probing || !anchor->has_snapshot || !(anchor->matches & (anchor->matches - 1)))
         take_snapshot(thread, anchor);
     if (probing)
-        return RAN_AHEAD;
+        return SPIN_RAN_AHEAD;
 
     anchor->repeats += !spin->grew && spin->trail - anchor->trail == anchor->stride;
     anchor->stride = spin->trail - anchor->trail;
@@ -300,18 +270,27 @@ static enum outcome iterate(struct thread *thread, struct anchor *anchor)
     spin->grew = false;
     if (!spin->synchronises ||
         anchor->repeats < (spin->manner == SPIN_BARE ? BARE_REPEATS : PAUSE_REPEATS))
-        return GO_ON;
-    return spin->manner == SPIN_SLEEPING ? count_sleeps(thread, anchor) : count_polls(thread);
+        return SPIN_GO_ON;
+    enum spin_outcome outcome = burst_take_turn(thread, anchor->repeats >= COMPARED_REPEATS);
+    if (outcome != SPIN_WAS_PARKED)
+        return outcome;
+    if (!polled_are_current(spin))
+        start_afresh(spin);
+    else if (anchor->repeats >= COMPARED_REPEATS)
+        take_snapshot(thread, anchor); /* Its count may have stopped. */
+    return outcome;
 }
 
+/* Two steps of one library call look alike, as its progress lies on the engine's stack. */
 static bool is_at(const struct thread *thread, const struct anchor *anchor)
 {
     return anchor->pc == thread->step.pc && anchor->address == thread->step.address &&
-           anchor->sp == thread->crossing.guest_sp && anchor->locks == thread->spin->locks;
+           anchor->sp == thread->crossing.guest_sp && anchor->locks == thread->spin->locks &&
+           !(thread->crossing.marks & mark_of(thread, anchor));
 }
 
 /* A thread is never parked holding a lock that its loop lets go of. */
-static bool moves_here(const struct thread *thread, struct anchor *anchor)
+static bool moves_here(struct thread *thread, struct anchor *anchor)
 {
     if (anchor->pc && thread->spin->locks >= anchor->locks) {
         if (++anchor->misses <= anchor->patience)
@@ -319,6 +298,7 @@ static bool moves_here(const struct thread *thread, struct anchor *anchor)
         if (anchor->patience < PATIENCE_MAX)
             anchor->patience *= 2;
     }
+    thread->crossing.marks |= mark_of(thread, anchor);
     anchor->pc = thread->step.pc;
     anchor->address = thread->step.address;
     anchor->sp = thread->crossing.guest_sp;
@@ -328,14 +308,37 @@ static bool moves_here(const struct thread *thread, struct anchor *anchor)
     return true;
 }
 
+/* Gives whether the step is one in the middle of a recheck, and so needs no further look. */
+static bool goes_on_rechecking(struct thread *thread)
+{
+    struct spin *spin = thread->spin;
+    struct anchor *anchor = spin->recheck.anchor;
+    bool repeated = is_at(thread, anchor) && is_in_snapshot_state(thread, anchor);
+    if (!repeated && spin_accesses(thread) <= spin->recheck.accesses_max)
+        return true;
+    spin->recheck.anchor = NULL;
+    recheck_end_turn(thread, repeated);
+    if (!repeated)
+        start_afresh(spin);
+    else if (spin->recheck.path)
+        spin->path = spin->recheck.path;
+    anchor->matched_at = anchor->snapshot_at;
+    return false;
+}
+
 static bool arrive(struct thread *thread)
 {
     struct spin *spin = thread->spin;
     struct anchor *anchor = &spin->bare;
+    if (unlikely(spin->recheck.anchor) && goes_on_rechecking(thread))
+        return false;
     if (anchor->pc && is_at(thread, anchor)) {
         spin->manner = SPIN_BARE;
-        return iterate(thread, anchor) == WAS_PARKED;
+        return iterate(thread, anchor) == SPIN_WAS_PARKED;
     }
+    /* Its visits to the anchor may be among the accesses that are skipped. */
+    if (spin->debt_ns < spin->skips_until_ns)
+        return false;
     bool was_ours = anchor->pc && (anchor->repeats >= BARE_REPEATS || anchor->probes);
     if (!moves_here(thread, anchor))
         return false;
@@ -349,9 +352,13 @@ static bool arrive(struct thread *thread)
 
 bool spin_arrive_plainly(struct thread *thread)
 {
-    if (!thread->spin->armed)
-        arm(thread->spin);
-    return arrive(thread);
+    struct spin *spin = thread->spin;
+    if (!spin->armed)
+        arm(spin);
+    if (spin->plain_reads <= SUSPECTED_READS_MAX && !machine.spec->never_parks)
+        return arrive(thread);
+    spin_disarm(thread);
+    return false;
 }
 
 static void note_synchronising_step(struct thread *thread)
@@ -366,6 +373,8 @@ static void note_synchronising_step(struct thread *thread)
 
 bool spin_poll(struct thread *thread)
 {
+    if (unlikely(machine.spec->never_parks))
+        return false;
     note_synchronising_step(thread);
     return arrive(thread);
 }
@@ -373,12 +382,20 @@ bool spin_poll(struct thread *thread)
 bool spin_pause(struct thread *thread, enum spin_manner manner, int64_t period_ns)
 {
     struct spin *spin = thread->spin;
+    if (machine.spec->never_parks)
+        return false;
     note_synchronising_step(thread);
+    spin->count.yields += manner == SPIN_YIELDING && spin->running_ahead;
+    if (spin->recheck.anchor && goes_on_rechecking(thread)) {
+        if (manner == SPIN_SLEEPING)
+            spin_stop_running_ahead(spin);
+        return spin->running_ahead;
+    }
     spin->bare.pc = 0;
     spin->manner = manner;
     spin->period_ns = time_max(1, period_ns);
     if (spin->pause.pc && is_at(thread, &spin->pause)) {
-        if (iterate(thread, &spin->pause) != GO_ON)
+        if (iterate(thread, &spin->pause) != SPIN_GO_ON)
             return true;
     } else if (moves_here(thread, &spin->pause)) {
         start_afresh(spin);
@@ -403,6 +420,7 @@ int64_t spin_read_clock(struct thread *thread)
     struct spin *spin = thread->spin;
     int64_t now_ns = machine.now + spin->debt_ns;
     spin->clock_read_at = machine_epoch();
+    spin->count.clock_reads += spin->running_ahead;
     /* A burst that is cut short has seen a time that never came, and must not see it go back. */
     if (!spin->clock_frozen || now_ns - spin->clock_ns > FROZEN_CLOCK_MAX_NS)
         spin->clock_ns = time_max(spin->clock_ns, now_ns);

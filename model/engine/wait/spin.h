@@ -1,12 +1,14 @@
 /* Finds polling loops, and takes them off the simulator's hands.
  *
  * A thread that comes back to a step with the same stack and preserved registers, having changed
- * nothing shared and read nothing that has changed since, can only repeat itself. It is parked on
- * what it read. A loop that reads the clock is parked for growing intervals. A loop whose state
- * never repeats has a count: it runs ahead in bursts, and then burns the time that they took. */
+ * nothing shared and read nothing that has changed since, seems only to repeat itself. It is parked
+ * on what it read, and recheck.h makes up for what the hooks do not show. A loop that reads the
+ * clock is parked for growing intervals. A loop whose state never repeats has a count: see burst.h.
+ */
 #ifndef A5DES_ENGINE_WAIT_SPIN_H
 #define A5DES_ENGINE_WAIT_SPIN_H
 
+#include "engine/base/compiler.h"
 #include "engine/memory/shadow.h"
 
 #include <stdbool.h>
@@ -14,6 +16,7 @@
 struct polled {
     struct cell *cell;
     uintptr_t address;
+    uint64_t word;  /* what it held when first read, or when the thread was parked */
     uint32_t epoch; /* of the first read, or of the thread's own latest write */
     bool written;   /* the thread keeps private state there */
     bool synchronising;
@@ -30,6 +33,7 @@ struct anchor {
     uint64_t registers, state; /* hashes */
     bool has_snapshot;
     uint32_t snapshot_at, matched_at;
+    uint64_t snapshot_accesses; /* see spin_accesses */
     uint32_t locks;
     uint32_t misses, patience; /* other steps since it matched, and how many before it moves */
     uint32_t length;           /* of the last iteration, in such steps */
@@ -39,28 +43,65 @@ struct anchor {
 
 enum spin_manner { SPIN_BARE, SPIN_YIELDING, SPIN_SLEEPING };
 
-enum { POLLED_FILTER_WORDS = 4 };
+enum { POLLED_FILTER_WORDS = 4, UNSUSPECTED_READS = 64 };
+
+/* What a counted loop has done so far in one wait. */
+struct count {
+    uint64_t turns;
+    uint64_t steps, skipped_before; /* `skipped_before` is spin.skipped at the wait's start */
+    uint64_t clock_reads, yields;
+    uint64_t booked_native_ns; /* how much of it counts towards the run's budget already */
+    int64_t paid_ns;           /* CPU time of the bursts that are over */
+    uint64_t burst_began_steps;
+    uint32_t burst_began_at;
+    bool has_full_budget;
+};
+
+/* A turn that a parked loop takes to show that it still repeats. */
+struct recheck {
+    struct anchor *anchor; /* NULL unless one is under way */
+    uint64_t accesses_max; /* by then it must be back at the anchor */
+    uint64_t memory;       /* a hash, if `hashes` */
+    uint64_t path;         /* the spin's, to which the turn must not add */
+    bool hashes;
+
+    bool is_asked;      /* it was woken for one */
+    bool must_hash;     /* a hang is about to be reported */
+    bool was_hashed;    /* a turn of this wait has been seen to change nothing at all */
+    uint32_t place;     /* among the case's parked threads */
+    int64_t due_ns;     /* of the next */
+    uint64_t parked_at; /* a step */
+    /* For so many turns that seem to repeat it is not believed, since the last did not. */
+    uint64_t doubted_turns, doubt;
+};
 
 struct spin {
     struct thread *thread;
     bool armed; /* it has polled since it last made progress; all below is valid only then */
     bool running_ahead, polls_atomics;
-    uint64_t trail; /* the sum of the addresses that it has read without watching them */
-    uint32_t plain_reads;
-    uint32_t locks; /* that it holds; valid always */
+    uint64_t trail;         /* the sum of the addresses that it has read without watching them */
+    int32_t plain_reads;    /* since it last synchronised; below 0 while it counts as at work */
+    int64_t debt_ns;        /* CPU time of the burst under way */
+    int64_t skips_until_ns; /* see spin_skips */
+    uint64_t skipped;       /* valid always */
+    uint32_t locks;         /* that it holds; valid always */
 
     bool grew, synchronises, clock_frozen, parked, watching, woke_by_clock, has_earlier;
+    /* It has done nothing new since it was parked for good, at `stopped_ns` and in that state. */
+    bool only_repeats;
+    int64_t stopped_ns;
+    uint64_t stopped_state;
     polled_set polled, earlier; /* `earlier` is what it last parked on */
     uint64_t filter[POLLED_FILTER_WORDS];
-    uint32_t checked_at, clock_read_at, burst_began_at;
+    uint32_t checked_at, clock_read_at;
     struct anchor bare, pause; /* a loop that yields or sleeps is parked there */
 
     enum spin_manner manner;
     int64_t period_ns, deadline_ns;
     int64_t began_ns, interval_base_ns, clock_ns;
-    int64_t debt_ns, paid_ns; /* CPU time of the burst under way, and of those before */
-    uint64_t burst_steps, ahead_steps;
     uint64_t path, parked_path;
+    struct count count;
+    struct recheck recheck;
 };
 
 void spins_reset(void);
@@ -74,6 +115,8 @@ bool spin_arrive_plainly(struct thread *thread);
 bool spin_pause(struct thread *thread, enum spin_manner manner, int64_t period_ns);
 
 void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address, bool written);
+void spin_allow_skips(const struct thread *thread, const struct cell *cell);
+bool spin_skips_access(struct thread *thread, uintptr_t address, size_t size, enum step_kind kind);
 void spin_disarm(struct thread *thread);
 int64_t spin_read_clock(struct thread *thread);
 void spin_note_deadline(struct thread *thread, int64_t deadline_ns);
@@ -87,22 +130,38 @@ const char *spin_name(enum spin_manner manner);
 
 static inline void spin_progress(struct thread *thread)
 {
-    thread->spin->plain_reads = 0;
     if (thread->spin->armed)
         spin_disarm(thread);
+    else if (thread->spin->plain_reads > 0)
+        thread->spin->plain_reads = 0;
+}
+
+/* How many accesses and calls the thread has made, as steps or not. */
+static inline uint64_t spin_accesses(const struct thread *thread)
+{
+    return thread->step.ordinal + thread->spin->skipped;
+}
+
+/* Due before an access is announced. Nobody else runs during a burst, so an access that the burst
+ * has made before has no further effect. True: it takes its time, but is no step. */
+static inline bool spin_skips(struct thread *thread, const void *address, size_t size,
+                              enum step_kind kind)
+{
+    return unlikely(thread->spin->debt_ns < thread->spin->skips_until_ns) &&
+           spin_skips_access(thread, (uintptr_t)address, size, kind);
 }
 
 /* What the thread reads next may differ, although memory has not changed. */
 static inline void spin_spoil(struct thread *thread)
 {
     thread->view_changed = true;
+    thread->spin->skips_until_ns = 0;
 }
 
 /* Only unoptimised code waits on a plain variable, so plain reads are long given the benefit of
  * the doubt. */
 static inline bool spin_plain_read(struct thread *thread)
 {
-    enum { UNSUSPECTED_READS = 64 };
     return ++thread->spin->plain_reads > UNSUSPECTED_READS && spin_arrive_plainly(thread);
 }
 
@@ -118,10 +177,13 @@ static inline void spin_note_plain_read(struct thread *thread, struct cell *cell
 {
     if (!thread->spin->armed)
         return;
-    if (thread->spin->polls_atomics && machine.races && !thread->spin->locks && !thread->cache)
-        thread->spin->trail += address;
-    else
+    if (!thread->spin->polls_atomics || !machine.races || thread->spin->locks || thread->cache) {
         spin_add_polled(thread, cell, address, false);
+        return;
+    }
+    thread->spin->trail += address;
+    if (unlikely(thread->spin->skips_until_ns))
+        spin_allow_skips(thread, cell);
 }
 
 static inline void spin_note_write(struct thread *thread, struct cell *cell, uintptr_t address,
@@ -136,7 +198,7 @@ static inline void spin_note_write(struct thread *thread, struct cell *cell, uin
 static inline void spin_run_ahead(struct thread *thread, int64_t cost_ns)
 {
     thread->spin->debt_ns += cost_ns;
-    thread->spin->burst_steps++;
+    thread->spin->count.steps++;
 }
 
 #endif

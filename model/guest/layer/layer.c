@@ -84,6 +84,17 @@ static void process_ended(uint32_t number)
     }
 }
 
+static void visit_memory(void (*visit)(void *context, struct extent pages), void *context)
+{
+    const struct process *process = this_process();
+    struct extent pages;
+    for (uint32_t nth = 0; modules_private_range(process->modules, nth, &pages.begin, &pages.size);
+         nth++)
+        visit(context, pages);
+    heap_visit_pages(process->heap, visit, context);
+    heap_visit_pages(heap_of_shared_blocks(), visit, context);
+}
+
 const struct guest_layer guest_layer = {
     .begin_run = begin_run,
     .main = run_main,
@@ -92,4 +103,5 @@ const struct guest_layer guest_layer = {
     .is_freed_code = is_freed_code,
     .find_block = heap_find_bounds,
     .tolerates_race = tolerates_race,
+    .visit_memory = visit_memory,
 };

@@ -384,6 +384,11 @@ struct heap *heap_fork(const struct heap *parent)
     return child;
 }
 
+const struct heap *heap_of_shared_blocks(void)
+{
+    return shared_heap;
+}
+
 void heap_visit_pages(const struct heap *heap, void (*visit)(void *context, struct extent pages),
                       void *context)
 {

@@ -37,6 +37,7 @@ void heap_begin_run(void);
 /* The records of a forked child's heap, whose blocks lie where the parent's do. Both may be NULL.
  */
 struct heap *heap_fork(const struct heap *parent);
+const struct heap *heap_of_shared_blocks(void);
 /* Calls `visit` with whole pages that cover all its blocks. */
 void heap_visit_pages(const struct heap *heap, void (*visit)(void *context, struct extent pages),
                       void *context);

@@ -156,6 +156,8 @@ int sim_pthread_setspecific(pthread_key_t key, const void *value)
     struct key_value **link = find_value(key);
     if (!*link)
         *link = engine_allocate(sizeof **link);
+    if ((*link)->value != value)
+        engine_progress();
     (*link)->number = key;
     (*link)->value = value;
     return 0;
