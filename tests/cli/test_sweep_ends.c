@@ -1,8 +1,8 @@
 /* What becomes of runs that are cut off, and of failures that do not repeat. */
 #include "support/paths.h"
 #include "sweep/confirm.h"
-#include "sweep/report.h"
-#include "sweep/unfinished.h"
+#include "sweep/output/report.h"
+#include "sweep/tally/unfinished.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* Why a sweep's report cannot depend on how its seeds were shared out. */
 #include "search/strategies/search.h"
-#include "sweep/pieces.h"
+#include "sweep/workers/pieces.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

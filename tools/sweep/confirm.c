@@ -2,7 +2,7 @@
 
 #include "support/isolate.h"
 #include "support/status.h"
-#include "sweep/unfinished.h"
+#include "sweep/tally/unfinished.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef A5DES_SWEEP_CONFIRM_H
 #define A5DES_SWEEP_CONFIRM_H
 
-#include "sweep/tally.h"
+#include "sweep/tally/tally.h"
 
 /* Runs the seed of each group of failures again, and adds "repeats" to its description. Where the
  * run's "digest" is another, "alone" gets the verdict that it had instead. The caller's process

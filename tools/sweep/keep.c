@@ -7,9 +7,9 @@
 #include "support/isolate.h"
 #include "support/options/arguments.h"
 #include "sweep/confirm.h"
-#include "sweep/interrupt.h"
-#include "sweep/report.h"
-#include "sweep/unfinished.h"
+#include "sweep/output/report.h"
+#include "sweep/tally/unfinished.h"
+#include "sweep/workers/interrupt.h"
 #include "workload/workload.h"
 
 #include <errno.h>

@@ -5,11 +5,11 @@
 #include "support/clock.h"
 #include "support/isolate.h"
 #include "support/options/command.h"
-#include "sweep/interrupt.h"
-#include "sweep/pieces.h"
-#include "sweep/progress.h"
-#include "sweep/unfinished.h"
-#include "sweep/worker.h"
+#include "sweep/tally/unfinished.h"
+#include "sweep/workers/interrupt.h"
+#include "sweep/workers/pieces.h"
+#include "sweep/workers/progress.h"
+#include "sweep/workers/worker.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #ifndef A5DES_SWEEP_SWEEP_H
 #define A5DES_SWEEP_SWEEP_H
 
-#include "sweep/tally.h"
+#include "sweep/tally/tally.h"
 
 /* `end` is not included. */
 struct seed_span {

@@ -1,7 +1,7 @@
 #include "session/recipe_options.h"
 #include "support/files.h"
 #include "support/versions.h"
-#include "sweep/report.h"
+#include "sweep/output/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

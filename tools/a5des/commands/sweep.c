@@ -3,9 +3,9 @@
 #include "session/recipe_options.h"
 #include "support/clock.h"
 #include "sweep/confirm.h"
-#include "sweep/interrupt.h"
 #include "sweep/keep.h"
-#include "sweep/report.h"
+#include "sweep/output/report.h"
+#include "sweep/workers/interrupt.h"
 
 static uint64_t key_by_cause(const void *context, const struct run_result *result)
 {

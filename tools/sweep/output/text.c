@@ -1,10 +1,10 @@
-#include "sweep/report.h"
+#include "sweep/output/report.h"
 
 #include "report/races.h"
 #include "report/unseen_code.h"
 #include "support/table.h"
 #include "sweep/confirm.h"
-#include "sweep/race_tally.h"
+#include "sweep/tally/race_tally.h"
 
 #include <inttypes.h>
 #include <math.h>

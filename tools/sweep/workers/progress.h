@@ -1,6 +1,6 @@
 /* A line on standard error that is redrawn as a sweep goes on. Only a terminal gets it. */
-#ifndef A5DES_SWEEP_PROGRESS_H
-#define A5DES_SWEEP_PROGRESS_H
+#ifndef A5DES_SWEEP_WORKERS_PROGRESS_H
+#define A5DES_SWEEP_WORKERS_PROGRESS_H
 
 #include <stdbool.h>
 #include <stdint.h>

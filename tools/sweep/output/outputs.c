@@ -1,4 +1,4 @@
-#include "sweep/report.h"
+#include "sweep/output/report.h"
 
 #include "draw/draw.h"
 #include "report/junit.h"

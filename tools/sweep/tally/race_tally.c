@@ -1,7 +1,7 @@
-#include "sweep/race_tally.h"
+#include "sweep/tally/race_tally.h"
 
 #include "report/races.h"
-#include "sweep/report.h"
+#include "sweep/output/report.h"
 
 #include <string.h>
 

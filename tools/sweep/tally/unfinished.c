@@ -1,4 +1,4 @@
-#include "sweep/unfinished.h"
+#include "sweep/tally/unfinished.h"
 
 #include "report/report.h"
 #include "session/budget.h"

@@ -1,8 +1,8 @@
 /* What a set of runs came to, in memory that does not grow with their number. Tallies of disjoint
  * sets merge into exactly the tally of their union, in any order: that is why a sweep's report is
  * the same for every -j and every way of sharding it. */
-#ifndef A5DES_SWEEP_TALLY_H
-#define A5DES_SWEEP_TALLY_H
+#ifndef A5DES_SWEEP_TALLY_TALLY_H
+#define A5DES_SWEEP_TALLY_TALLY_H
 
 #include "session/simulation.h"
 #include "support/json.h"

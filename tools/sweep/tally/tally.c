@@ -1,7 +1,7 @@
-#include "sweep/tally.h"
+#include "sweep/tally/tally.h"
 
 #include "support/hash.h"
-#include "sweep/race_tally.h"
+#include "sweep/tally/race_tally.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "sweep/worker.h"
+#include "sweep/workers/worker.h"
 
 #include "session/budget.h"
 #include "session/callers.h"
 #include "support/clock.h"
 #include "support/isolate.h"
 #include "support/options/command.h"
-#include "sweep/interrupt.h"
-#include "sweep/unfinished.h"
+#include "sweep/tally/unfinished.h"
+#include "sweep/workers/interrupt.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A worker process of a sweep. It is sent a seed_span at a time, and answers in pieces. */
-#ifndef A5DES_SWEEP_WORKER_H
-#define A5DES_SWEEP_WORKER_H
+#ifndef A5DES_SWEEP_WORKERS_WORKER_H
+#define A5DES_SWEEP_WORKERS_WORKER_H
 
 #include "sweep/sweep.h"
 

@@ -1,7 +1,7 @@
 /* The finished stretches of a sweep, which workers deliver in any order. Neighbours are joined, so
  * there are never many more than there are workers. */
-#ifndef A5DES_SWEEP_PIECES_H
-#define A5DES_SWEEP_PIECES_H
+#ifndef A5DES_SWEEP_WORKERS_PIECES_H
+#define A5DES_SWEEP_WORKERS_PIECES_H
 
 #include "sweep/sweep.h"
 

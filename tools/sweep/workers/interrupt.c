@@ -1,4 +1,4 @@
-#include "sweep/interrupt.h"
+#include "sweep/workers/interrupt.h"
 
 #include <signal.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* The report of a sweep. It is made as JSON (docs/commands.md), and every other form from that, so
  * `merge` can give all that `sweep` gives. */
-#ifndef A5DES_SWEEP_REPORT_H
-#define A5DES_SWEEP_REPORT_H
+#ifndef A5DES_SWEEP_OUTPUT_REPORT_H
+#define A5DES_SWEEP_OUTPUT_REPORT_H
 
 #include "support/options/command.h"
 #include "support/text.h"

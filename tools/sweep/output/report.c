@@ -1,4 +1,4 @@
-#include "sweep/report.h"
+#include "sweep/output/report.h"
 
 #include "support/hash.h"
 #include "support/versions.h"

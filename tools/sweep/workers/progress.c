@@ -1,4 +1,4 @@
-#include "sweep/progress.h"
+#include "sweep/workers/progress.h"
 
 #include "support/text.h"
 #include "support/values.h"

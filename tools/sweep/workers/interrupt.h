@@ -1,6 +1,6 @@
 /* SIGINT, SIGTERM and SIGHUP as a request to stop, print and save. */
-#ifndef A5DES_SWEEP_INTERRUPT_H
-#define A5DES_SWEEP_INTERRUPT_H
+#ifndef A5DES_SWEEP_WORKERS_INTERRUPT_H
+#define A5DES_SWEEP_WORKERS_INTERRUPT_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* A tally as the keys of a sweep's report. Workers and shards hand theirs over in this form. */
-#include "sweep/race_tally.h"
-#include "sweep/tally.h"
+#include "sweep/tally/race_tally.h"
+#include "sweep/tally/tally.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The races of a set of runs: a JSON object that holds each race under its race_key, with the
  * "count" of its runs and their lowest "seed". Like a tally, it merges in any order. */
-#ifndef A5DES_SWEEP_RACE_TALLY_H
-#define A5DES_SWEEP_RACE_TALLY_H
+#ifndef A5DES_SWEEP_TALLY_RACE_TALLY_H
+#define A5DES_SWEEP_TALLY_RACE_TALLY_H
 
 #include "engine/result.h"
 #include "support/json.h"

@@ -1,8 +1,8 @@
 /* The runs that a time budget or an interrupt cut off. */
-#ifndef A5DES_SWEEP_UNFINISHED_H
-#define A5DES_SWEEP_UNFINISHED_H
+#ifndef A5DES_SWEEP_TALLY_UNFINISHED_H
+#define A5DES_SWEEP_TALLY_UNFINISHED_H
 
-#include "sweep/tally.h"
+#include "sweep/tally/tally.h"
 
 /* A new object for unfinished_add. `result` is NULL for a run whose worker could not be asked.
  * Otherwise the simulation is left with a limit on steps. */

@@ -1,4 +1,4 @@
-#include "sweep/pieces.h"
+#include "sweep/workers/pieces.h"
 
 struct piece {
     struct seed_span seeds;
