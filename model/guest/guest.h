@@ -40,10 +40,6 @@ struct guest_program {
     const char *input_path; /* of the host's file that is its standard input; or NULL for none */
 };
 
-/* Before any run. From now on guests find the host's path P at `root`/P, and start in
- * `working_folder`. NULL leaves either as the host has it. */
-void guest_host_view(const char *root, const char *working_folder);
-
 /* For run_spec.guests. */
 extern const struct guest_layer guest_layer;
 

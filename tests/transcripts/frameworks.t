@@ -51,7 +51,7 @@ Any other end names the test that was running.
   $ groups each.json
   Counter.AddsTwice | exit-status | google.cpp:8
   Flag.Publishes | exit-status | google.cpp:13
-  System.MakesAnUnsupportedCall | limit | ...
+  System.MakesAnUnsupportedCall | limit | ...TestBody (google.cpp:34)
   $ xmllint --xpath 'concat(count(//testcase), " ", count(//failure), " ", //testcase[2]/@name)' each.xml
   5 3 Flag.Publishes
 

@@ -104,6 +104,7 @@ Each cause gets a replay file and a shrunk one.
   $ ls out | sed -E 's/-[0-9a-f]{8}-seed-[0-9]+//'
   assertion.json
   assertion.shrunk.json
+  files
   runtime-error.json
   runtime-error.shrunk.json
   $ for file in $(jq -r '.groups[] | .saved, .shrunk' saved.json); do a5des replay "$file" --json | jq -c '[.verdict, .divergence]'; done

@@ -91,7 +91,8 @@ GArray *cause_sites(const struct run_result *failure)
         uint32_t thread = waits_culprit(failure);
         if (thread != NO_THREAD)
             add_site(sites, thread, &failure->threads[thread].stack);
-    } else if (failure->verdict != VERDICT_TIMEOUT && failure->verdict != VERDICT_LIMIT) {
+    } else if (failure->verdict != VERDICT_TIMEOUT &&
+               (failure->verdict != VERDICT_LIMIT || failure->limit == LIMIT_UNSUPPORTED_CALL)) {
         /* A race and a use after free are between two places. */
         bool pair =
             failure->verdict == VERDICT_DATA_RACE || failure->verdict == VERDICT_USE_AFTER_FREE;

@@ -27,7 +27,7 @@ struct recipe *recipe_copy(const struct recipe *recipe)
         .scenario_text = g_strdup(recipe->scenario_text),
         .platform_text = g_strdup(recipe->platform_text),
         .program_name = g_strdup(recipe->program_name),
-        .guest_files = g_strdupv(recipe->guest_files),
+        .kept = json_incref(recipe->kept),
     };
     return copy;
 }
@@ -43,7 +43,7 @@ void recipe_free(struct recipe *recipe)
     g_free(recipe->scenario_text);
     g_free(recipe->platform_text);
     g_free(recipe->program_name);
-    g_strfreev(recipe->guest_files);
+    json_decref(recipe->kept);
     g_free(recipe);
 }
 

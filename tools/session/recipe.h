@@ -18,7 +18,7 @@ struct recipe {
     char *scenario_text, *platform_text;
     char *
         program_name; /* the argv[0] that a program had, whatever its file is called now; or NULL */
-    char **guest_files; /* built guests that stand in for the scenario's, in its order; or NULL */
+    json_t *kept;     /* copies that stand in for the guests and the host (kept.h); or NULL */
 };
 
 struct recipe *recipe_new(const char *target);

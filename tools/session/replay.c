@@ -2,6 +2,7 @@
 
 #include "explain/cause.h"
 #include "explain/words.h"
+#include "session/kept.h"
 #include "support/json.h"
 #include "support/paths.h"
 #include "symbols/symbols.h"
@@ -88,6 +89,21 @@ static bool try_target(struct replay *replay, const char *target, struct problem
     return found;
 }
 
+static bool use_copies(struct replay *replay, struct problem *problem)
+{
+    if (!kept_check(replay->kept, problem))
+        return false;
+    struct recipe *recipe = replay->recipe;
+    recipe->kept = json_incref(replay->kept);
+    g_free(recipe->target);
+    recipe->target =
+        g_strdup(recipe->scenario_text ? replay->absolute_target : kept_guest(replay->kept, NULL));
+    note_report(
+        NOWHERE,
+        "this runs the copies that were saved with the failure; --target names a newer build");
+    return true;
+}
+
 bool replay_locate(struct replay *replay, const char *target, struct problem *problem)
 {
     if (target)
@@ -95,6 +111,14 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
 
     /* A file saved in CI is often opened in another checkout, or against another installation. */
     struct problem ignored;
+    /* Where it was written, it follows the build. Elsewhere, a build of that name is another one.
+     */
+    if (replay->kept && strcmp(replay->relative_target, replay->absolute_target) == 0 &&
+        try_target(replay, replay->absolute_target, &ignored))
+        return true;
+    if (replay->kept && use_copies(replay, problem))
+        return true;
+    struct problem *reported = replay->kept ? &ignored : problem;
     const char *typed = replay->recipe->target;
     g_autofree char *shipped = replay->recipe->scenario_text
                                    ? find_file(SHIPPED_SCENARIO, typed, NOWHERE, &ignored)
@@ -103,10 +127,10 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
                             replay->adjacent_target};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (places[i] && try_target(replay, places[i],
-                                    places[i] == replay->absolute_target ? problem : &ignored))
+                                    places[i] == replay->absolute_target ? reported : &ignored))
             return true;
     problem_within(problem, NOWHERE, "cannot repeat the saved %s", replay->verdict);
-    return problem_remedy(problem, "say with --target where \"%s\" now is", typed);
+    return !replay->kept && problem_remedy(problem, "say with --target where \"%s\" now is", typed);
 }
 
 json_t *replay_changes(const struct replay *replay, const struct simulation *simulation)

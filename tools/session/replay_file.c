@@ -1,5 +1,6 @@
 #include "session/replay_file.h"
 
+#include "session/kept.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/paths.h"
@@ -69,6 +70,9 @@ bool replay_write(const struct replay *replay, const char *path, struct problem 
     json_put(document, "seed", json_count(replay->seed));
     json_put(document, "outcome", outcome_to_json(replay));
     json_put(document, "guests", json_incref(replay->guests));
+    g_autofree char *folder = folder_of(path);
+    if (replay->recipe->kept)
+        json_put(document, "kept", kept_for_file(replay->recipe->kept, folder));
     json_put(document, "scenario", json_text(replay->recipe->scenario_text));
     json_put(document, "platform", json_text(replay->recipe->platform_text));
     json_put(document, "choices",
@@ -107,6 +111,9 @@ static bool read_recipe(struct replay *replay, const char *path, json_t *documen
     replay->absolute_target = g_canonicalize_filename(absolute, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     replay->adjacent_target = g_canonicalize_filename(name, folder);
+    if (json_has(document, "kept") &&
+        !(replay->kept = kept_from_file(json_object_get(document, "kept"), folder)))
+        return malformed(problem, "kept");
     struct recipe *recipe = replay->recipe = recipe_new(typed);
     recipe->program_name =
         g_strdup(json_string_value(json_object_get(json_object_get(document, "target"), "name")));
@@ -242,6 +249,7 @@ void replay_free(struct replay *replay)
     if (replay->checkpoints.marks)
         g_byte_array_unref(replay->checkpoints.marks);
     json_decref(replay->guests);
+    json_decref(replay->kept);
     json_decref(replay->functions);
     g_free(replay->verdict);
     g_free(replay->message);

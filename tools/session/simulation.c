@@ -5,6 +5,7 @@
 #include "guest/guest.h"
 #include "search/replay/record.h"
 #include "search/strategies/search.h"
+#include "session/kept.h"
 #include "session/pauses.h"
 #include "session/suppressions.h"
 #include "support/json.h"
@@ -169,11 +170,12 @@ static char *build_guest(const struct scenario_guest *wanted, struct problem *pr
 
 static bool open_guests(struct simulation *simulation, struct problem *problem)
 {
+    if (simulation->recipe->kept)
+        kept_use(simulation->recipe->kept);
     for (uint32_t i = 0; i < simulation->scenario->guest_count; i++) {
         const struct scenario_guest *wanted = &simulation->scenario->guests[i];
-        char **kept = simulation->recipe->guest_files;
-        g_autofree char *path =
-            kept && i < g_strv_length(kept) ? g_strdup(kept[i]) : build_guest(wanted, problem);
+        const char *copy = kept_guest(simulation->recipe->kept, wanted);
+        g_autofree char *path = copy ? g_strdup(copy) : build_guest(wanted, problem);
         if (!path)
             return problem_within(problem, wanted->place, "%s", wanted->name);
         char *cause = NULL;
@@ -383,6 +385,17 @@ void simulation_end_at_failed_check(struct simulation *simulation, const struct 
     simulation->spec.fail_at_output = failure ? failure->output_end : 0;
     if (simulation->spec.fail_at_output)
         simulation->spec.failure_message = keep(simulation, test_failure_summary(failure));
+}
+
+bool simulation_keep_files(struct simulation *simulation, const char *folder,
+                           struct problem *problem)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < simulation->guests->len; i++)
+        g_ptr_array_add(paths, (char *)simulation_guest_path(simulation, i));
+    json_decref(simulation->recipe->kept);
+    simulation->recipe->kept = kept_make(folder, simulation->scenario, paths, problem);
+    return simulation->recipe->kept != NULL;
 }
 
 void simulation_limit_steps(struct simulation *simulation, uint64_t steps)

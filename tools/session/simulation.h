@@ -34,6 +34,9 @@ void simulation_break_at(struct simulation *simulation, uint64_t step);
 /* A test framework goes on after a failed check. If `result` has one, that run will from now on end
  * there, for a picture or a debugger to show. NULL undoes this. */
 void simulation_end_at_failed_check(struct simulation *simulation, const struct run_result *result);
+/* Copies all that runs have used so far into the folder, and names the copies in the recipe. */
+bool simulation_keep_files(struct simulation *simulation, const char *folder,
+                           struct problem *problem);
 /* As --max-steps, so that a run which a time budget cut off can be made again. */
 void simulation_limit_steps(struct simulation *simulation, uint64_t steps);
 

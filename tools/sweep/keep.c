@@ -18,7 +18,8 @@
 
 const struct option_info keep_options[] = {
     {"save-failures", "FOLDER",
-     .help = "For each cause of failure, write a replay file and a shrunk one there."},
+     .help = "For each cause of failure, write a replay file and a shrunk one there, with copies "
+             "of all that they need."},
     {"no-shrink", NULL, .help = "Leave out the shrunk ones."},
     {"save", "FILE", .help = "Write a replay file of the first failure."},
     {"timeline", "FILE", .help = "Draw the first failure, as `run` does."},
@@ -32,6 +33,7 @@ struct keepsake {
     struct simulation *simulation;
     uint64_t seed;
     const json_t *unfinished; /* its entry, if the run was cut off */
+    const char *copies;       /* the folder for the files that the run uses, or NULL */
     const char *save, *shrunk, *timeline, *graph, *deps, *swimlane; /* paths, or NULL */
 };
 
@@ -61,6 +63,15 @@ bool keep_check(const struct arguments *arguments, struct problem *problem)
            (!folder || check_folder(folder, problem));
 }
 
+static bool save_run(struct subject *subject, const char *path, const char *copies,
+                     struct problem *problem)
+{
+    if (copies)
+        subject_run(subject, NULL);
+    return (!copies || simulation_keep_files(subject->simulation, copies, problem)) &&
+           subject_save(subject, path, problem);
+}
+
 /* Interruptions stay held back here, since saving is what an interrupted sweep has left to do. */
 static int write_files(void *context, GByteArray *reply)
 {
@@ -80,7 +91,7 @@ static int write_files(void *context, GByteArray *reply)
                (!wanted->swimlane || workload_write_swimlane(result, wanted->swimlane, &problem));
     }
     struct view_run run = subject_view(&subject);
-    done = done && (!wanted->save || subject_save(&subject, wanted->save, &problem));
+    done = done && (!wanted->save || save_run(&subject, wanted->save, wanted->copies, &problem));
     if (done && (wanted->graph || wanted->timeline))
         subject_end_at_check(&subject, true);
     done = done && (!wanted->graph || view_graph(&run, wanted->graph, &problem)) &&
@@ -100,6 +111,11 @@ static int write_shrunk(void *context, GByteArray *reply)
     bool done = replay && replay_locate(replay, NULL, &problem) &&
                 shrink_replay(replay, wanted->shrunk, NULL, &problem);
     replay_free(replay);
+    /* With other parameters, the shrunk run may use other guests and files. */
+    struct subject subject = {0};
+    done = done && subject_from_file(&subject, wanted->shrunk, NULL, &problem) &&
+           save_run(&subject, wanted->shrunk, wanted->copies, &problem);
+    subject_clear(&subject);
     return done ? STATUS_OK : command_refuse(&problem);
 }
 
@@ -122,8 +138,13 @@ static int keep_group(const char *folder, const struct sweep_plan *plan, guint v
 {
     g_autofree char *save = name_file(folder, plan, value, group, ".json");
     g_autofree char *shrunk = name_file(folder, plan, value, group, ".shrunk.json");
-    struct keepsake wanted = {plan->simulations->pdata[value], group->seed,
-                              unfinished_find(tally, group->seed), .save = save, .shrunk = shrunk};
+    g_autofree char *copies = g_build_filename(folder, "files", NULL);
+    struct keepsake wanted = {plan->simulations->pdata[value],
+                              group->seed,
+                              unfinished_find(tally, group->seed),
+                              copies,
+                              .save = save,
+                              .shrunk = shrunk};
     if (is_unrepeated(group->description) ||
         (shrinking && (interrupt_signal() || wanted.unfinished)))
         return STATUS_OK;

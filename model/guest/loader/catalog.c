@@ -1,5 +1,6 @@
 #include "guest/loader/catalog.h"
 
+#include "guest/host_view.h"
 #include "guest/loader/search.h"
 
 #include <errno.h>
@@ -84,10 +85,10 @@ struct guest *catalog_open_bytes(const void *bytes, size_t size, struct refusal 
 /* The first of the paths that the host has, for g_free; or NULL. */
 static char *find_on_host(const char *name, const struct seeker *seeker)
 {
-    g_auto(GStrv) paths = search_paths(name, seeker, g_getenv("LD_LIBRARY_PATH"));
+    g_auto(GStrv) paths = search_paths(name, seeker, host_view()->library_path);
     for (char **path = paths; *path; path++)
-        if (access(*path, R_OK) == 0)
-            return g_strdup(*path);
+        if (host_view_find_code(*path))
+            return g_strdup(host_view_find_code(*path));
     return NULL;
 }
 

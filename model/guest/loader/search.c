@@ -1,5 +1,7 @@
 #include "guest/loader/search.h"
 
+#include "guest/host_view.h"
+
 #include <string.h>
 
 bool search_is_built_in(const char *name)
@@ -17,7 +19,7 @@ bool search_is_built_in(const char *name)
 /* For g_free. */
 static char *expand_origin(const char *text, const struct seeker *seeker)
 {
-    g_autofree char *origin = g_path_get_dirname(seeker->path);
+    g_autofree char *origin = g_path_get_dirname(host_view_code_path(seeker->path));
     GString *expanded = g_string_new(text);
     g_string_replace(expanded, "${ORIGIN}", "$ORIGIN", 0);
     g_string_replace(expanded, "$ORIGIN", origin, 0);

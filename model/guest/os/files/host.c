@@ -1,6 +1,6 @@
 #include "guest/os/files/host.h"
 
-#include "guest/guest.h"
+#include "guest/host_view.h"
 #include "guest/loader/space.h"
 
 #include <sys/stat.h>
@@ -9,15 +9,7 @@
 #define HOST_FILE_BYTES_MAX (2 * GIB)
 
 static uint64_t run_number;
-static struct host_file root = {.path = "/", .mode = S_IFDIR | 0755, .real_path = "/"};
-static char *start_folder;
-
-void guest_host_view(const char *root_folder, const char *working_folder)
-{
-    root = (struct host_file){.path = root.path, .mode = root.mode};
-    root.real_path = g_canonicalize_filename(root_folder ? root_folder : "/", NULL);
-    start_folder = g_strdup(working_folder);
-}
+static struct host_file root = {.path = "/", .mode = S_IFDIR | 0755};
 
 void host_begin_run(void)
 {
@@ -32,21 +24,36 @@ static mode_t plain_mode(mode_t mode)
     return (mode & (S_IFMT | S_IWUSR)) | (runs ? 0555 : 0444);
 }
 
-static struct host_file *look_at(const struct host_file *folder, const char *name)
+/* NULL for what guests do not see. */
+static struct host_entry *find_entry(const char *path)
 {
-    g_autofree char *path = g_build_filename(folder->real_path, name, NULL);
+    struct host_entry *entry = g_hash_table_lookup(host_view()->entries[HOST_DATA], path);
     struct stat status;
-    if (lstat(path, &status) != 0 ||
+    if (entry || host_view()->is_kept || lstat(path, &status) != 0 ||
         !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode)))
-        return NULL;
-    char *target = S_ISLNK(status.st_mode) ? g_file_read_link(path, NULL) : NULL;
+        return entry;
+    g_autofree char *target = S_ISLNK(status.st_mode) ? g_file_read_link(path, NULL) : NULL;
     if (S_ISLNK(status.st_mode) && !target)
         return NULL;
-    struct host_file file = {.path = g_build_filename(folder->path, name, NULL),
-                             .mode = plain_mode(status.st_mode),
-                             .size = S_ISDIR(status.st_mode) ? 0 : (size_t)status.st_size,
-                             .target = target,
-                             .real_path = g_steal_pointer(&path)};
+    return host_view_add(
+        HOST_DATA,
+        (struct host_entry){.path = path,
+                            .target = target,
+                            .mode = plain_mode(status.st_mode),
+                            .size = S_ISDIR(status.st_mode) ? 0 : (size_t)status.st_size});
+}
+
+static struct host_file *look_at(const struct host_file *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    const struct host_entry *entry = find_entry(path);
+    if (!entry)
+        return NULL;
+    struct host_file file = {.path = g_strdup(path),
+                             .mode = entry->mode,
+                             .size = entry->size,
+                             .target = g_strdup(entry->target),
+                             .real_path = g_strdup(host_view()->is_kept ? entry->content : path)};
     return g_memdup2(&file, sizeof file);
 }
 
@@ -77,9 +84,15 @@ const GPtrArray *host_names(struct host_file *folder)
     if (folder->names)
         return folder->names;
     folder->names = g_ptr_array_new();
-    g_autoptr(GDir) listing = g_dir_open(folder->real_path, 0, NULL);
+    g_autoptr(GDir) listing = host_view()->is_kept ? NULL : g_dir_open(folder->path, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
-        g_ptr_array_add(folder->names, g_strdup(name));
+        host_child(folder, name);
+    g_autoptr(GList) paths = g_hash_table_get_keys(host_view()->entries[HOST_DATA]);
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *parent = g_path_get_dirname(path->data);
+        if (strcmp(parent, folder->path) == 0)
+            g_ptr_array_add(folder->names, g_path_get_basename(path->data));
+    }
     g_ptr_array_sort(folder->names, compare_names);
     return folder->names;
 }
@@ -100,12 +113,13 @@ bool host_read(struct host_file *file)
                     file->path, HOST_FILE_BYTES_MAX / GIB);
     if (!file->data) {
         size_t size = 0;
-        if (!g_file_get_contents(file->real_path, &file->data, &size, NULL))
+        if (!file->real_path || !g_file_get_contents(file->real_path, &file->data, &size, NULL))
             return false;
         if (size != file->size) {
             g_clear_pointer(&file->data, g_free);
             engine_fail(VERDICT_LIMIT, 1, "%s changed while it was in use", file->path);
         }
+        find_entry(file->path)->content = file->real_path;
         file->hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)file->data, size);
     }
     host_note(file);
@@ -115,7 +129,5 @@ bool host_read(struct host_file *file)
 
 const char *host_start_folder(void)
 {
-    if (!start_folder)
-        start_folder = getcwd(NULL, 0);
-    return start_folder ? start_folder : "/";
+    return host_view()->working_folder;
 }

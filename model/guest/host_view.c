@@ -1,0 +1,60 @@
+#include "guest/host_view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct host_view view;
+
+static void start(const char *working_folder, const char *library_path, bool is_kept)
+{
+    view = (struct host_view){g_intern_string(working_folder), g_intern_string(library_path),
+                              .is_kept = is_kept};
+    for (enum host_use use = 0; use < HOST_USE_COUNT; use++)
+        view.entries[use] = g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+struct host_view *host_view(void)
+{
+    if (!view.working_folder) {
+        g_autofree char *folder = getcwd(NULL, 0);
+        start(folder ? folder : "/", g_getenv("LD_LIBRARY_PATH"), false);
+    }
+    return &view;
+}
+
+void host_view_replace(const char *working_folder, const char *library_path)
+{
+    start(working_folder, library_path, true);
+}
+
+struct host_entry *host_view_add(enum host_use use, struct host_entry entry)
+{
+    entry.path = g_intern_string(entry.path);
+    entry.target = g_intern_string(entry.target);
+    entry.content = g_intern_string(entry.content);
+    struct host_entry *copy = g_memdup2(&entry, sizeof entry);
+    g_hash_table_insert(host_view()->entries[use], (char *)entry.path, copy);
+    return copy;
+}
+
+const char *host_view_find_code(const char *path)
+{
+    const struct host_entry *entry = g_hash_table_lookup(host_view()->entries[HOST_CODE], path);
+    if (entry || view.is_kept)
+        return entry ? entry->content : NULL;
+    g_autofree char *real = access(path, R_OK) == 0 ? realpath(path, NULL) : NULL;
+    return real ? host_view_add(HOST_CODE, (struct host_entry){path, real, real, 0, 0})->content
+                : NULL;
+}
+
+const char *host_view_code_path(const char *real)
+{
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, host_view()->entries[HOST_CODE]);
+    for (struct host_entry *entry;
+         view.is_kept && g_hash_table_iter_next(&entries, NULL, (void **)&entry);)
+        if (strcmp(entry->content, real) == 0)
+            return entry->target;
+    return real;
+}
