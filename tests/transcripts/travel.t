@@ -67,3 +67,59 @@ A damaged copy is refused.
   ...number: error: cannot repeat the saved assertion: this copy has changed since it was saved
     copy the whole folder of failures again, or name a guest with --target
   [2]
+
+A replay names an input file that has changed or gone. Standard input is one too.
+
+  $ cat > sum.c <<'END'
+  > #include <assert.h>
+  > #include <stdio.h>
+  > int main(void)
+  > {
+  >     int first = 0, second = 0;
+  >     FILE *file = fopen("second", "r");
+  >     scanf("%d", &first);
+  >     if (file)
+  >         fscanf(file, "%d", &second);
+  >     printf("%d\n", first + second);
+  >     assert(first + second != 3);
+  > }
+  > END
+  $ a5des cc sum.c -o sum; echo 1 > first; echo 2 > second
+  $ a5des run sum --stdin first --save sum.json | grep -o 'a5des run .*'
+  a5des run sum --seed 1 --stdin first
+  $ outcome sum.json
+  ["assertion","3",[],null]
+  $ a5des sweep sum --stdin first --seeds 1..2 --save-failures sums > /dev/null; mv sums moved
+  $ echo 7 > first; rm second; a5des replay sum.json | grep note: | sort
+  note: the input file first has changed
+  note: the input file second is missing
+  $ rm first; outcome moved/*.shrunk.json 2> /dev/null
+  ["assertion","3",[],null]
+
+Each process of a scenario has its own.
+
+  $ mkdir ranks; echo 10 > ranks/0; echo 20 > ranks/1; echo 30 > rest
+  $ cat > ranks/ranks.xml <<'END'
+  > <scenario version="1"><runner><case name="c">
+  >   <program name="ranked" file="../sum" copies="2" stdin="${rank}"/><program file="../sum"/>
+  > </case></runner></scenario>
+  > END
+  $ a5des run ranks/ranks.xml --stdin rest --json | jq -j .output | sort
+  10
+  20
+  30
+  $ a5des run sum --stdin first
+  first: error: cannot be the standard input: No such file or directory
+  [2]
+  $ echo 1 | a5des run sum --stdin /dev/stdin
+  /dev/stdin: error: cannot be the standard input: it is not a plain file
+    every run reads it afresh, so write the input to a file first
+  [2]
+
+The same source built in another folder, under another name, is the same guest.
+
+  $ mkdir one two; cp sum.c one; cp sum.c two; echo 3 > three
+  $ a5des cc "$PWD/one/sum.c" -o one/sum; a5des cc "$PWD/two/sum.c" -o two/renamed
+  $ a5des run one/sum --stdin three --save one.json > /dev/null; rm -r one
+  $ a5des replay one.json --target two/renamed --json | jq -c '[.verdict, .divergence]'
+  ["assertion",null]

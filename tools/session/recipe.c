@@ -24,6 +24,7 @@ struct recipe *recipe_copy(const struct recipe *recipe)
         .settings = g_strdupv(recipe->settings),
         .platform = g_strdup(recipe->platform),
         .run = recipe->run,
+        .input_path = g_strdup(recipe->input_path),
         .scenario_text = g_strdup(recipe->scenario_text),
         .platform_text = g_strdup(recipe->platform_text),
         .program_name = g_strdup(recipe->program_name),
@@ -40,6 +41,7 @@ void recipe_free(struct recipe *recipe)
     g_strfreev(recipe->guest_arguments);
     g_strfreev(recipe->settings);
     g_free(recipe->platform);
+    g_free(recipe->input_path);
     g_free(recipe->scenario_text);
     g_free(recipe->platform_text);
     g_free(recipe->program_name);
@@ -116,6 +118,8 @@ json_t *recipe_options_to_json(const struct recipe *recipe)
              json_text(run->memory ? memory_words[run->memory - MEMORY_SC] : NULL));
     json_put(options, "races", json_text(run->races ? races_words[run->races - RACES_ON] : NULL));
     json_put(options, "max_steps", count_or_null(run->steps_max));
+    if (recipe->input_path)
+        json_put(options, "stdin", json_text(recipe->input_path));
     if (run->volatiles)
         json_put(options, "volatile", json_text(volatile_word(run->volatiles)));
     if (run->suppressions)
@@ -151,9 +155,10 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
     json_t *settings = NULL;
     const char *platform = NULL;
     const char *strategy = NULL;
-    const char *suppressions = NULL, *suppressions_text = NULL;
-    if (json_unpack(options, "{s:o, s?s, s?s}", "set", &settings, "suppressions", &suppressions,
-                    "suppressions_text", &suppressions_text) != 0 ||
+    const char *suppressions = NULL, *suppressions_text = NULL, *input_path = NULL;
+    if (json_unpack(options, "{s:o, s?s, s?s, s?s}", "set", &settings, "suppressions",
+                    &suppressions, "suppressions_text", &suppressions_text, "stdin",
+                    &input_path) != 0 ||
         !json_is_array(settings) ||
         (json_has(options, "platform") && json_unpack(options, "{s:s}", "platform", &platform)) ||
         (json_has(options, "strategy") && json_unpack(options, "{s:s}", "strategy", &strategy)))
@@ -173,6 +178,7 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
         !read_word(options, "races", races_words, &races, problem))
         return false;
     recipe->platform = g_strdup(platform);
+    recipe->input_path = g_strdup(input_path);
     recipe->run = (struct run_settings){
         .strategy = g_intern_string(strategy),
         .memory = (enum memory_model)memory,
@@ -228,6 +234,7 @@ char *recipe_command(const struct recipe *recipe, uint64_t seed)
     add_number(command, "--cpus", VALUE_INTEGER, run->cpus);
     add_number(command, "--copies", VALUE_INTEGER, run->copies);
     add_number(command, "--timeout", VALUE_DURATION, (uint64_t)run->timeout_ns);
+    add_option(command, "--stdin", recipe->input_path);
     add_option(command, "--strategy", run->strategy);
     add_option(command, "--memory", run->memory ? memory_words[run->memory - MEMORY_SC] : NULL);
     add_option(command, "--races", run->races ? races_words[run->races - RACES_ON] : NULL);

@@ -14,6 +14,7 @@ struct recipe {
     char **settings; /* "NAME=VALUE"; each name once */
     char *platform;  /* or NULL for the scenario's */
     struct run_settings run;
+    char *input_path; /* the standard input of programs that name none; or NULL */
     /* From a replay file: these stand in for the files' present contents. */
     char *scenario_text, *platform_text;
     char *

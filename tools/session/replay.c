@@ -2,12 +2,14 @@
 
 #include "explain/cause.h"
 #include "explain/words.h"
+#include "guest/host_view.h"
 #include "session/kept.h"
 #include "support/json.h"
 #include "support/paths.h"
 #include "symbols/symbols.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 json_t *replay_functions(const struct run_result *failure)
 {
@@ -23,6 +25,21 @@ json_t *replay_functions(const struct run_result *failure)
             json_put(functions, json_string_value(name), json_true());
     }
     return functions;
+}
+
+/* Those in the working folder are named from there, as they would be in another checkout. */
+static json_t *inputs_of(const struct run_result *run)
+{
+    g_autofree char *folder = g_build_filename(host_view()->working_folder, "/", NULL);
+    json_t *inputs = json_array();
+    for (uint32_t i = 0; i < run->input_file_count; i++) {
+        const struct input_file *file = run->input_files[i];
+        const char *path = file->path + (g_str_has_prefix(file->path, folder) ? strlen(folder) : 0);
+        if (file->hash)
+            json_array_append_new(
+                inputs, json_pack("{s:o, s:s}", "path", json_text(path), "sha256", file->hash));
+    }
+    return inputs;
 }
 
 struct replay *replay_capture(struct simulation *simulation, uint64_t seed, struct record *choices)
@@ -57,6 +74,7 @@ struct replay *replay_capture(struct simulation *simulation, uint64_t seed, stru
     replay->steps = result->steps;
     replay->cause = result->verdict == VERDICT_PASS ? 0 : cause_key(result);
     replay->functions = replay_functions(result);
+    replay->inputs = inputs_of(result);
     replay->virtual_ns = result->virtual_ns;
     return replay;
 }
@@ -111,8 +129,7 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
 
     /* A file saved in CI is often opened in another checkout, or against another installation. */
     struct problem ignored;
-    /* Where it was written, it follows the build. Elsewhere, a build of that name is another one.
-     */
+    /* Where it was written, it follows the build. Elsewhere, such a build is another one. */
     if (replay->kept && strcmp(replay->relative_target, replay->absolute_target) == 0 &&
         try_target(replay, replay->absolute_target, &ignored))
         return true;
@@ -133,7 +150,47 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
     return !replay->kept && problem_remedy(problem, "say with --target where \"%s\" now is", typed);
 }
 
-json_t *replay_changes(const struct replay *replay, const struct simulation *simulation)
+/* Whether one of the inputs has the same `key` as `wanted`. */
+static bool has_input(const json_t *inputs, const json_t *wanted, const char *key)
+{
+    JSON_FOR_EACH (input, inputs)
+        if (strcmp(json_get_text(input, key), json_get_text(wanted, key)) == 0)
+            return true;
+    return false;
+}
+
+/* The same bytes at another path are no change. */
+static const char *change_of_input(const json_t *saved, const json_t *inputs)
+{
+    JSON_FOR_EACH (input, inputs)
+        if (strcmp(json_get_text(input, "path"), json_get_text(saved, "path")) == 0)
+            return json_equal(input, saved) ? NULL : "has changed";
+    if (host_view()->is_kept || has_input(inputs, saved, "sha256"))
+        return NULL;
+    struct stat status;
+    if (stat(json_get_text(saved, "path"), &status) != 0)
+        return "is missing";
+    return status.st_size == 0 ? "is now empty" : NULL;
+}
+
+static void add_input_changes(json_t *changes, const json_t *saved, const struct run_result *run)
+{
+    json_auto_t *inputs = inputs_of(run);
+    JSON_FOR_EACH (input, saved) {
+        const char *change = change_of_input(input, inputs);
+        if (change)
+            json_array_append_new(changes, json_sprintf("the input file %s %s",
+                                                        json_get_text(input, "path"), change));
+    }
+    JSON_FOR_EACH (input, inputs)
+        if (!has_input(saved, input, "path") && !has_input(saved, input, "sha256"))
+            json_array_append_new(changes,
+                                  json_sprintf("the saved run read nothing from the input file %s",
+                                               json_get_text(input, "path")));
+}
+
+json_t *replay_changes(const struct replay *replay, const struct simulation *simulation,
+                       const struct run_result *run)
 {
     json_t *changes = json_array();
     if (replay->model_version != ENGINE_MODEL_VERSION)
@@ -148,6 +205,8 @@ json_t *replay_changes(const struct replay *replay, const struct simulation *sim
                                   json_sprintf("the guest %s has changed",
                                                json_get_text(saved ? saved : guest, "name")));
     }
+    if (replay->inputs)
+        add_input_changes(changes, replay->inputs, run);
     return changes;
 }
 

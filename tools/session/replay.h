@@ -16,8 +16,10 @@ json_t *replay_functions(const struct run_result *failure);
  * is where the user says it now is. */
 bool replay_locate(struct replay *replay, const char *target, struct problem *problem);
 
-/* A new array of sentences: each guest that differs from the saved one, and the machine model. */
-json_t *replay_changes(const struct replay *replay, const struct simulation *simulation);
+/* A new array of sentences: each guest that differs from the saved one, each input file of `run`
+ * that does, and the machine model. */
+json_t *replay_changes(const struct replay *replay, const struct simulation *simulation,
+                       const struct run_result *run);
 
 /* Plays the saved run. `*divergence` becomes a new object that says where the run departed from
  * it, or NULL if it did not. */

@@ -70,6 +70,7 @@ bool replay_write(const struct replay *replay, const char *path, struct problem 
     json_put(document, "seed", json_count(replay->seed));
     json_put(document, "outcome", outcome_to_json(replay));
     json_put(document, "guests", json_incref(replay->guests));
+    json_put(document, "inputs", json_incref(replay->inputs));
     g_autofree char *folder = folder_of(path);
     if (replay->recipe->kept)
         json_put(document, "kept", kept_for_file(replay->recipe->kept, folder));
@@ -164,7 +165,13 @@ static bool read_origin(struct replay *replay, json_t *document, struct problem 
     JSON_FOR_EACH (guest, replay->guests)
         if (!*json_get_text(guest, "name") || !*json_get_text(guest, "sha256"))
             return malformed(problem, "guests");
-    return true;
+    if (!json_has(document, "inputs"))
+        return true;
+    replay->inputs = json_incref(json_object_get(document, "inputs"));
+    JSON_FOR_EACH (input, replay->inputs)
+        if (!*json_get_text(input, "path") || !*json_get_text(input, "sha256"))
+            return malformed(problem, "inputs");
+    return json_is_array(replay->inputs) || malformed(problem, "inputs");
 }
 
 static bool read_checkpoints(struct checkpoints *checkpoints, json_t *object,
@@ -249,6 +256,7 @@ void replay_free(struct replay *replay)
     if (replay->checkpoints.marks)
         g_byte_array_unref(replay->checkpoints.marks);
     json_decref(replay->guests);
+    json_decref(replay->inputs);
     json_decref(replay->kept);
     json_decref(replay->functions);
     g_free(replay->verdict);

@@ -19,6 +19,7 @@ struct replay {
 
     int model_version;
     json_t *guests; /* as simulation_guests gave them */
+    json_t *inputs; /* the `path` and `sha256` of each file that it read; NULL in older files */
 
     /* How the run ended. */
     char *verdict, *message;

@@ -12,8 +12,10 @@
 #include "support/paths.h"
 #include "workload/workload.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What one <program> or device of the scenario runs. All copies of its case share it. */
 struct program {
@@ -212,6 +214,8 @@ static struct process_spec *make_processes(struct simulation *simulation,
             .arguments = process->argv,
             .environment = process->environment,
             .inputs = program->inputs,
+            .input_path =
+                process->input_path ? process->input_path : simulation->recipe->input_path,
         };
         if (simulation->recipe->program_name) {
             size_t size = (g_strv_length((char **)process->argv) + 1) * sizeof(char *);
@@ -227,6 +231,28 @@ static struct process_spec *make_processes(struct simulation *simulation,
         specs[i].program = &program->guest;
     }
     return specs;
+}
+
+static bool check_standard_input(const char *path, struct problem *problem)
+{
+    if (!path || (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, R_OK) == 0 &&
+                  !g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/proc/")))
+        return true;
+    if (access(path, R_OK) != 0)
+        return problem_set(problem, IN_FILE(path), "cannot be the standard input: %s",
+                           g_strerror(errno));
+    problem_set(problem, IN_FILE(path), "cannot be the standard input: it is not a plain file");
+    return problem_remedy(problem, "every run reads it afresh, so write the input to a file first");
+}
+
+static bool check_standard_inputs(const struct simulation *simulation, struct problem *problem)
+{
+    for (guint i = 0; !simulation->recipe->kept && i < simulation->programs->len; i++) {
+        const struct program *program = simulation->programs->pdata[i];
+        if (!check_standard_input(program->guest.input_path, problem))
+            return false;
+    }
+    return true;
 }
 
 static bool make_cases(struct simulation *simulation, struct problem *problem)
@@ -296,6 +322,7 @@ struct simulation *simulation_prepare(const struct recipe *recipe, struct proble
     };
     if (!read_inputs(simulation, problem) || !read_suppressions(simulation, problem) ||
         !open_guests(simulation, problem) || !make_cases(simulation, problem) ||
+        !check_standard_inputs(simulation, problem) ||
         !pauses_resolve(simulation->scenario, simulation->guests, simulation->pauses,
                         simulation->owned, problem)) {
         simulation_free(simulation);

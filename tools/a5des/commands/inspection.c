@@ -275,7 +275,7 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
     int status = result->verdict == VERDICT_PASS ? STATUS_OK : STATUS_FAILURE;
     json_auto_t *report = report_run(subject->simulation, subject->seed, result, subject->command);
     if (subject->saved) {
-        json_put(report, "changes", replay_changes(subject->saved, subject->simulation));
+        json_put(report, "changes", replay_changes(subject->saved, subject->simulation, result));
         json_put(report, "divergence", divergence);
         json_put(report, "search", json_incref(subject->search));
     }

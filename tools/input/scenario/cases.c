@@ -126,6 +126,10 @@ static bool read_command(struct reading *reading, const struct xml_element *prog
         }
         g_ptr_array_add(environment, keep_printf(reading, "%s=%s", name, value));
     }
+    const char *input = xml_string(program, "stdin");
+    if (input && *input)
+        process->input_path =
+            keep_path(reading, read_reference(reading, program, "stdin", REFERS_TO_FILE));
     process->argv = keep_list(reading, argv);
     process->environment = keep_list(reading, environment);
     return true;

@@ -59,6 +59,7 @@ const struct grammar_element scenario_grammar[] = {
      ATTRIBUTES({TEXT("file", "a guest, or a C or C++ source"), REQUIRED},
                 {TEXT("name", "by default the file's")}, {TEXT("args", "arguments, as words")},
                 {TEXT("flags", "compiler flags, as words")},
+                {TEXT("stdin", "a file for its standard input")},
                 {NUMBER("copies", "processes, told apart by ${rank}")},
                 {TEXT("parent", "an earlier program of the case")},
                 {TEXT("host", "a name or a role; by default the first host")},

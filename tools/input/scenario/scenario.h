@@ -36,6 +36,7 @@ struct scenario_process {
     uint32_t guest;                 /* index into scenario.guests */
     const char *const *argv;        /* from argv[0] */
     const char *const *environment; /* "NAME=VALUE" */
+    const char *input_path;         /* of its standard input, ready to open; or NULL */
     GBytes *workload; /* a written <workload>, for the input WORKLOAD_INPUT; or NULL */
 };
 
