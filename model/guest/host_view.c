@@ -9,7 +9,7 @@ static struct host_view view;
 static void start(const char *working_folder, const char *library_path, bool is_kept)
 {
     view = (struct host_view){g_intern_string(working_folder), g_intern_string(library_path),
-                              .is_kept = is_kept};
+                              g_intern_string(working_folder), .is_kept = is_kept};
     for (enum host_use use = 0; use < HOST_USE_COUNT; use++)
         view.entries[use] = g_hash_table_new(g_str_hash, g_str_equal);
 }
@@ -26,6 +26,42 @@ struct host_view *host_view(void)
 void host_view_replace(const char *working_folder, const char *library_path)
 {
     start(working_folder, library_path, true);
+}
+
+void host_view_move(const char *working_folder, const char *real_folder)
+{
+    host_view()->working_folder = g_intern_string(working_folder);
+    view.real_folder = g_intern_string(real_folder);
+}
+
+static bool lies_within(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+/* The way from the working folder to `path`, taken from the real one. */
+static char *moved_path(const char *path)
+{
+    g_autofree char *common = g_strdup(view.working_folder);
+    g_autoptr(GString) way = g_string_new(view.real_folder);
+    while (!lies_within(path, common)) {
+        *strrchr(common, '/') = '\0';
+        g_string_append(way, "/..");
+    }
+    g_string_append_printf(way, "/%s", path + strlen(common));
+    return g_canonicalize_filename(way->str, "/");
+}
+
+/* Within the working folder the moved path comes first, and elsewhere the path itself. */
+char *host_view_real_path(const char *path)
+{
+    if (host_view()->real_folder == view.working_folder)
+        return g_strdup(path);
+    g_autofree char *moved = moved_path(path);
+    bool is_moved =
+        lies_within(path, view.working_folder) ? access(moved, F_OK) == 0 : access(path, F_OK) != 0;
+    return g_strdup(is_moved ? moved : path);
 }
 
 struct host_entry *host_view_add(enum host_use use, struct host_entry entry)

@@ -19,14 +19,20 @@ struct host_entry {
 
 struct host_view {
     const char *working_folder, *library_path; /* the latter may be NULL */
-    GHashTable *entries[HOST_USE_COUNT];       /* struct host_entry, by path */
-    bool is_kept;                              /* whether nothing but the entries exists */
+    const char *real_folder;             /* the host's folder that shows as the working folder */
+    GHashTable *entries[HOST_USE_COUNT]; /* struct host_entry, by path */
+    bool is_kept;                        /* whether nothing but the entries exists */
 };
 
 /* Of this process, so far. */
 struct host_view *host_view(void);
 /* Empties the view, for the caller to fill from a kept one before any guest runs. */
 void host_view_replace(const char *working_folder, const char *library_path);
+/* Before any guest runs. They will believe that `real_folder` is `working_folder`, and start there.
+ */
+void host_view_move(const char *working_folder, const char *real_folder);
+/* Where the host has what guests know by this absolute path. For g_free. */
+char *host_view_real_path(const char *path);
 /* Copies the entry and its texts. */
 struct host_entry *host_view_add(enum host_use use, struct host_entry entry);
 

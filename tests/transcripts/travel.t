@@ -116,10 +116,27 @@ Each process of a scenario has its own.
     every run reads it afresh, so write the input to a file first
   [2]
 
-The same source built in another folder, under another name, is the same guest.
+The same source built in another folder, under another name, does not diverge, though it copies the
+name of its source and of its working folder. Its data is found from wherever the replay is started.
 
-  $ mkdir one two; cp sum.c one; cp sum.c two; echo 3 > three
-  $ a5des cc "$PWD/one/sum.c" -o one/sum; a5des cc "$PWD/two/sum.c" -o two/renamed
-  $ a5des run one/sum --stdin three --save one.json > /dev/null; rm -r one
-  $ a5des replay one.json --target two/renamed --json | jq -c '[.verdict, .divergence]'
-  ["assertion",null]
+  $ cat > placed.c <<'END'
+  > #include <assert.h>
+  > #include <stdio.h>
+  > #include <string.h>
+  > #include <unistd.h>
+  > int main(void)
+  > {
+  >     char *volatile names[] = {strdup(__FILE__), get_current_dir_name()};
+  >     printf("%c\n", fgetc(fopen("../data", "r")));
+  >     assert(!names[0]);
+  > }
+  > END
+  $ for tree in one a/much/longer/name; do
+  >   mkdir -p $tree/build; cp placed.c $tree; echo x > $tree/data
+  >   a5des cc -D_GNU_SOURCE "$PWD/$tree/placed.c" -o $tree/build/placed
+  > done
+  $ (cd one/build; a5des run placed --save ../../one.json > /dev/null); outcome one.json
+  ["assertion","x",[],null]
+  $ rm -r one; mv a/much/longer/name/build/{placed,renamed}
+  $ outcome one.json --target a/much/longer/name/build/renamed
+  ["assertion","x",["the guest placed has changed"],null]

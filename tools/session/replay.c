@@ -10,6 +10,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 json_t *replay_functions(const struct run_result *failure)
 {
@@ -27,14 +28,18 @@ json_t *replay_functions(const struct run_result *failure)
     return functions;
 }
 
-/* Those in the working folder are named from there, as they would be in another checkout. */
+/* Those under the same top folder as the working folder are named from there, as they would be in
+ * another checkout. */
 static json_t *inputs_of(const struct run_result *run)
 {
-    g_autofree char *folder = g_build_filename(host_view()->working_folder, "/", NULL);
+    const char *folder = host_view()->working_folder;
+    size_t top_length = 1 + strcspn(folder + 1, "/");
     json_t *inputs = json_array();
     for (uint32_t i = 0; i < run->input_file_count; i++) {
         const struct input_file *file = run->input_files[i];
-        const char *path = file->path + (g_str_has_prefix(file->path, folder) ? strlen(folder) : 0);
+        g_autofree char *path = strncmp(file->path, folder, top_length) == 0
+                                    ? path_relative(folder, file->path)
+                                    : g_strdup(file->path);
         if (file->hash)
             json_array_append_new(
                 inputs, json_pack("{s:o, s:s}", "path", json_text(path), "sha256", file->hash));
@@ -59,6 +64,7 @@ struct replay *replay_capture(struct simulation *simulation, uint64_t seed, stru
         .recipe = recipe,
         .absolute_target =
             g_canonicalize_filename(is_program ? recipe->target : scenario->path, NULL),
+        .working_folder = g_strdup(host_view()->working_folder),
         .seed = seed,
         .choices = record_new(),
         .model_version = ENGINE_MODEL_VERSION,
@@ -122,18 +128,31 @@ static bool use_copies(struct replay *replay, struct problem *problem)
     return true;
 }
 
-bool replay_locate(struct replay *replay, const char *target, struct problem *problem)
+static bool has_inputs(const struct replay *replay, const char *folder)
 {
-    if (target)
-        return try_target(replay, target, problem);
+    JSON_FOR_EACH (input, replay->inputs) {
+        g_autofree char *path = g_canonicalize_filename(json_get_text(input, "path"), folder);
+        if (access(path, R_OK) != 0)
+            return false;
+    }
+    return true;
+}
 
+/* Where it was written, a file with copies follows the build. Elsewhere, that is another build. */
+static bool follows_build(const struct replay *replay)
+{
+    return strcmp(replay->relative_target, replay->absolute_target) == 0 &&
+           strcmp(replay->absolute_target, kept_guest(replay->kept, NULL)) != 0 &&
+           has_inputs(replay, replay->working_folder);
+}
+
+static bool find_target(struct replay *replay, struct problem *problem)
+{
     /* A file saved in CI is often opened in another checkout, or against another installation. */
     struct problem ignored;
-    /* Where it was written, it follows the build. Elsewhere, such a build is another one. */
-    if (replay->kept && strcmp(replay->relative_target, replay->absolute_target) == 0 &&
-        try_target(replay, replay->absolute_target, &ignored))
-        return true;
-    if (replay->kept && use_copies(replay, problem))
+    if (replay->kept &&
+        ((follows_build(replay) && try_target(replay, replay->absolute_target, &ignored)) ||
+         use_copies(replay, problem)))
         return true;
     struct problem *reported = replay->kept ? &ignored : problem;
     const char *typed = replay->recipe->target;
@@ -150,11 +169,38 @@ bool replay_locate(struct replay *replay, const char *target, struct problem *pr
     return !replay->kept && problem_remedy(problem, "say with --target where \"%s\" now is", typed);
 }
 
-/* Whether one of the inputs has the same `key` as `wanted`. */
-static bool has_input(const json_t *inputs, const json_t *wanted, const char *key)
+/* Guests start where they did, in name at least, since even the length of that name shows in their
+ * steps. The real folder is the first of the likely ones that has the input files. */
+static void find_working_folder(const struct replay *replay)
 {
-    JSON_FOR_EACH (input, inputs)
-        if (strcmp(json_get_text(input, key), json_get_text(wanted, key)) == 0)
+    g_autofree char *current = getcwd(NULL, 0);
+    g_autofree char *target = g_canonicalize_filename(replay->recipe->target, NULL);
+    g_autofree char *way = path_relative(replay->absolute_target, replay->working_folder);
+    g_autofree char *by_target = g_canonicalize_filename(way, target);
+    bool has_moved = strcmp(target, replay->absolute_target) != 0;
+    const char *folders[] = {has_moved ? NULL : replay->working_folder, current, by_target};
+    const char *found = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        if (folders[i] && g_file_test(folders[i], G_FILE_TEST_IS_DIR) &&
+            (!found || (!has_inputs(replay, found) && has_inputs(replay, folders[i]))))
+            found = folders[i];
+    host_view_move(replay->working_folder, found ? found : replay->working_folder);
+}
+
+bool replay_locate(struct replay *replay, const char *target, struct problem *problem)
+{
+    if (!(target ? try_target(replay, target, problem) : find_target(replay, problem)))
+        return false;
+    if (replay->working_folder && !replay->recipe->kept)
+        find_working_folder(replay);
+    return true;
+}
+
+/* Whether one of the entries has the same `key` as `wanted`. */
+static bool has_entry(const json_t *entries, const json_t *wanted, const char *key)
+{
+    JSON_FOR_EACH (entry, entries)
+        if (strcmp(json_get_text(entry, key), json_get_text(wanted, key)) == 0)
             return true;
     return false;
 }
@@ -165,10 +211,13 @@ static const char *change_of_input(const json_t *saved, const json_t *inputs)
     JSON_FOR_EACH (input, inputs)
         if (strcmp(json_get_text(input, "path"), json_get_text(saved, "path")) == 0)
             return json_equal(input, saved) ? NULL : "has changed";
-    if (host_view()->is_kept || has_input(inputs, saved, "sha256"))
+    if (host_view()->is_kept || has_entry(inputs, saved, "sha256"))
         return NULL;
+    g_autofree char *path =
+        g_canonicalize_filename(json_get_text(saved, "path"), host_view()->working_folder);
+    g_autofree char *real = host_view_real_path(path);
     struct stat status;
-    if (stat(json_get_text(saved, "path"), &status) != 0)
+    if (stat(real, &status) != 0)
         return "is missing";
     return status.st_size == 0 ? "is now empty" : NULL;
 }
@@ -183,7 +232,7 @@ static void add_input_changes(json_t *changes, const json_t *saved, const struct
                                                         json_get_text(input, "path"), change));
     }
     JSON_FOR_EACH (input, inputs)
-        if (!has_input(saved, input, "path") && !has_input(saved, input, "sha256"))
+        if (!has_entry(saved, input, "path") && !has_entry(saved, input, "sha256"))
             json_array_append_new(changes,
                                   json_sprintf("the saved run read nothing from the input file %s",
                                                json_get_text(input, "path")));
@@ -237,6 +286,18 @@ static const char *divergence_reason(const struct checkpoint_match *match,
     return misfit ? misfit->reason : "the run ended otherwise than the saved one";
 }
 
+/* A build in another folder has other __FILE__ texts, and so copies other amounts. */
+static bool is_same_failure_of_other_build(const struct replay *replay,
+                                           const struct simulation *simulation,
+                                           const struct run_result *run)
+{
+    json_auto_t *guests = simulation_guests(simulation);
+    JSON_FOR_EACH (guest, guests)
+        if (!has_entry(replay->guests, guest, "sha256"))
+            return run->verdict != VERDICT_PASS && cause_key(run) == replay->cause;
+    return false;
+}
+
 const struct run_result *replay_play(const struct replay *replay, struct simulation *simulation,
                                      json_t **divergence)
 {
@@ -246,7 +307,8 @@ const struct run_result *replay_play(const struct replay *replay, struct simulat
         simulation_run_strategy(simulation, replay->seed, record_play(replay->choices), &observer);
     const struct misfit *misfit = record_misfit(replay->choices);
     *divergence = NULL;
-    if (!match.departed && !misfit && result->digest == replay->digest)
+    if (!misfit && ((!match.departed && result->digest == replay->digest) ||
+                    is_same_failure_of_other_build(replay, simulation, result)))
         return result;
 
     *divergence = describe_step(result, match.earliest.index ? &match.earliest : &match.latest);

@@ -40,6 +40,7 @@ static json_t *target_to_json(const struct replay *replay, const char *path)
     json_put(target, "typed", json_text(replay->recipe->target));
     json_put(target, "relative", json_text(relative));
     json_put(target, "absolute", json_text(replay->absolute_target));
+    json_put(target, "working_folder", json_text(replay->working_folder));
     json_put(target, "name", json_text(replay->recipe->program_name));
     json_put(target, "arguments", json_texts((const char *const *)replay->recipe->guest_arguments));
     return target;
@@ -112,6 +113,8 @@ static bool read_recipe(struct replay *replay, const char *path, json_t *documen
     replay->absolute_target = g_canonicalize_filename(absolute, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     replay->adjacent_target = g_canonicalize_filename(name, folder);
+    const char *start = json_get_text(json_object_get(document, "target"), "working_folder");
+    replay->working_folder = *start ? g_canonicalize_filename(start, "/") : NULL;
     if (json_has(document, "kept") &&
         !(replay->kept = kept_from_file(json_object_get(document, "kept"), folder)))
         return malformed(problem, "kept");
@@ -251,6 +254,7 @@ void replay_free(struct replay *replay)
     g_free(replay->relative_target);
     g_free(replay->absolute_target);
     g_free(replay->adjacent_target);
+    g_free(replay->working_folder);
     if (replay->choices)
         record_free(replay->choices);
     if (replay->checkpoints.marks)

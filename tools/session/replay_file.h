@@ -12,6 +12,7 @@ struct replay {
     /* Where else the target may be: where it was, at the same path from the replay file, and in
      * that file's own folder. Only a replay that was read has the last two. */
     char *absolute_target, *relative_target, *adjacent_target;
+    char *working_folder; /* as the guests saw it; NULL in older files */
     json_t *kept; /* of a replay that was read, or NULL; replay_locate may give it to the recipe */
     uint64_t seed;
     struct record *choices;

@@ -3,6 +3,7 @@
 #include "cc/cc.h"
 #include "explain/test_failure.h"
 #include "guest/guest.h"
+#include "guest/host_view.h"
 #include "search/replay/record.h"
 #include "search/strategies/search.h"
 #include "session/kept.h"
@@ -214,8 +215,9 @@ static struct process_spec *make_processes(struct simulation *simulation,
             .arguments = process->argv,
             .environment = process->environment,
             .inputs = program->inputs,
-            .input_path =
-                process->input_path ? process->input_path : simulation->recipe->input_path,
+            .input_path = process->input_path
+                              ? keep(simulation, g_canonicalize_filename(process->input_path, NULL))
+                              : simulation->recipe->input_path,
         };
         if (simulation->recipe->program_name) {
             size_t size = (g_strv_length((char **)process->argv) + 1) * sizeof(char *);
@@ -235,10 +237,13 @@ static struct process_spec *make_processes(struct simulation *simulation,
 
 static bool check_standard_input(const char *path, struct problem *problem)
 {
-    if (!path || (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, R_OK) == 0 &&
-                  !g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/proc/")))
+    g_autofree char *absolute = g_canonicalize_filename(path, host_view()->working_folder);
+    g_autofree char *real = host_view_real_path(absolute);
+    /* Guests have a /dev and a /proc of their own. */
+    if (g_file_test(real, G_FILE_TEST_IS_REGULAR) && access(real, R_OK) == 0 &&
+        !g_str_has_prefix(real, "/dev/") && !g_str_has_prefix(real, "/proc/"))
         return true;
-    if (access(path, R_OK) != 0)
+    if (access(real, R_OK) != 0)
         return problem_set(problem, IN_FILE(path), "cannot be the standard input: %s",
                            g_strerror(errno));
     problem_set(problem, IN_FILE(path), "cannot be the standard input: it is not a plain file");
@@ -249,7 +254,7 @@ static bool check_standard_inputs(const struct simulation *simulation, struct pr
 {
     for (guint i = 0; !simulation->recipe->kept && i < simulation->programs->len; i++) {
         const struct program *program = simulation->programs->pdata[i];
-        if (!check_standard_input(program->guest.input_path, problem))
+        if (program->guest.input_path && !check_standard_input(program->guest.input_path, problem))
             return false;
     }
     return true;

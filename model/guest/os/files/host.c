@@ -28,11 +28,14 @@ static mode_t plain_mode(mode_t mode)
 static struct host_entry *find_entry(const char *path)
 {
     struct host_entry *entry = g_hash_table_lookup(host_view()->entries[HOST_DATA], path);
-    struct stat status;
-    if (entry || host_view()->is_kept || lstat(path, &status) != 0 ||
-        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode)))
+    if (entry || host_view()->is_kept)
         return entry;
-    g_autofree char *target = S_ISLNK(status.st_mode) ? g_file_read_link(path, NULL) : NULL;
+    g_autofree char *real = host_view_real_path(path);
+    struct stat status;
+    if (lstat(real, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode)))
+        return NULL;
+    g_autofree char *target = S_ISLNK(status.st_mode) ? g_file_read_link(real, NULL) : NULL;
     if (S_ISLNK(status.st_mode) && !target)
         return NULL;
     return host_view_add(
@@ -53,7 +56,8 @@ static struct host_file *look_at(const struct host_file *folder, const char *nam
                              .mode = entry->mode,
                              .size = entry->size,
                              .target = g_strdup(entry->target),
-                             .real_path = g_strdup(host_view()->is_kept ? entry->content : path)};
+                             .real_path = host_view()->is_kept ? g_strdup(entry->content)
+                                                               : host_view_real_path(path)};
     return g_memdup2(&file, sizeof file);
 }
 
@@ -84,7 +88,8 @@ const GPtrArray *host_names(struct host_file *folder)
     if (folder->names)
         return folder->names;
     folder->names = g_ptr_array_new();
-    g_autoptr(GDir) listing = host_view()->is_kept ? NULL : g_dir_open(folder->path, 0, NULL);
+    g_autofree char *real = host_view_real_path(folder->path);
+    g_autoptr(GDir) listing = host_view()->is_kept ? NULL : g_dir_open(real, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         host_child(folder, name);
     g_autoptr(GList) paths = g_hash_table_get_keys(host_view()->entries[HOST_DATA]);
