@@ -140,3 +140,15 @@ name of its source and of its working folder. Its data is found from wherever th
   $ rm -r one; mv a/much/longer/name/build/{placed,renamed}
   $ outcome one.json --target a/much/longer/name/build/renamed
   ["assertion","x",["the guest placed has changed"],null]
+
+The environment goes into the printed command and the replay file.
+
+  $ printf '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { puts(getenv("WORD")); return 1; }\n' > word.c
+  $ a5des run word.c --env WORD=first --env 'WORD=a b=c' --save word.json | grep -o 'a5des run .*'
+  a5des run word.c --seed 1 --env 'WORD=a b=c'
+  $ outcome word.json
+  ["exit-status","a b=c",[],null]
+  $ a5des run word.c --env WORD
+  a5des: error: --env: "WORD" sets no variable
+    write NAME=VALUE
+  [2]

@@ -12,6 +12,7 @@ struct recipe *recipe_new(const char *target)
     recipe->target = g_strdup(target);
     recipe->guest_arguments = g_new0(char *, 1);
     recipe->settings = g_new0(char *, 1);
+    recipe->environment = g_new0(char *, 1);
     return recipe;
 }
 
@@ -24,6 +25,7 @@ struct recipe *recipe_copy(const struct recipe *recipe)
         .settings = g_strdupv(recipe->settings),
         .platform = g_strdup(recipe->platform),
         .run = recipe->run,
+        .environment = g_strdupv(recipe->environment),
         .input_path = g_strdup(recipe->input_path),
         .scenario_text = g_strdup(recipe->scenario_text),
         .platform_text = g_strdup(recipe->platform_text),
@@ -41,6 +43,7 @@ void recipe_free(struct recipe *recipe)
     g_strfreev(recipe->guest_arguments);
     g_strfreev(recipe->settings);
     g_free(recipe->platform);
+    g_strfreev(recipe->environment);
     g_free(recipe->input_path);
     g_free(recipe->scenario_text);
     g_free(recipe->platform_text);
@@ -72,6 +75,17 @@ bool recipe_assign(struct recipe *recipe, const char *setting, struct problem *p
         return problem_remedy(problem, "write NAME=VALUE");
     }
     recipe_set(recipe, parts[0], parts[1]);
+    return true;
+}
+
+bool recipe_export(struct recipe *recipe, const char *variable, struct problem *problem)
+{
+    g_auto(GStrv) parts = g_strsplit(variable, "=", 2);
+    if (g_strv_length(parts) != 2 || !*parts[0]) {
+        problem_set(problem, NOWHERE, "\"%s\" sets no variable", variable);
+        return problem_remedy(problem, "write NAME=VALUE");
+    }
+    recipe->environment = g_environ_setenv(recipe->environment, parts[0], parts[1], TRUE);
     return true;
 }
 
@@ -118,6 +132,8 @@ json_t *recipe_options_to_json(const struct recipe *recipe)
              json_text(run->memory ? memory_words[run->memory - MEMORY_SC] : NULL));
     json_put(options, "races", json_text(run->races ? races_words[run->races - RACES_ON] : NULL));
     json_put(options, "max_steps", count_or_null(run->steps_max));
+    if (recipe->environment[0])
+        json_put(options, "env", json_texts((const char *const *)recipe->environment));
     if (recipe->input_path)
         json_put(options, "stdin", json_text(recipe->input_path));
     if (run->volatiles)
@@ -165,6 +181,10 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
         return problem_set(problem, NOWHERE, "its options are malformed");
     JSON_FOR_EACH (setting, settings)
         if (!recipe_assign(recipe, json_is_string(setting) ? json_string_value(setting) : "",
+                           problem))
+            return false;
+    JSON_FOR_EACH (variable, json_object_get(options, "env"))
+        if (!recipe_export(recipe, json_is_string(variable) ? json_string_value(variable) : "",
                            problem))
             return false;
 
@@ -234,6 +254,8 @@ char *recipe_command(const struct recipe *recipe, uint64_t seed)
     add_number(command, "--cpus", VALUE_INTEGER, run->cpus);
     add_number(command, "--copies", VALUE_INTEGER, run->copies);
     add_number(command, "--timeout", VALUE_DURATION, (uint64_t)run->timeout_ns);
+    for (char **variable = recipe->environment; *variable; variable++)
+        add_option(command, "--env", *variable);
     add_option(command, "--stdin", recipe->input_path);
     add_option(command, "--strategy", run->strategy);
     add_option(command, "--memory", run->memory ? memory_words[run->memory - MEMORY_SC] : NULL);

@@ -14,7 +14,8 @@ struct recipe {
     char **settings; /* "NAME=VALUE"; each name once */
     char *platform;  /* or NULL for the scenario's */
     struct run_settings run;
-    char *input_path; /* the standard input of programs that name none; or NULL */
+    char **environment; /* "NAME=VALUE" for all programs, over the scenario's; each name once */
+    char *input_path;   /* the standard input of programs that name none; or NULL */
     /* From a replay file: these stand in for the files' present contents. */
     char *scenario_text, *platform_text;
     char *
@@ -30,6 +31,9 @@ void recipe_free(struct recipe *recipe);
 void recipe_set(struct recipe *recipe, const char *name, const char *value);
 /* The same from "NAME=VALUE". */
 bool recipe_assign(struct recipe *recipe, const char *setting, struct problem *problem);
+
+/* Adds "NAME=VALUE" to the environment. */
+bool recipe_export(struct recipe *recipe, const char *variable, struct problem *problem);
 
 /* Each field that `settings` leaves open is taken from `fallback`. */
 struct run_settings run_settings_merge(struct run_settings settings, struct run_settings fallback);

@@ -13,6 +13,7 @@ const struct option_info recipe_options[] = {
     {"cpus", "N", .help = "Give the platform's first host this many CPUs, and no quota."},
     {"copies", "N", .help = "Run this many copies of each case."},
     {"timeout", "DURATION", .help = "End the run as `timeout` after this much virtual time."},
+    {"env", "NAME=VALUE", "Set an environment variable of the programs.", .repeats = true},
     {"stdin", "FILE", .help = "Give programs this file as their standard input."},
     {"strategy", "NAME", "How choices are made; by default the scenario's, or timed.",
      .keywords = search_names},
@@ -70,6 +71,8 @@ bool recipe_set_option(struct recipe *recipe, const char *name, const char *valu
     } else if (strcmp(name, "platform") == 0) {
         g_free(recipe->platform);
         recipe->platform = g_strdup(value);
+    } else if (strcmp(name, "env") == 0) {
+        valid = recipe_export(recipe, value, problem);
     } else if (strcmp(name, "stdin") == 0) {
         g_free(recipe->input_path);
         recipe->input_path = g_strdup(value);

@@ -201,6 +201,20 @@ static void *keep(struct simulation *simulation, void *memory)
     return memory;
 }
 
+static const char *const *make_environment(struct simulation *simulation, const char *const *own)
+{
+    if (!simulation->recipe->environment[0])
+        return own;
+    char **environment = g_strdupv((char **)own);
+    for (char **variable = simulation->recipe->environment; *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    for (char **variable = environment; *variable; variable++)
+        keep(simulation, *variable);
+    return keep(simulation, environment);
+}
+
 static struct process_spec *make_processes(struct simulation *simulation,
                                            const struct scenario_case *origin)
 {
@@ -213,7 +227,7 @@ static struct process_spec *make_processes(struct simulation *simulation,
         program->guest = (struct guest_program){
             .guest = simulation->guests->pdata[process->guest],
             .arguments = process->argv,
-            .environment = process->environment,
+            .environment = make_environment(simulation, process->environment),
             .inputs = program->inputs,
             .input_path = process->input_path
                               ? keep(simulation, g_canonicalize_filename(process->input_path, NULL))

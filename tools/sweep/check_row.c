@@ -99,6 +99,9 @@ static struct simulation *prepare_row(const struct expectation *row, const struc
     struct recipe *recipe = recipe_new(base->target);
     recipe->platform = g_strdup(base->platform ? base->platform : row->platform);
     recipe->run = run_settings_merge(base->run, row->run);
+    recipe->input_path = g_strdup(base->input_path);
+    g_strfreev(recipe->environment);
+    recipe->environment = g_strdupv(base->environment);
     bool valid = true;
     for (const char *const *setting = row->settings; valid && *setting; setting++)
         valid = recipe_assign(recipe, *setting, problem);
