@@ -86,8 +86,6 @@ void *sim_malloc(size_t size);
 void *sim_realloc(void *memory, size_t size);
 
 void scans_begin_run(void);
-/* As descriptors_leave_call: lets go of the stream that the running thread is blocked in. */
-void streams_leave_call(void);
 
 /* The string's length, after a step for reading it. */
 size_t observe_string(const char *string);

@@ -117,8 +117,11 @@ uintptr_t process_helper(const char *name);
 /* NULL for one that has not started. */
 struct process *process_find(uint32_t number);
 
-/* The C library supplies this. It writes out what the streams hold, as the last act of exit. */
+/* The C library supplies these two. The first writes out what the streams hold, as the last act of
+ * exit. The second lets go of the stream that a cancelled thread is blocked in. */
 void streams_finish(void);
+void streams_leave_call(void);
+
 /* Runs the exit handlers, while other threads go on. */
 _Noreturn void process_exit(int status);
 void handler_push(struct handler **list, uintptr_t function, uintptr_t argument);

@@ -1,5 +1,6 @@
 /* Process ids, groups and sessions. A case starts in the runner's group and session. */
 #include "guest/libc/processes/calls.h"
+#include "guest/os/files/inode.h"
 
 pid_t sim_getpid(void)
 {
@@ -23,9 +24,9 @@ static pid_t sim_getppid(void)
 /* A step. Groups and sessions are the kernel's state for the whole case. */
 static struct task *look_up(pid_t pid, enum step_kind kind)
 {
-    engine_step(kind, case_object(engine_case()));
+    engine_step(kind, file_system()->activity);
     if (kind == STEP_SIGNAL)
-        engine_wake(case_object(engine_case()), 0);
+        engine_wake(file_system()->activity, 0);
     return pid ? task_find(pid) : this_task();
 }
 

@@ -51,6 +51,8 @@ void cancellation_point(void)
         return;
     engine_acquire(&this_process()->globals->cancellations);
     cancellation_begin_exit();
+    descriptors_leave_call();
+    streams_leave_call();
     this_thread()->signals.blocking = (struct blocking){0};
     this_thread()->signals.awaited = 0;
     this_thread()->signals.mask_is_temporary = false;

@@ -126,6 +126,7 @@ static void run_handler(const siginfo_t *info, const struct failure *failure)
 
 static void leave_handler(struct thread_signals *state)
 {
+    descriptors_leave_call();
     engine_unwind_to(&state->innermost_handler->interrupted);
     state->innermost_handler = state->innermost_handler->outer;
 }
