@@ -49,8 +49,8 @@ static void begin_run(void)
     processes_begin_run();
     tasks_begin_run();
     images_begin_run();
+    files_begin_run(); /* before the heap, which must find its pages writable */
     heap_begin_run();
-    files_begin_run();
     scans_begin_run();
     tolerated_begin_run();
 }
