@@ -9,6 +9,7 @@
 /* How far back to look, in steps of one thread: for a pass of a polling loop or the last operand
  * of a check, and from there for the rest of the expression. */
 enum { PASS_STEPS_MAX = 128, OPERAND_STEPS_MAX = 16, RANGE_BYTES_MAX = 4096 };
+enum { FORMATTING_STEPS_MAX = 4096 };
 
 /* Whether the two accesses show different values of the very same variable. */
 static bool values_differ(const struct step_record *read, const struct step_record *write)
@@ -108,6 +109,28 @@ static gint likeliest_first(gconstpointer left, gconstpointer right)
                               : (a_written < b_written) - (a_written > b_written);
 }
 
+static bool is_in_library(const struct history *history, const struct step_record *record)
+{
+    return symbols_at(history->facts, record->step.thread, record->step.pc).library;
+}
+
+/* Between a check and its message, a test framework takes hundreds of steps to format text. Gives
+ * the step before those. */
+static const struct step_record *before_formatting(const struct history *history,
+                                                   const struct step_record *last)
+{
+    const struct step_record *record = last;
+    for (int left = FORMATTING_STEPS_MAX; record && left > 0; left--) {
+        const struct step_record *write = write_seen_by(history, record, false);
+        bool is_news = write && write->step.thread != record->step.thread;
+        bool is_own_data = write ? !is_in_library(history, write) : record->step.kind == STEP_LOAD;
+        if (is_news || (is_own_data && !is_in_library(history, record)))
+            return record;
+        record = history_own_before(history, record->step.thread, record->index);
+    }
+    return last;
+}
+
 /* A wait is for the awaited thread's last word, however old. A check rests on the last read, and
  * then on the others of that function. */
 static GArray *last_operands(const struct explanation *explanation, const struct step_record *last,
@@ -162,8 +185,10 @@ void flows_find_origins(struct explanation *explanation)
     explanation->polls =
         explanation->expiry || (facts_is_hang(explanation->facts) &&
                                 culprit->state != THREAD_BLOCKED && wait->address_count > 0);
-    g_autoptr(GArray) operands =
-        last_operands(explanation, flows_deciding_step(explanation), wait->awaited);
+    const struct step_record *last = flows_deciding_step(explanation);
+    if (explanation->facts->verdict == VERDICT_EXIT_STATUS && !explanation->polls)
+        last = before_formatting(explanation->history, last);
+    g_autoptr(GArray) operands = last_operands(explanation, last, wait->awaited);
     for (guint i = 0; i < operands->len && explanation->origin_count < ORIGINS_MAX; i++) {
         const struct operand *operand = &g_array_index(operands, struct operand, i);
         if (is_listed(explanation, operand))
