@@ -46,5 +46,9 @@ foreach(compiler "cc;CC_C" "c++;CC_CXX")
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/tools/cmake/toolchain.cmake
   ${PROJECT_BINARY_DIR}/lib/a5des/toolchain.cmake COPYONLY)
+foreach(file SweepTests.cmake hook.cmake sweep-test)
+  configure_file(${PROJECT_SOURCE_DIR}/tools/cmake/ctest/${file}
+    ${PROJECT_BINARY_DIR}/lib/a5des/ctest/${file} COPYONLY)
+endforeach()
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/Guest.cmake)

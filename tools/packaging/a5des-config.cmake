@@ -1,7 +1,9 @@
 # find_package(a5des) gives:
 #   a5des::a5des   the command
 #   a5des::core    the runtime core, to be linked with an implementation of port/port.h
+#   a5des_sweep_tests(), which makes the project's tests into sweeps
 get_filename_component(a5des_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+include("${a5des_PREFIX}/lib/a5des/ctest/SweepTests.cmake")
 
 if(NOT TARGET a5des::core)
   add_executable(a5des::a5des IMPORTED)
