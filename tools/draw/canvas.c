@@ -45,13 +45,18 @@ struct canvas canvas_new(const char *name, double width)
     return canvas;
 }
 
-bool canvas_write(struct canvas *canvas, double height, const char *path, struct problem *problem)
+Agraph_t *canvas_finish(struct canvas *canvas, double height)
 {
     place(canvas->paper, (struct box){0, 0, canvas->width, ceil(height)});
     /* Graphviz works in points; this scale makes each of them a pixel. */
     picture_set(canvas->graph, "size", "%.3f,%.3f", canvas->width / PIXELS_PER_INCH,
                 2 * height / PIXELS_PER_INCH);
-    return picture_write(canvas->graph, path, problem);
+    return canvas->graph;
+}
+
+bool canvas_write(struct canvas *canvas, double height, const char *path, struct problem *problem)
+{
+    return picture_write(canvas_finish(canvas, height), path, problem);
 }
 
 Agnode_t *canvas_box(struct canvas *canvas, struct box box, const char *fill)

@@ -43,7 +43,9 @@ struct line_style {
 };
 
 struct canvas canvas_new(const char *name, double width);
-/* Cuts the paper to that height, writes it and frees it. */
+/* Cuts the paper to that height. */
+Agraph_t *canvas_finish(struct canvas *canvas, double height);
+/* That, and writes it and frees it. */
 bool canvas_write(struct canvas *canvas, double height, const char *path, struct problem *problem);
 
 Agnode_t *canvas_box(struct canvas *canvas, struct box box, const char *fill);

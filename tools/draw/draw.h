@@ -14,6 +14,10 @@ const char *view_path_format(const char *path);
 /* --timeline: a picture, or .json for Perfetto. */
 bool view_timeline(const struct view_run *run, const struct view_window *window, const char *path,
                    struct problem *problem);
+/* The same picture as the text of an SVG file, for the caller to g_free. */
+struct explanation;
+char *view_timeline_svg(const struct view_run *run, const struct explanation *explanation,
+                        struct problem *problem);
 
 /* --graph: the chain of causes, who waits for whom in a hang, or the tasks of a run that passes. */
 bool view_graph(const struct view_run *run, const char *path, struct problem *problem);

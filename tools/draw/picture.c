@@ -102,20 +102,24 @@ void picture_append_line(GString *label, const char *text, char alignment)
     g_string_append_printf(label, "\\%c", alignment);
 }
 
-static bool render(Agraph_t *graph, const char *format, FILE *stream)
+/* NULL for a problem. */
+static GString *render(Agraph_t *graph, const char *format, struct problem *problem)
 {
     /* One context for good: Graphviz cannot unload its font plug-in and load it again. */
     static GVC_t *context;
     if (!context)
         context = gvContext();
-    if (gvLayout(context, graph, agget(graph, (char *)"layout")) != 0)
-        return false;
     /* Rendering to memory, since Graphviz exits when a write fails. */
     char *data = NULL;
     unsigned size = 0;
-    bool rendered = gvRenderData(context, graph, format, &data, &size) == 0;
-    if (rendered)
-        fwrite(data, 1, size, stream);
+    GString *rendered = NULL;
+    if (gvLayout(context, graph, agget(graph, (char *)"layout")) == 0 &&
+        gvRenderData(context, graph, format, &data, &size) == 0) {
+        rendered = g_string_new_len(data, size);
+    } else {
+        problem_set(problem, NOWHERE, "Graphviz could not render the picture");
+        problem_remedy(problem, "install the graphviz package, or write a .dot file");
+    }
     gvFreeRenderData(data);
     gvFreeLayout(context, graph);
     return rendered;
@@ -125,18 +129,23 @@ static bool write_graph(Agraph_t *graph, const char *path, struct problem *probl
 {
     if (!view_check_path("a picture", path, false, problem))
         return false;
+    const char *format = view_path_format(path);
+    if (strcmp(format, "dot") != 0) {
+        g_autoptr(GString) rendered = render(graph, format, problem);
+        return rendered && file_write(path, rendered->str, rendered->len, problem);
+    }
     struct output *output = output_open(path, problem);
     if (!output)
         return false;
-    const char *format = view_path_format(path);
-    if (strcmp(format, "dot") == 0) {
-        agwrite(graph, output_stream(output));
-    } else if (!render(graph, format, output_stream(output))) {
-        output_discard(output);
-        problem_set(problem, IN_FILE(path), "Graphviz could not render the picture");
-        return problem_remedy(problem, "install the graphviz package, or write a .dot file");
-    }
+    agwrite(graph, output_stream(output));
     return output_commit(output, problem);
+}
+
+char *picture_svg(Agraph_t *graph, struct problem *problem)
+{
+    GString *rendered = render(graph, "svg", problem);
+    agclose(graph);
+    return rendered ? g_string_free(rendered, FALSE) : NULL;
 }
 
 bool picture_write(Agraph_t *graph, const char *path, struct problem *problem)

@@ -33,8 +33,9 @@ extern const struct state_style state_styles[THREAD_STATE_COUNT];
 
 /* `layout` is the Graphviz engine. It is stored in the graph, where plain `dot` finds it too. */
 Agraph_t *picture_new(const char *name, const char *layout);
-/* Frees the graph. */
+/* These free the graph. The text is for the caller to g_free, or NULL for a problem. */
 bool picture_write(Agraph_t *graph, const char *path, struct problem *problem);
+char *picture_svg(Agraph_t *graph, struct problem *problem);
 
 /* For a graph, a node or an edge. */
 void picture_set(void *object, const char *name, const char *value, ...) PRINTF_LIKE(3);

@@ -3,7 +3,6 @@
 #include "explain/cause.h"
 #include "explain/test_failure.h"
 #include "explain/words.h"
-#include "report/children.h"
 #include "report/races.h"
 #include "report/unseen_code.h"
 #include "search/strategies/search.h"
@@ -134,7 +133,6 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     json_put(report, "cases", report_cases(result));
     json_put(report, "milestones", report_milestones(result));
     json_put(report, "races", races_of_run(result));
-    json_put(report, "children", children_of_run(result));
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));
         json_put(report, "places", report_places(result));

@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "explain/words.h"
-#include "report/children.h"
 #include "report/races.h"
 #include "report/unseen_code.h"
 
@@ -161,7 +160,6 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         add_identity(text, report);
         text_end(text);
         add_figures(text, report);
-        children_as_text(report, text);
         races_as_text(report, text);
         add_explanation(text, report);
         return;
@@ -182,7 +180,6 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     if (amount != OUTPUT_BRIEF || !json_has(report, "test_message"))
         report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
-    children_as_text(report, text);
     races_as_text(report, text);
     add_explanation(text, report);
     unseen_as_text(report, text);

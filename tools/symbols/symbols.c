@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-static const struct source_frame unknown_frame = {"??", "", "", 0, true};
+static const struct source_frame unknown_frame = {"??", "", "", 0, true, NULL};
 
 /* The last few of each list only pass on what the runtime asks of the machine, or its errors. */
 static bool is_library(const char *function, const char *path)
@@ -26,12 +26,26 @@ static bool is_library(const char *function, const char *path)
     return found;
 }
 
-static struct source_frame make_frame(const char *function, const char *path, uint32_t line)
+static const char *compile_folder(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    return dwarf_diecu(die, &unit, NULL, NULL)
+               ? dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute))
+               : NULL;
+}
+
+static struct source_frame make_frame(const char *function, const char *path, uint32_t line,
+                                      Dwarf_Die *die)
 {
     path = path ? path : "";
     const char *slash = strrchr(path, '/');
-    return (struct source_frame){function, path, slash ? slash + 1 : path, line,
-                                 is_library(function, path)};
+    return (struct source_frame){function,
+                                 path,
+                                 slash ? slash + 1 : path,
+                                 line,
+                                 is_library(function, path),
+                                 path[0] ? compile_folder(die) : NULL};
 }
 
 static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
@@ -84,13 +98,13 @@ static const GArray *frames_at(struct image *image, uintptr_t offset)
                                ? line_at(&unit, offset, &line)
                                : NULL;
         struct source_frame frame =
-            symbol ? make_frame(image_symbol_name(symbol), path, line) : unknown_frame;
+            symbol ? make_frame(image_symbol_name(symbol), path, line, &unit) : unknown_frame;
         return g_array_append_val(frames, frame);
     }
     const char *path = line_at(&image_scope(image, index)->die, offset, &line);
     for (; index != NO_SCOPE; index = image_scope(image, index)->caller) {
         Dwarf_Die *die = &image_scope(image, index)->die;
-        struct source_frame frame = make_frame(image_function_name(image, die), path, line);
+        struct source_frame frame = make_frame(image_function_name(image, die), path, line, die);
         g_array_append_val(frames, frame);
         path = call_site(die, &line);
     }

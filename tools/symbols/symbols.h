@@ -11,6 +11,7 @@ struct source_frame {
     const char *file;     /* the last part of `path` */
     uint32_t line;        /* 0 if unknown */
     bool library;         /* in a system header, the C++ library, or an accessor of the port */
+    const char *folder;   /* where it was compiled, from which a relative path counts; or NULL */
 };
 
 enum { SOURCE_FRAMES_MAX = 128 };

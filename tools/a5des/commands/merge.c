@@ -174,7 +174,7 @@ static int run(const struct arguments *arguments)
         return command_refuse(&problem);
     json_put(whole->plan, "shard", NULL);
     json_auto_t *report = sweep_report(whole->plan, whole->points);
-    return sweep_outputs_write(arguments, report);
+    return sweep_outputs_write(arguments, report, NULL);
 }
 
 static const struct example examples[] = {

@@ -112,7 +112,7 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
     int kept = keep_failures(arguments, plan, points);
     json_auto_t *asked = sweep_plan_to_json(plan);
     json_auto_t *report = sweep_report(asked, points);
-    int status = sweep_outputs_write(arguments, report);
+    int status = sweep_outputs_write(arguments, report, plan->simulations);
     return sweep_status(end, kept ? kept : status);
 }
 

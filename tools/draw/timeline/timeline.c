@@ -63,9 +63,10 @@ static double draw_footer(struct canvas *canvas, const struct view_run *run,
     return top + canvas_paragraph(canvas, (struct point){PAGE_MARGIN, top}, style, 2, text->str);
 }
 
-static bool draw_page(const struct view_run *run, const struct panel *panel, const char *path,
-                      struct problem *problem)
+static Agraph_t *draw_page(const struct view_run *run, const struct explanation *explanation)
 {
+    bool are_chosen = explanation->history->window.threads;
+    struct panel *panel = panel_new(run, explanation, are_chosen ? LANES_CHOSEN : LANES_USUAL);
     struct canvas canvas = canvas_new("timeline", PAGE_WIDTH);
     double y = draw_title(&canvas, run, panel->facts, 20, 14);
     y = draw_sentence(&canvas, panel->facts->message, true, y);
@@ -75,7 +76,14 @@ static bool draw_page(const struct view_run *run, const struct panel *panel, con
     y = panel_draw_legend(&canvas, y + 2);
     y = panel_draw_table(&canvas, panel, y + 8);
     y = draw_footer(&canvas, run, panel, y + 6);
-    return canvas_write(&canvas, y + 10, path, problem);
+    panel_free(panel);
+    return canvas_finish(&canvas, y + 10);
+}
+
+char *view_timeline_svg(const struct view_run *run, const struct explanation *explanation,
+                        struct problem *problem)
+{
+    return picture_svg(draw_page(run, explanation), problem);
 }
 
 bool view_timeline(const struct view_run *run, const struct view_window *window, const char *path,
@@ -88,9 +96,7 @@ bool view_timeline(const struct view_run *run, const struct view_window *window,
     struct explanation *explanation = explanation_new(run, window, problem);
     if (!explanation)
         return false;
-    struct panel *panel = panel_new(run, explanation, window->threads ? LANES_CHOSEN : LANES_USUAL);
-    bool written = draw_page(run, panel, path, problem);
-    panel_free(panel);
+    bool written = picture_write(draw_page(run, explanation), path, problem);
     explanation_free(explanation);
     return written;
 }

@@ -4,11 +4,13 @@
 #include "report/junit.h"
 #include "support/options/arguments.h"
 #include "sweep/confirm.h"
+#include "sweep/output/page.h"
 
 #include <string.h>
 
 const struct option_info sweep_output_options[] = {
     {"junit", "FILE", .help = "Write a JUnit report, with a test for each cause of failure."},
+    {"html", "FILE", .help = "Write one page with each cause's rate, timeline and source lines."},
     {"plot", "FILE", .help = "Draw the failure rate against the varied value, as .svg or .png."},
     {0},
 };
@@ -22,6 +24,7 @@ bool sweep_outputs_check(const struct arguments *arguments, bool varies, struct 
     }
     return (!plot || view_check_path("--plot", plot, false, problem)) &&
            option_check_output(arguments, "plot", problem) &&
+           option_check_output(arguments, "html", problem) &&
            option_check_output(arguments, "junit", problem);
 }
 
@@ -128,13 +131,17 @@ static int status_of(const json_t *report)
     return failures == 0 ? STATUS_OK : failures == unrepeated ? STATUS_DIVERGED : STATUS_FAILURE;
 }
 
-int sweep_outputs_write(const struct arguments *arguments, const json_t *report)
+int sweep_outputs_write(const struct arguments *arguments, const json_t *report,
+                        const GPtrArray *simulations)
 {
     const char *junit = option_text(arguments, "junit");
+    const char *html = option_text(arguments, "html");
     const char *plot = option_text(arguments, "plot");
     struct problem problem;
     int status = status_of(report);
     if (junit && !write_junit(report, junit, &problem))
+        status = command_refuse(&problem);
+    if (html && !sweep_page_write(report, simulations, html, &problem))
         status = command_refuse(&problem);
     if (plot && !write_plot(report, plot, &problem))
         status = command_refuse(&problem);

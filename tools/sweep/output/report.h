@@ -27,6 +27,11 @@ bool sweep_report_split(json_t *report, json_t **plan, GArray *points);
 json_t *sweep_report_parts(const json_t *report);
 
 void sweep_report_as_text(const json_t *report, struct text *text);
+/* A sweep that stops at its first failure is no sample of the rate. */
+bool sweep_measures_rate(const json_t *part);
+/* The verdict, after the test or the varied value. */
+void sweep_add_group_name(struct text *text, const json_t *report, const json_t *part,
+                          const json_t *group);
 /* "3.7 % (95 % interval 2.7 to 5.1 %)", for a part or a group. */
 void sweep_add_rate(struct text *text, const json_t *object);
 /* "12 of 1,000 runs failed: ..." */
@@ -34,11 +39,15 @@ void sweep_add_outcome(struct text *text, const json_t *part);
 /* Whole lines, or nothing: on a group that did not repeat, and on the runs that were cut off. */
 void sweep_add_doubt(struct text *text, const json_t *group);
 void sweep_add_unfinished(struct text *text, const json_t *report, const json_t *part);
+/* That doubt, and the group's replay files. */
+void sweep_add_files(struct text *text, const json_t *group);
 
-/* --junit and --plot. */
+/* --junit, --html and --plot. */
 extern const struct option_info sweep_output_options[];
 bool sweep_outputs_check(const struct arguments *arguments, bool varies, struct problem *problem);
-/* Writes those files, prints the report and gives the exit status. */
-int sweep_outputs_write(const struct arguments *arguments, const json_t *report);
+/* Writes those files, prints the report and gives the exit status. `simulations` is as for
+ * sweep_page_write. */
+int sweep_outputs_write(const struct arguments *arguments, const json_t *report,
+                        const GPtrArray *simulations);
 
 #endif

@@ -45,8 +45,7 @@ static struct value_text duration_of(const json_t *object, const char *key)
     return format_duration(json_get_integer(object, key));
 }
 
-/* A sweep that stops at its first failure is no sample of the rate. */
-static bool measures_rate(const json_t *part)
+bool sweep_measures_rate(const json_t *part)
 {
     return strcmp(json_get_text(part, "stopped"), "first-failure") != 0;
 }
@@ -63,7 +62,7 @@ void sweep_add_outcome(struct text *text, const json_t *part)
     text_styled(text, json_get_count(part, "failures") ? STYLE_BAD : STYLE_GOOD,
                 "%s of %s run%s failed", count_of(part, "failures").text, format_count(runs).text,
                 plural(runs));
-    if (measures_rate(part) && !json_has(part, "vary")) {
+    if (sweep_measures_rate(part) && !json_has(part, "vary")) {
         text_add(text, ": ");
         sweep_add_rate(text, part);
     }
@@ -87,7 +86,7 @@ static void add_header(struct text *text, const json_t *report)
     sweep_add_outcome(text, report);
     text_end(text);
     const char *stopped = json_get_text(report, "stopped");
-    if (*stopped && measures_rate(report))
+    if (*stopped && sweep_measures_rate(report))
         text_line(text, "Not every seed was run: %s.",
                   strcmp(stopped, "time-budget") == 0 ? "the time budget ran out"
                   : strcmp(stopped, "interrupt") == 0 ? "the sweep was interrupted"
@@ -110,7 +109,7 @@ static void add_rates_by_value(struct text *text, const json_t *report)
         table_row(table);
         table_cell(table, "%s", json_get_text(part, "value"));
         table_cell(table, "%s of %s", count_of(part, "failures").text, count_of(part, "runs").text);
-        if (measures_rate(part)) {
+        if (sweep_measures_rate(part)) {
             table_cell(table, "%s %%", rate_of(part).text);
             table_cell(table, "%s to %s %%", bound_of(part, 0).text, bound_of(part, 1).text);
         } else {
@@ -250,7 +249,7 @@ void sweep_add_doubt(struct text *text, const json_t *group)
     text_line(text, "  Either a file that the run reads has changed, or a5des is at fault.");
 }
 
-static void add_files(struct text *text, const json_t *group)
+void sweep_add_files(struct text *text, const json_t *group)
 {
     sweep_add_doubt(text, group);
     if (json_has(group, "saved"))
@@ -267,17 +266,23 @@ static void add_value(struct text *text, const json_t *report, const json_t *par
         text_add(text, "%s=%s: ", json_get_text(report, "vary"), json_get_text(part, "value"));
 }
 
+void sweep_add_group_name(struct text *text, const json_t *report, const json_t *part,
+                          const json_t *group)
+{
+    add_value(text, report, part);
+    if (json_has(group, "test") && !json_get_flag(report, "each_test"))
+        text_add(text, "%s: ", json_get_text(group, "test"));
+    text_styled(text, STYLE_BAD, "%s", json_get_text(group, "verdict"));
+}
+
 static void add_group(struct text *text, const json_t *report, const json_t *part,
                       const json_t *group)
 {
     uint64_t count = json_get_count(group, "count");
     text_end(text);
-    add_value(text, report, part);
-    if (json_has(group, "test") && !json_get_flag(report, "each_test"))
-        text_add(text, "%s: ", json_get_text(group, "test"));
-    text_styled(text, STYLE_BAD, "%s", json_get_text(group, "verdict"));
+    sweep_add_group_name(text, report, part, group);
     text_add(text, " in %s run%s", format_count(count).text, plural(count));
-    if (measures_rate(part)) {
+    if (sweep_measures_rate(part)) {
         text_add(text, ": ");
         sweep_add_rate(text, group);
     }
@@ -300,7 +305,7 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
         text_line(text, "  waiting in %s", json_get_text(group, "waiting_in"));
     unseen_as_text(group, text);
     text_command(text, "  Replay:", json_get_text(group, "replay"));
-    add_files(text, group);
+    sweep_add_files(text, group);
 }
 
 static void add_groups(struct text *text, const json_t *report, const json_t *part, size_t max)
@@ -360,11 +365,11 @@ void sweep_report_as_text(const json_t *report, struct text *text)
 {
     json_auto_t *parts = sweep_report_parts(report);
     add_header(text, report);
-    if (!measures_rate(report) && !json_has(report, "vary")) {
+    if (!sweep_measures_rate(report) && !json_has(report, "vary")) {
         const json_t *group = json_array_get(json_object_get(report, "groups"), 0);
         text_end(text);
         g_string_append(text->string, json_get_text(group, "report"));
-        add_files(text, group);
+        sweep_add_files(text, group);
         races_as_text(report, text);
         race_advice_as_text(report, text);
         return;
