@@ -7,11 +7,15 @@
   <param name="blocks" value="64" min="1" description="key blocks of a sequence"/>
   <param name="task_window" value="16384" description="task slots of each ring, a power of two"/>
   <param name="heap" value="256MiB" min="1KiB" description="each ring's heap"/>
+  <param name="schedulers" value="4" min="1" max="4" description="AICPU threads that schedule"/>
+  <param name="kernel_time" value="" description="how long every kernel takes, in place of its own time"/>
+  <param name="kernel_scale" value="1" description="a factor on every kernel's time"/>
   <platform file="a5"/>
   <runner timeout="600s">
     <case name="paged-attention">
-      <runtime clusters="${clusters}" task-window="${task_window}" heap="${heap}"/>
-      <workload name="paged-attention" sequences="${sequences}" blocks="${blocks}"/>
+      <runtime clusters="${clusters}" schedulers="${schedulers}" task-window="${task_window}" heap="${heap}"/>
+      <workload name="paged-attention" sequences="${sequences}" blocks="${blocks}"
+                kernel-time="${kernel_time}" kernel-scale="${kernel_scale}"/>
     </case>
   </runner>
 

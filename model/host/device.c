@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "core/launch.h"
+#include "host/activity.h"
 #include "host/failure.h"
 #include "host/memory.h"
 #include "host/oracle/oracle.h"
@@ -47,6 +48,8 @@ uint32_t workload_round(void)
 static void configure(struct rt_config *config)
 {
     setting_suggest(HOST_OPTION_DEINIT_TIMEOUT, (machine_is_hardware() ? 1 : 10) * HOST_SECOND);
+    if (setting(HOST_OPTION_SCHEDULERS) != HOST_OPTION_UNSET)
+        setting_suggest(HOST_OPTION_AICPU_THREADS, setting(HOST_OPTION_SCHEDULERS) + 1);
     config->cluster_count = (uint32_t)setting(HOST_OPTION_CLUSTERS);
     config->aicpu_thread_count = (uint32_t)setting(HOST_OPTION_AICPU_THREADS);
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
@@ -146,6 +149,7 @@ static void *run_aicpu(void *argument)
     machine_name_thread("AICPU",
                         thread->index < scheduler_count ? names[thread->index] : "orchestrator");
     machine_enter_aicpu();
+    activity_enter(thread->index);
     note_launched();
     thread->status = rt_aicpu_main(&launch, thread->index);
     thread->returned = true;

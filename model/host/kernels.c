@@ -42,12 +42,39 @@ const struct workload_kernel *kernel_for_submit(int32_t id)
     return &kernels[id];
 }
 
-static int64_t draw_duration(const struct workload_kernel *kernel, const struct workload_task *task,
-                             uint32_t slot)
+static uint32_t subtask_number(const struct oracle_request *request,
+                               const struct oracle_subtask *subtask)
 {
-    bool own = task->timed_slots >> slot & 1;
-    int64_t duration_ns = own ? task->duration_ns[slot] : kernel->duration_ns;
-    int64_t spread_ns = own ? task->spread_ns[slot] : kernel->spread_ns;
+    uint32_t earlier_slots = request->slots & ((1U << subtask->slot) - 1);
+    return subtask->block * (uint32_t)__builtin_popcount(request->slots) +
+           (uint32_t)__builtin_popcount(earlier_slots);
+}
+
+static int64_t scale_duration(int64_t duration_ns)
+{
+    int64_t scale = setting(HOST_OPTION_KERNEL_SCALE);
+    int64_t scaled_ns = 0;
+    if (scale == HOST_OPTION_UNSET || scale == HOST_RATIO_ONE || duration_ns <= 0)
+        return duration_ns;
+    int64_t rest_ns = (duration_ns % HOST_RATIO_ONE * scale + HOST_RATIO_ONE / 2) / HOST_RATIO_ONE;
+    if (__builtin_mul_overflow(duration_ns / HOST_RATIO_ONE, scale, &scaled_ns) ||
+        __builtin_add_overflow(scaled_ns, rest_ns, &scaled_ns))
+        return INT64_MAX;
+    return scaled_ns;
+}
+
+static int64_t draw_duration(const struct workload_kernel *kernel,
+                             const struct oracle_request *request,
+                             const struct oracle_subtask *subtask)
+{
+    const struct workload_task *task = &request->description;
+    bool own = task->timed_slots >> subtask->slot & 1;
+    int64_t duration_ns = own ? task->duration_ns[subtask->slot] : kernel->duration_ns;
+    int64_t spread_ns = own ? task->spread_ns[subtask->slot] : kernel->spread_ns;
+    if (task->subtask_ns) {
+        duration_ns = task->subtask_ns[subtask_number(request, subtask)];
+        spread_ns = 0;
+    }
     if (setting(HOST_OPTION_KERNEL_TIME) != HOST_OPTION_UNSET) {
         duration_ns = setting(HOST_OPTION_KERNEL_TIME);
         spread_ns = duration_ns / DEFAULT_SPREAD_SHARE;
@@ -56,7 +83,7 @@ static int64_t draw_duration(const struct workload_kernel *kernel, const struct 
         spread_ns = setting(HOST_OPTION_KERNEL_SPREAD);
     if (spread_ns > 0)
         duration_ns += (int64_t)machine_random(2 * (uint64_t)spread_ns + 1) - spread_ns;
-    return duration_ns;
+    return scale_duration(duration_ns);
 }
 
 static void run_subtask(struct port_core *core, const struct rt_call *call,
@@ -70,8 +97,7 @@ static void run_subtask(struct port_core *core, const struct rt_call *call,
     oracle_read_inputs(task, subtask);
     if (kernel->hangs)
         machine_hang();
-    int64_t duration_ns =
-        draw_duration(kernel, &oracle_request_of(task)->description, subtask->slot);
+    int64_t duration_ns = draw_duration(kernel, oracle_request_of(task), subtask);
     if (duration_ns > 0)
         machine_compute(duration_ns);
     void *counter = oracle_transfer_counter(task);
@@ -96,6 +122,7 @@ void port_core_run(struct port_core *core, const struct rt_call *call)
     struct rt_call seen;
     uint64_t task = data_load_call(call, &seen);
     struct oracle_subtask subtask = {task, seen.block, seen.lane, core->index, seen.kernel};
+    machine_enter_kernel(core);
     recorder_subtask(RECORD_START, &subtask, seen.token);
     run_subtask(core, call, &subtask);
     recorder_subtask(RECORD_END, &subtask, seen.token);

@@ -12,6 +12,7 @@
 enum host_option_id {
     HOST_OPTION_CLUSTERS,
     HOST_OPTION_AICPU_THREADS,
+    HOST_OPTION_SCHEDULERS,
     HOST_OPTION_ROUNDS,
     HOST_OPTION_STARTUP_SPIN,
     HOST_OPTION_WORK_SPIN,
@@ -28,6 +29,7 @@ enum host_option_id {
     HOST_OPTION_HUNG_CORE,
     HOST_OPTION_KERNEL_TIME,
     HOST_OPTION_KERNEL_SPREAD,
+    HOST_OPTION_KERNEL_SCALE,
     HOST_OPTION_SEQUENCES,
     HOST_OPTION_BLOCKS,
     HOST_OPTION_BATCHES,
@@ -41,10 +43,11 @@ enum host_option_type {
     HOST_TYPE_NUMBER,
     HOST_TYPE_DURATION,
     HOST_TYPE_SIZE,
+    HOST_TYPE_RATIO,   /* passed as a decimal fraction; its value is in millionths */
     HOST_TYPE_KEYWORD, /* passed as the word; its value is the word's index */
 };
 
-enum { HOST_OPTION_RINGS = 4 };
+enum { HOST_OPTION_RINGS = 4, HOST_RATIO_ONE = 1000000 };
 #define HOST_OPTION_UNSET INT64_C(-1)
 
 struct host_option {
@@ -143,6 +146,9 @@ static const struct host_option host_options[HOST_OPTION_COUNT] = {
                               .meaning = "clusters of one AIC and two AIVs"},
     [HOST_OPTION_AICPU_THREADS] = {"aicpu-threads", HOST_TYPE_NUMBER, 2, 5, .fallback = 5,
                                    .meaning = "one orchestrates and the others schedule"},
+    [HOST_OPTION_SCHEDULERS] =
+        {"schedulers", HOST_TYPE_NUMBER, 1, 4, .fallback = HOST_OPTION_UNSET,
+         .meaning = "another way to give aicpu-threads, which is one more; that wins over this"},
     [HOST_OPTION_ROUNDS] = {"rounds", HOST_TYPE_NUMBER, 1, 1000000, .fallback = 1,
                             .meaning = "runs of the workload on the same device"},
     [HOST_OPTION_STARTUP_SPIN] = {"startup-spin", HOST_TYPE_KEYWORD, 0, 1,
@@ -193,6 +199,9 @@ static const struct host_option host_options[HOST_OPTION_COUNT] = {
         {"kernel-spread", HOST_TYPE_DURATION, 0, HOST_DAY, .fallback = HOST_OPTION_UNSET,
          .meaning = "how far a kernel's time may be from that, either way; a tenth without it",
          .workloads = "*"},
+    [HOST_OPTION_KERNEL_SCALE] = {"kernel-scale", HOST_TYPE_RATIO, 0,
+                                  INT64_C(1000) * HOST_RATIO_ONE, .fallback = HOST_OPTION_UNSET,
+                                  .meaning = "a factor on every kernel's time", .workloads = "*"},
     [HOST_OPTION_SEQUENCES] = {"sequences", HOST_TYPE_NUMBER, 1, 1 << 20, .fallback = 1,
                                .meaning = "sequences in the batch",
                                .workloads = "paged-attention paged-attention-unroll"},

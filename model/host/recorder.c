@@ -1,9 +1,10 @@
 #include "host/recorder.h"
 
+#include "host/settings.h"
 #include "port/machine.h"
 
-static bool recording;
-static int64_t submit_began_ns;
+static enum records_wanted wanted;
+static bool recording; /* this round */
 
 static struct record_header header(enum record_kind kind, size_t size)
 {
@@ -18,7 +19,10 @@ static void append(const void *data, size_t size)
 void recorder_round(const struct rt_config *config, uint32_t round)
 {
     size_t size = 0;
-    recording = machine_input(RECORDS_INPUT, &size) != NULL;
+    const uint8_t *input = machine_input(RECORDS_INPUT, &size);
+    wanted = size == 1 ? (enum records_wanted)input[0] : RECORDS_NONE;
+    recording = wanted == RECORDS_OF_EVERY_ROUND ||
+                (wanted == RECORDS_OF_LAST_ROUND && round + 1 == setting(HOST_OPTION_ROUNDS));
     if (!recording)
         return;
     struct record_round record = {.header = header(RECORD_ROUND, sizeof record),
@@ -30,7 +34,7 @@ void recorder_round(const struct rt_config *config, uint32_t round)
 
 void recorder_kernel(int32_t id, const char *name)
 {
-    if (!recording)
+    if (wanted == RECORDS_NONE)
         return;
     struct record_kernel record = {.header = header(RECORD_KERNEL, sizeof record), .id = id};
     size_t length = 0;
@@ -40,12 +44,6 @@ void recorder_kernel(int32_t id, const char *name)
     for (; length > 0 && ((unsigned char)name[length] & 0xC0) == 0x80; length--)
         record.name[length - 1] = '\0';
     append(&record, sizeof record);
-}
-
-void recorder_begin_submit(void)
-{
-    if (recording)
-        submit_began_ns = machine_timestamp();
 }
 
 static void append_tensor(const struct rt_arg *argument)
@@ -76,7 +74,6 @@ void recorder_task(const struct oracle_request *request, const struct rt_task *t
     struct record_task record = {
         .header = header(RECORD_TASK, size),
         .id = request->id,
-        .submit_began_ns = submit_began_ns,
         .kernels = {request->kernels[0], request->kernels[1], request->kernels[2]},
         .blocks = request->blocks,
         .flags = (request->allocation ? RECORD_TASK_ALLOCATION : 0U) |
@@ -110,11 +107,28 @@ void recorder_subtask(enum record_kind kind, const struct oracle_subtask *subtas
     append(&record, sizeof record);
 }
 
-void recorder_completed(uint64_t task, bool skipped)
+void recorder_completed(uint64_t task, bool skipped, uint32_t scheduler)
 {
     if (!recording)
         return;
-    struct record_completed record = {
-        .header = header(RECORD_COMPLETED, sizeof record), .task = task, .skipped = skipped};
+    struct record_completed record = {header(RECORD_COMPLETED, sizeof record), task, skipped,
+                                      scheduler};
+    append(&record, sizeof record);
+}
+
+void recorder_phase(struct record_phase phase)
+{
+    if (!recording)
+        return;
+    phase.header = header(RECORD_PHASE, sizeof phase);
+    append(&phase, sizeof phase);
+}
+
+void recorder_measured(const struct workload_measured *measured)
+{
+    if (!recording)
+        return;
+    struct record_measured record = {header(RECORD_MEASURED, sizeof record), measured->makespan_ns,
+                                     measured->kernel_ns, measured->clusters, measured->schedulers};
     append(&record, sizeof record);
 }

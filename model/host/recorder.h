@@ -8,9 +8,11 @@
 
 void recorder_round(const struct rt_config *config, uint32_t round);
 void recorder_kernel(int32_t id, const char *name);
-void recorder_begin_submit(void);
 void recorder_task(const struct oracle_request *request, const struct rt_task *task);
 void recorder_subtask(enum record_kind kind, const struct oracle_subtask *subtask, uint32_t token);
-void recorder_completed(uint64_t task, bool skipped);
+void recorder_completed(uint64_t task, bool skipped, uint32_t scheduler);
+/* The phase ends now. */
+void recorder_phase(struct record_phase phase);
+void recorder_measured(const struct workload_measured *measured);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a run of the runtime hands back, in the artifact RECORDS_ARTIFACT of each device's process.
- * It is written only if the process was given an input named RECORDS_INPUT, and changes no digest.
+ * The process's input RECORDS_INPUT is one byte, an enum records_wanted. It changes no digest.
  *
  * The artifact is a sequence of records in the order of their events, so it is whole up to a
  * failure. Each starts with a record_header and is a multiple of 8 bytes long. Task ids and tokens
@@ -15,6 +15,8 @@
 
 enum { RECORD_RANK_MAX = 5, RECORD_NAME_SIZE = 128 };
 
+enum records_wanted { RECORDS_NONE, RECORDS_OF_LAST_ROUND, RECORDS_OF_EVERY_ROUND };
+
 enum record_kind {
     RECORD_ROUND,     /* record_round */
     RECORD_KERNEL,    /* record_kernel */
@@ -24,6 +26,8 @@ enum record_kind {
     RECORD_END,       /* record_subtask: the kernel returns */
     RECORD_FINISH,    /* record_subtask: the scheduler has seen that */
     RECORD_COMPLETED, /* record_completed */
+    RECORD_PHASE,     /* record_phase */
+    RECORD_MEASURED,  /* record_measured */
 };
 
 struct record_header {
@@ -60,7 +64,6 @@ enum record_task_flag {
 struct record_task {
     struct record_header header;
     uint64_t id;
-    int64_t submit_began_ns;
     int32_t kernels[3]; /* AIC, AIV0, AIV1; -1 for none */
     uint32_t blocks;
     uint32_t flags;
@@ -96,7 +99,40 @@ struct record_completed {
     struct record_header header;
     uint64_t task;
     uint32_t skipped; /* its predicate was false */
+    uint32_t scheduler;
+};
+
+enum record_phase_kind {
+    /* A scheduler's. Polls that find nothing lie between them. */
+    RECORD_PHASE_COMPLETE,
+    RECORD_PHASE_DISPATCH,
+    /* The orchestrator's. The first spans all the others, and a submit spans its waits. */
+    RECORD_PHASE_ORCHESTRATE,
+    RECORD_PHASE_SUBMIT,
+    RECORD_PHASE_AWAIT_TENSOR,
+    RECORD_PHASE_AWAIT_TASK_WINDOW,
+    RECORD_PHASE_AWAIT_HEAP,
+    RECORD_PHASE_AWAIT_DEP_POOL,
+    RECORD_PHASE_AWAIT_TENSORMAP,
+    RECORD_PHASE_KINDS,
+};
+
+/* A stretch of an AICPU thread's time. It ends at the header's time. */
+struct record_phase {
+    struct record_header header;
+    int64_t began_ns;
+    uint64_t task; /* of a submit */
+    uint32_t kind, thread;
+    uint32_t tasks, subtasks; /* how many a scheduler handled */
+    uint32_t ring;            /* that a wait is for */
     uint32_t reserved;
+};
+
+/* What a real device took for the same graph. */
+struct record_measured {
+    struct record_header header;
+    int64_t makespan_ns, kernel_ns;
+    uint32_t clusters, schedulers; /* 0 if unknown */
 };
 
 #endif

@@ -4,7 +4,8 @@
  * field is one number, in base 128 from the lowest digit, with the top bit set on all bytes but
  * the last. A text is its bytes and a NUL. Scripts are never stored, so they have no version.
  *
- *     script    trusted, tensor slots, most dependencies of a task, commands..., SCRIPT_END
+ *     script    trusted, tensor slots, most dependencies of a task, times of subtasks,
+ *               commands..., SCRIPT_END
  *     layout    type, rank, then a length and a stride for each axis
  *     view      slot, layout, offset, version, manual_dep
  *     element   view, an index for each axis
@@ -27,13 +28,14 @@ enum script_command {
     SCRIPT_ARGUMENT,  /* argument */
     SCRIPT_AFTER,     /* task id, wait only */
     SCRIPT_PREDICATE, /* element, comparison, constant */
-    SCRIPT_DESCRIBE,  /* timed, duration, spread, stores, value, outcome */
+    SCRIPT_DESCRIBE,  /* timed, duration, spread, stores, value, outcome, a count of times, those */
     SCRIPT_SUBMIT,    /* three kernel ids plus one, blocks, sync start, early dispatch */
     SCRIPT_ALLOCATE,
-    SCRIPT_READ,    /* element, checked, expected value, the tensor as written */
-    SCRIPT_WRITE,   /* element, value */
-    SCRIPT_COMPUTE, /* duration */
-    SCRIPT_FATAL,   /* code, message */
+    SCRIPT_READ,     /* element, checked, expected value, the tensor as written */
+    SCRIPT_WRITE,    /* element, value */
+    SCRIPT_COMPUTE,  /* duration */
+    SCRIPT_FATAL,    /* code, message */
+    SCRIPT_MEASURED, /* makespan, kernel time, clusters, schedulers */
 };
 
 enum { SCRIPT_DIGIT_BITS = 7, SCRIPT_MORE_DIGITS = 1 << SCRIPT_DIGIT_BITS };

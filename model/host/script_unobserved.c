@@ -22,8 +22,12 @@ struct script {
     const uint8_t *next;
     struct rt_tensor *slots;
     struct rt_dependency *dependencies;
+    int64_t *next_time; /* in subtask_times */
     struct draft draft;
 };
+
+/* Kernels read these after the script has ended. */
+static int64_t *subtask_times;
 
 static uint64_t take(struct script *script)
 {
@@ -141,7 +145,20 @@ static void describe_task(struct script *script)
     task.stores = take(script);
     task.value = (int64_t)take(script);
     task.outcome = (enum workload_outcome)take(script);
+    uint64_t time_count = take(script);
+    task.subtask_ns = time_count > 0 ? script->next_time : NULL;
+    for (uint64_t i = 0; i < time_count; i++)
+        *script->next_time++ = (int64_t)take(script);
     workload_describe_task(&task);
+}
+
+static void note_measured(struct script *script)
+{
+    struct workload_measured measured = {.makespan_ns = (int64_t)take(script)};
+    measured.kernel_ns = (int64_t)take(script);
+    measured.clusters = (uint32_t)take(script);
+    measured.schedulers = (uint32_t)take(script);
+    workload_note_measured(&measured);
 }
 
 static void submit(struct script *script)
@@ -217,6 +234,7 @@ static void (*const commands[])(struct script *script) = {
     [SCRIPT_SUBMIT] = submit,           [SCRIPT_ALLOCATE] = allocate,
     [SCRIPT_READ] = read_element,       [SCRIPT_WRITE] = write_element,
     [SCRIPT_COMPUTE] = compute,         [SCRIPT_FATAL] = report_fatal,
+    [SCRIPT_MEASURED] = note_measured,
 };
 
 void script_orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inputs)
@@ -230,7 +248,9 @@ void script_orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
         workload_trust_graph();
     script.slots = calloc(take(&script) + 1, sizeof *script.slots);
     script.dependencies = calloc(take(&script) + 1, sizeof *script.dependencies);
-    if (!script.slots || !script.dependencies)
+    free(subtask_times);
+    script.next_time = subtask_times = calloc(take(&script) + 1, sizeof *subtask_times);
+    if (!script.slots || !script.dependencies || !subtask_times)
         workload_fail("out of memory for the workload's tensors");
 
     for (uint64_t command = take(&script); command != SCRIPT_END; command = take(&script))

@@ -28,6 +28,7 @@ static const char *const type_forms[] = {
     [HOST_TYPE_NUMBER] = "a whole number",
     [HOST_TYPE_DURATION] = "a whole number of ns, us, ms or s",
     [HOST_TYPE_SIZE] = "a whole number of bytes, KiB, MiB or GiB",
+    [HOST_TYPE_RATIO] = "a number from 0 to 1000 with at most six decimals",
     [HOST_TYPE_KEYWORD] = "one of its keywords",
 };
 
@@ -47,7 +48,7 @@ void settings_refuse(const char *format, ...)
 
 static void print_option(const struct host_option *option)
 {
-    static const char *const placeholders[] = {"N", "DURATION", "SIZE", ""};
+    static const char *const placeholders[] = {"N", "DURATION", "SIZE", "FACTOR", ""};
     printf("  --%s=%s", option->name, placeholders[option->type]);
     for (size_t i = 0; option->keywords && option->keywords[i]; i++)
         printf("%s%s", i ? "|" : "", option->keywords[i]);
@@ -80,6 +81,24 @@ static bool spells(const char *text, size_t length, const char *word)
     return strlen(word) == length && strncmp(text, word, length) == 0;
 }
 
+static bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
+static bool read_ratio(const char *text, size_t length, int64_t max, int64_t *millionths)
+{
+    size_t next = 0;
+    for (*millionths = 0; next < length && is_digit(text[next]) && *millionths <= max; next++)
+        *millionths = *millionths * 10 + (int64_t)(text[next] - '0') * HOST_RATIO_ONE;
+    if (next > 0 && next < length && text[next] == '.') {
+        int64_t unit = HOST_RATIO_ONE / 10;
+        for (next++; next < length && is_digit(text[next]) && unit > 0; next++, unit /= 10)
+            *millionths += (text[next] - '0') * unit;
+    }
+    return next > 0 && next == length && *millionths <= max;
+}
+
 static bool read_value(const struct host_option *option, const char *text, size_t length,
                        int64_t *value)
 {
@@ -90,9 +109,11 @@ static bool read_value(const struct host_option *option, const char *text, size_
         }
         return false;
     }
+    if (option->type == HOST_TYPE_RATIO)
+        return read_ratio(text, length, option->max, value);
     size_t first_digit = text[0] == '-';
     size_t end = first_digit;
-    for (*value = 0; end < length && text[end] >= '0' && text[end] <= '9'; end++) {
+    for (*value = 0; end < length && is_digit(text[end]); end++) {
         if (__builtin_mul_overflow(*value, 10, value) ||
             __builtin_add_overflow(*value, text[end] - '0', value))
             return false;

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "host/activity.h"
 #include "host/kernels.h"
 #include "host/memory.h"
 #include "host/recorder.h"
@@ -11,25 +12,29 @@ _Static_assert((int)ORACLE_RINGS == RT_RINGS && (int)ORACLE_SLOTS == RT_LANES &&
                    (int)ORACLE_CORES_MAX == RT_CORES_MAX && (int)ORACLE_USES_MAX == RT_TENSORS_MAX,
                "the oracle's limits are the core's");
 
-static const struct rt_config *config;
 static atomic_uint greetings;
 static struct workload_task next_description;
 static uint64_t dispatched_tasks[RT_CORES_MAX][2]; /* by the token's parity */
 
-void trace_begin_round(const struct rt_config *round_config, uint32_t round)
+void trace_begin_round(const struct rt_config *config, uint32_t round)
 {
-    config = round_config;
     next_description = (struct workload_task){0};
     uint32_t windows[RT_RINGS];
     for (uint32_t ring = 0; ring < RT_RINGS; ring++)
         windows[ring] = config->rings[ring].task_window;
     oracle_begin_round(round, config->cluster_count, windows);
+    activity_begin_round(config);
     recorder_round(config, round);
 }
 
 void workload_describe_task(const struct workload_task *task)
 {
     next_description = *task;
+}
+
+void workload_note_measured(const struct workload_measured *measured)
+{
+    recorder_measured(measured);
 }
 
 void *workload_buffer(const char *name, uint64_t bytes)
@@ -52,9 +57,8 @@ void workload_compute(int64_t duration_ns)
 
 void port_trace_phase(enum port_phase phase)
 {
-    if (phase == PORT_PHASE_SUBMIT_BEGUN)
-        recorder_begin_submit();
-    else if (phase == PORT_PHASE_SCOPE_BEGUN)
+    activity_note_phase(phase);
+    if (phase == PORT_PHASE_SCOPE_BEGUN)
         oracle_begin_scope();
     else if (phase == PORT_PHASE_SCOPE_ENDED)
         oracle_end_scope();
@@ -126,6 +130,7 @@ void port_trace_submit(uint64_t task, const struct rt_task *description, enum po
     };
     next_description = (struct workload_task){0};
     add_kernels(&request, description->kernels);
+    activity_take_slot();
     recorder_task(&request, description);
 
     struct oracle_task *added = oracle_add_task(&request);
@@ -144,14 +149,17 @@ void port_trace_edge(uint64_t producer, uint64_t consumer, enum port_edge source
 
 void port_trace_task(uint64_t task, enum port_task_event event)
 {
-    if (event == PORT_TASK_READY)
+    if (event == PORT_TASK_SUBMITTED) {
+        activity_end_submit(task);
+    } else if (event == PORT_TASK_READY) {
         oracle_ready_task(task);
-    else if (event == PORT_TASK_SKIPPED)
+    } else if (event == PORT_TASK_SKIPPED) {
         oracle_skip_task(task);
-    else if (event == PORT_TASK_COMPLETED)
-        recorder_completed(task, oracle_complete_task(task));
-    else if (event == PORT_TASK_RECLAIMED)
+    } else if (event == PORT_TASK_COMPLETED) {
+        activity_complete_task(task, oracle_complete_task(task));
+    } else if (event == PORT_TASK_RECLAIMED) {
         oracle_reclaim_task(task);
+    }
 }
 
 void port_trace_access(const struct rt_tensor *tensor, uint64_t address, bool writes)
@@ -160,12 +168,14 @@ void port_trace_access(const struct rt_tensor *tensor, uint64_t address, bool wr
     describe_use(&use, writes ? USE_OVERWRITE : USE_READ, tensor);
     region_init(&use.region, address - tensor->buffer, use.element_bytes);
     oracle_access(&use);
+    activity_access_tensor();
 }
 
 void port_trace_dispatch(uint64_t task, uint32_t core, uint32_t token, bool gated)
 {
     (void)gated;
     dispatched_tasks[core][token % 2] = task;
+    activity_dispatch(task);
     recorder_subtask(RECORD_DISPATCH, &(struct oracle_subtask){.task = task, .core = core}, token);
 }
 
@@ -173,6 +183,7 @@ void port_trace_finish(uint32_t core, uint32_t token)
 {
     struct oracle_subtask subtask = {.task = dispatched_tasks[core][token % 2], .core = core};
     recorder_subtask(RECORD_FINISH, &subtask, token);
+    activity_finish_subtask();
 }
 
 void port_trace_use(enum port_resource resource, uint32_t ring, uint64_t used)
@@ -183,13 +194,8 @@ void port_trace_use(enum port_resource resource, uint32_t ring, uint64_t used)
         [PORT_USE_EDGES] = {"dep-pool 0", "dep-pool 1", "dep-pool 2", "dep-pool 3"},
         [PORT_USE_TENSORMAP] = {"tensormap"},
     };
-    const uint64_t capacities[] = {
-        [PORT_USE_TASKS] = config->rings[ring].task_window,
-        [PORT_USE_HEAP] = config->rings[ring].heap_size,
-        [PORT_USE_EDGES] = config->rings[ring].dep_pool,
-        [PORT_USE_TENSORMAP] = config->tensormap_size,
-    };
+    activity_note_use(resource, ring, used);
     /* A ring keeps one task slot free, which counts towards the size that it needs. */
     machine_counter(names[resource][ring], used + (resource == PORT_USE_TASKS),
-                    capacities[resource]);
+                    activity_capacity(resource, ring));
 }

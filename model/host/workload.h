@@ -48,10 +48,20 @@ struct workload_task {
     bool stores;
     int64_t value;
     enum workload_outcome outcome; /* of its predicate, where the workload knows it */
+    /* NULL, or in place of all other times one for each subtask: block by block, and in a block
+     * for each kernel. They must outlive the round. */
+    const int64_t *subtask_ns;
 };
 
 /* Describes the next task that is submitted. */
 void workload_describe_task(const struct workload_task *task);
+
+/* What a real device took for this graph, for the report to set beside the run's own times. */
+struct workload_measured {
+    int64_t makespan_ns, kernel_ns;
+    uint32_t clusters, schedulers; /* 0 if unknown */
+};
+void workload_note_measured(const struct workload_measured *measured);
 
 /* Zeroed device memory for an external tensor. Only the pages that are touched take up room. The
  * host checks its checksums when the round ends. `name` must outlive the run. */

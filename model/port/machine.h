@@ -31,6 +31,20 @@ void machine_place_on_host(void);
 void machine_enter_aicpu(void);
 void machine_enter_aicore(const struct port_core *core);
 
+/* Work that takes a real runtime longer than the core's own steps take. */
+enum machine_cost {
+    MACHINE_COST_SUBMIT,
+    MACHINE_COST_DISPATCH, /* of a task by one scheduler */
+    MACHINE_COST_SUBTASK,  /* and of each core that it goes to */
+    MACHINE_COST_COMPLETE,
+    MACHINE_COST_IDLE_PASS,
+    MACHINE_COSTS,
+};
+/* Spends the time that the platform gives for it, on an AICPU thread. */
+void machine_pay(enum machine_cost cost);
+/* The same for a core's way from its acknowledgement into a kernel. */
+void machine_enter_kernel(const struct port_core *core);
+
 /* Waits for so many bytes to cross between the host and the device. */
 void machine_copy(uint64_t bytes);
 

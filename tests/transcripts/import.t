@@ -18,9 +18,9 @@ Allocations come back where they were, even without the swimlane.
 
   $ a5des import attention/deps.json -o - | grep -E '<(allocate|task name="r2t1[12]")'
             <allocate name="r1t0">
-              <task name="r2t11" aiv="kernel3">
+              <task name="r2t11" aiv="online_update">
             <allocate name="r1t1">
-              <task name="r2t12" aic="kernel0">
+              <task name="r2t12" aic="qk_matmul">
 
 Exporting changes no digest.
 
@@ -29,13 +29,15 @@ Exporting changes no digest.
 Files may be gzipped or pretty, with ids as numbers and keys that we do not know.
 
   $ a5des import vector -o - >plain.xml
-  $ mkdir 'résultats 2' && gzip <vector/chip_swimlane_records.json >'résultats 2/chip_swimlane_records.json.gz'
+  $ mkdir 'résultats 2' && cp vector/name_map* 'résultats 2'
+  $ gzip <vector/chip_swimlane_records.json >'résultats 2/chip_swimlane_records.json.gz'
   $ jq '.note = {"by": [1]} | .tasks[].extra = 1' vector/deps.json |
   >   sed -E 's/": "([0-9]+)"/": \1/' | gzip >'résultats 2/deps.json.gz'
   $ a5des import 'résultats 2' -o - | diff - plain.xml
 
 Kernel names stay text.
 
+  $ rm vector/name_map*
   $ echo '{"level": 2, "callable_id_to_name": {"0": "a<b> \"${x}\" 加", "1": "same", "2": "same"}}' >vector/name_map_x.json
   $ a5des import vector -o named.xml --json | jq -c '[.name_map, .tasks, .added_edges]'
   ["vector/name_map_x.json",5,0]
@@ -54,21 +56,22 @@ The oldest layouts that hold tasks.
   $ a5des import deps-version-2.json --swimlane swimlane-joined.json -o old.xml
   graph:    deps-version-2.json (tasks: 3, explicit edges: 0)
   swimlane: swimlane-joined.json
+  measured: makespan 17.0 us, kernel time 21.5 us
   wrote:    old.xml
   guessed:
     Kernels: the file names none for 3 tasks, so they follow the swimlane's rows.
     Blocks: the file gives no count for 3 tasks, so they follow the swimlane's rows.
     Device: a whole chip of 36 clusters.
-    Kernel times: the swimlane's medians for 2 kernels. If it is from a5sim, they are host times and say nothing of hardware.
+    Kernel times: as the swimlane measured them, for 4 subtasks. If it is from a5sim, they are host times and say nothing of hardware.
     Left out, as upstream does not record them: sync start, async completion, and the orchestrator's tensor reads and writes.
   $ grep -E '<(kernel|task|in)' old.xml
-          <kernel name="kernel3" id="3" time="12500ns" spread="0"/>
-          <kernel name="kernel4" id="4" time="3us" spread="0"/>
-          <task name="r0t0" aic="kernel3">
+          <kernel name="kernel3" id="3" time="12500ns"/>
+          <kernel name="kernel4" id="4" time="3us"/>
+          <task name="r0t0" aic="kernel3" time="12500ns">
             <inout tensor="x0[0:4, 4:8]"/>
-          <task name="r0t1" aiv="kernel4" blocks="2">
+          <task name="r0t1" aiv="kernel4" blocks="2" times="3us 3us">
             <inout tensor="x0[0:4, 0:4]"/>
-          <task name="r0t2" aiv="kernel4">
+          <task name="r0t2" aiv="kernel4" time="3us">
             <input tensor="x0[2:4, 6:8]"/>
   $ a5des run old.xml --deps old.json >/dev/null && jq -c '[.edges[] | [.pred, .succ]]' old.json
   [["0","2"]]

@@ -185,6 +185,11 @@ void workload_describe_task(const struct workload_task *task)
          task->value, task->outcome);
 }
 
+void workload_note_measured(const struct workload_measured *measured)
+{
+    NOTE("measured %" PRId64 " %" PRId64 "\n", measured->makespan_ns, measured->kernel_ns);
+}
+
 void *workload_buffer(const char *name, uint64_t bytes)
 {
     NOTE("tensor %s %" PRIu64 "\n", name, bytes);

@@ -23,6 +23,11 @@ char *view_timeline_svg(const struct view_run *run, const struct explanation *ex
 bool view_graph(const struct view_run *run, const char *path, struct problem *problem);
 bool view_task_graph(const struct view_run *run, const char *path, struct problem *problem);
 
+/* --task-timeline: the runtime's kernels. The window's times count from the first one's start. */
+bool view_task_timeline(const struct run_result *run, const char *title,
+                        const struct view_window *window, const char *path,
+                        struct problem *problem);
+
 /* --compare with --timeline: both runs on one page, or in one trace. */
 bool view_compare_timeline(const struct view_run *run, const struct view_run *other,
                            const struct view_window *window, const char *path,

@@ -4,6 +4,7 @@
 #include "explain/test_failure.h"
 #include "explain/words.h"
 #include "report/races.h"
+#include "report/runtime.h"
 #include "report/unseen_code.h"
 #include "search/strategies/search.h"
 #include "support/versions.h"
@@ -132,6 +133,7 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     json_put(report, "replay", json_text(replay ? replay : command));
     json_put(report, "cases", report_cases(result));
     json_put(report, "milestones", report_milestones(result));
+    json_put(report, "runtime", runtime_of_run(result));
     json_put(report, "races", races_of_run(result));
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));

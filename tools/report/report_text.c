@@ -2,6 +2,7 @@
 
 #include "explain/words.h"
 #include "report/races.h"
+#include "report/runtime.h"
 #include "report/unseen_code.h"
 
 #include <inttypes.h>
@@ -160,6 +161,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         add_identity(text, report);
         text_end(text);
         add_figures(text, report);
+        runtime_as_text(json_object_get(report, "runtime"), text);
         races_as_text(report, text);
         add_explanation(text, report);
         return;

@@ -106,6 +106,9 @@ static json_t *list_hosts(const struct run_result *facts, struct tally *tally)
     for (uint32_t i = 0; i < facts->cpu_count; i++) {
         json_t *host = entry(hosts, index, platform->hosts[facts->cpus[i].host].name);
         add_to(host, "cores", 1);
+        /* A device's cores that the run did not launch anything on are not its to use. */
+        add_to(host, "cores_in_use",
+               facts->cpus[i].process == NO_PROCESS || facts->cpus[i].busy_ns > 0);
         add_to(host, "busy_ns", facts->cpus[i].busy_ns);
         add_to(host, "running_ns", 0);
         add_to(host, "in_spans_ns", 0);
@@ -161,14 +164,6 @@ json_t *view_summary(const struct view_run *run)
                      list_hosts(facts, &tally), "counters", list_counters(&tally));
 }
 
-static struct table *start_table(const char *const *titles)
-{
-    struct table *table = table_new();
-    for (table_row(table); *titles; titles++)
-        table_cell(table, "%s", *titles);
-    return table;
-}
-
 static void start_row(struct table *table, const json_t *object, const char *count)
 {
     table_row(table);
@@ -178,9 +173,9 @@ static void start_row(struct table *table, const json_t *object, const char *cou
 
 static void add_groups(struct text *text, const json_t *groups)
 {
-    struct table *table = start_table((const char *const[]){"time summed over threads", "threads",
-                                                            "running", "spinning", "starved",
-                                                            "asleep", "blocked", "in spans", NULL});
+    struct table *table = table_with_titles(
+        (const char *const[]){"time summed over threads", "threads", "running", "spinning",
+                              "starved", "asleep", "blocked", "in spans", NULL});
     JSON_FOR_EACH (group, groups) {
         start_row(table, group, "threads");
         for (int state = 0; state <= THREAD_ENDED; state++) {
@@ -195,11 +190,12 @@ static void add_groups(struct text *text, const json_t *groups)
 static void add_hosts(struct text *text, const json_t *hosts, int64_t virtual_ns)
 {
     static const char *const keys[] = {"busy_ns", "running_ns", "in_spans_ns"};
-    struct table *table = start_table((const char *const[]){"use of each host's cores", "cores",
-                                                            "busy", "running", "in spans", NULL});
+    struct table *table = table_with_titles((const char *const[]){
+        "use from launch to exit", "cores", "busy", "running", "in spans", NULL});
     JSON_FOR_EACH (host, hosts) {
-        double whole = (double)json_get_integer(host, "cores") * (double)MAX(virtual_ns, 1);
-        start_row(table, host, "cores");
+        double whole =
+            (double)MAX(json_get_integer(host, "cores_in_use"), 1) * (double)MAX(virtual_ns, 1);
+        start_row(table, host, "cores_in_use");
         for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
             table_cell(table, "%s",
                        lettering_share((double)json_get_integer(host, keys[key]) / whole).text);
@@ -211,8 +207,8 @@ static void add_hosts(struct text *text, const json_t *hosts, int64_t virtual_ns
 static void add_counters(struct text *text, const json_t *counters)
 {
     static const char *const keys[] = {"capacity", "smallest_size"};
-    struct table *table =
-        start_table((const char *const[]){"counter", "high water", "capacity", "would do", NULL});
+    struct table *table = table_with_titles(
+        (const char *const[]){"counter", "high water", "capacity", "would do", NULL});
     JSON_FOR_EACH (counter, counters) {
         uint64_t capacity = json_get_count(counter, "capacity");
         start_row(table, counter, "high_water");

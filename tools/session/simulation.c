@@ -34,6 +34,7 @@ struct simulation {
     struct run_spec spec;
     struct run_result result; /* the latest in which a test failed, with its message */
     char *message;
+    uint8_t records_wanted; /* the input that each runtime reads */
 
     GPtrArray *guests;       /* const struct guest, as the scenario lists them */
     GPtrArray *programs;     /* struct program */
@@ -243,6 +244,10 @@ static struct process_spec *make_processes(struct simulation *simulation,
             program->inputs[program->guest.input_count++] =
                 (struct guest_input){WORKLOAD_INPUT, g_bytes_get_data(process->workload, NULL),
                                      g_bytes_get_size(process->workload)};
+        /* Also when none are wanted, since an input takes room in the guest's heap. */
+        if (simulation->scenario->guests[process->guest].is_runtime)
+            program->inputs[program->guest.input_count++] =
+                (struct guest_input){RECORDS_INPUT, &simulation->records_wanted, 1};
         specs[i] = process->spec;
         specs[i].program = &program->guest;
     }
@@ -410,14 +415,9 @@ const struct scenario_case *simulation_case(const struct simulation *simulation,
     return simulation->case_origins->pdata[index];
 }
 
-void simulation_keep_records(struct simulation *simulation)
+void simulation_keep_records(struct simulation *simulation, enum records_wanted wanted)
 {
-    for (guint i = 0; i < simulation->programs->len; i++) {
-        struct program *program = simulation->programs->pdata[i];
-        g_assert(program->guest.input_count < G_N_ELEMENTS(program->inputs));
-        program->inputs[program->guest.input_count++] =
-            (struct guest_input){WORKLOAD_RECORD_INPUT, "1", 1};
-    }
+    simulation->records_wanted = (uint8_t)wanted;
 }
 
 void simulation_break_at(struct simulation *simulation, uint64_t step)

@@ -3,6 +3,7 @@
 #define A5DES_SESSION_SIMULATION_H
 
 #include "engine/engine.h"
+#include "host/records.h"
 #include "session/recipe.h"
 
 struct simulation;
@@ -29,7 +30,7 @@ const char *simulation_guest_path(const struct simulation *simulation, uint32_t 
 const struct scenario_case *simulation_case(const struct simulation *simulation, uint32_t index);
 
 /* Neither of these changes a digest. The first makes the runtime hand back its task records. */
-void simulation_keep_records(struct simulation *simulation);
+void simulation_keep_records(struct simulation *simulation, enum records_wanted wanted);
 void simulation_break_at(struct simulation *simulation, uint64_t step);
 /* A test framework goes on after a failed check. If `result` has one, that run will from now on end
  * there, for a picture or a debugger to show. NULL undoes this. */

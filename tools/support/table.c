@@ -15,6 +15,14 @@ struct table *table_new(void)
     return table;
 }
 
+struct table *table_with_titles(const char *const *titles)
+{
+    struct table *table = table_new();
+    for (table_row(table); *titles; titles++)
+        table_cell(table, "%s", *titles);
+    return table;
+}
+
 void table_row(struct table *table)
 {
     g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));

@@ -7,6 +7,8 @@
 struct table;
 
 struct table *table_new(void);
+/* With a first row of these, which end with NULL. */
+struct table *table_with_titles(const char *const *titles);
 void table_row(struct table *table);
 void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 /* The first column is set to the left and the others to the right. Frees the table. */

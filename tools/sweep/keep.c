@@ -84,7 +84,7 @@ static int write_files(void *context, GByteArray *reply)
     /* The sweep's own, since the files may have been edited while it ran. */
     bool done = subject_from_simulation(&subject, wanted->simulation, wanted->seed, &problem);
     if (done && (wanted->graph || wanted->deps || wanted->swimlane))
-        simulation_keep_records(subject.simulation);
+        simulation_keep_records(subject.simulation, RECORDS_OF_EVERY_ROUND);
     if (done && (wanted->deps || wanted->swimlane)) {
         const struct run_result *result = subject_run(&subject, NULL);
         done = (!wanted->deps || workload_write_deps(result, wanted->deps, &problem)) &&

@@ -19,17 +19,17 @@ struct xml_element;
 #define WORKLOAD_INPUT "workload"
 GBytes *workload_compile(const struct xml_element *workload, struct problem *problem);
 
-/* --- Out. These need a run whose processes had an input of this name, with any content. It
- * changes no digest. Each describes the last round of one device: the one that failed, or else
- * the first. --- */
-
-#define WORKLOAD_RECORD_INPUT "record"
+/* --- Out. These need a run that kept its records: see host/records.h. Each describes the last
+ * round of one device: the one that failed, or else the first. --- */
 
 /* --deps: upstream's deps.json. */
 bool workload_write_deps(const struct run_result *run, const char *path, struct problem *problem);
-/* --swimlane: upstream's chip_swimlane_records.json. */
+/* --swimlane: upstream's chip_swimlane_records.json, and the kernels' names beside it. */
 bool workload_write_swimlane(const struct run_result *run, const char *path,
                              struct problem *problem);
+
+/* Where those names go, for the caller to g_free; NULL if the swimlane's path is no NAME.json. */
+char *workload_name_map_path(const char *swimlane_path);
 
 enum task_kind { TASK_AIC, TASK_AIV, TASK_MIX, TASK_DUMMY, TASK_ALLOCATION };
 

@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <time.h>
 
+#include "host/activity.h"
 #include "port/sim/sim.h"
 
 enum { NS_PER_SECOND = 1000000000 };
@@ -17,6 +18,8 @@ static const char *const roles[] = {[MACHINE_AICPU] = "aicpu", [MACHINE_AICORE] 
 
 static struct machine_settings settings;
 static struct costs aicpu, aicore;
+static int64_t runtime_costs_ns[MACHINE_COSTS], kernel_start_ns, cold_start_ns;
+static bool is_warm[RT_CORES_MAX]; /* the core has run a kernel since its launch */
 
 /* When the latest store to each register arrives; 0 once a load has seen it. */
 static struct {
@@ -70,11 +73,23 @@ static void enter(struct costs *costs, const char *latency)
 
 void machine_enter_aicpu(void)
 {
+    static const char *const names[MACHINE_COSTS] = {
+        [MACHINE_COST_SUBMIT] = "submit",       [MACHINE_COST_DISPATCH] = "dispatch",
+        [MACHINE_COST_SUBTASK] = "subtask",     [MACHINE_COST_COMPLETE] = "complete",
+        [MACHINE_COST_IDLE_PASS] = "idle-pass",
+    };
+    for (size_t cost = 0; !aicpu.known && cost < MACHINE_COSTS; cost++)
+        runtime_costs_ns[cost] = a5des_platform_ns(names[cost], 0);
     enter(&aicpu, "register-latency");
 }
 
 void machine_enter_aicore(const struct port_core *core)
 {
+    if (!aicore.known) {
+        kernel_start_ns = a5des_platform_ns("kernel-start", 0);
+        cold_start_ns = a5des_platform_ns("cold-start", 0);
+    }
+    is_warm[core->index] = false;
     enter(&aicore, "status-latency");
     a5des_cache_attach(core->index);
 }
@@ -83,6 +98,19 @@ static void charge(int64_t duration_ns)
 {
     if (duration_ns > 0)
         a5des_charge(duration_ns);
+}
+
+void machine_pay(enum machine_cost cost)
+{
+    charge(runtime_costs_ns[cost]);
+}
+
+void machine_enter_kernel(const struct port_core *core)
+{
+    charge(kernel_start_ns);
+    if (!is_warm[core->index])
+        charge(cold_start_ns);
+    is_warm[core->index] = true;
 }
 
 /* Register stores are posted: the writer goes on, and a load that finds the new value takes at
@@ -121,6 +149,7 @@ void sim_status_written(const struct port_window *window)
 
 void sim_status_read(const struct port_window *window)
 {
+    activity_poll();
     finish_load(&aicpu, &arrivals[window - registers].status_ns);
 }
 
@@ -148,13 +177,15 @@ bool port_time_reached(int64_t deadline_ns)
 
 void port_spin(enum port_wait reason)
 {
-    if (settings.yields[reason])
-        sched_yield();
+    if (reason == PORT_WAIT_WORK)
+        activity_spin();
+    port_core_spin(reason);
 }
 
 void port_core_spin(enum port_wait reason)
 {
-    port_spin(reason);
+    if (settings.yields[reason])
+        sched_yield();
 }
 
 uint32_t port_core_physical_id(struct port_core *core)

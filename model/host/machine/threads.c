@@ -105,6 +105,16 @@ void machine_enter_aicore(const struct port_core *core)
     (void)core;
 }
 
+void machine_pay(enum machine_cost cost)
+{
+    (void)cost;
+}
+
+void machine_enter_kernel(const struct port_core *core)
+{
+    (void)core;
+}
+
 void machine_begin_bulk_access(void)
 {
 }

@@ -2,6 +2,7 @@
 #include "support/files.h"
 #include "support/options/command.h"
 #include "support/values.h"
+#include "workload/workload.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -94,6 +95,9 @@ static bool find_swimlane(const char *folder, char **path, struct problem *probl
 /* Upstream writes it beside the swimlane. */
 static char *find_name_map(const char *neighbour)
 {
+    g_autofree char *exported = workload_name_map_path(neighbour);
+    if (exported && g_file_test(exported, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&exported);
     g_autofree char *folder = g_path_get_dirname(neighbour);
     g_autoptr(GPtrArray) paths = files_in(folder, name_map_names);
     if (paths->len > 1)
@@ -168,6 +172,11 @@ static void print_json(const struct paths *paths, const char *output,
         path_json(paths->swimlane), "name_map", path_json(paths->name_map), "tasks",
         (int)result->tasks, "allocations", (int)result->allocations, "explicit_edges",
         (int)result->explicit_edges, "added_edges", (int)result->added_edges, "guesses", guesses);
+    json_object_set_new(report, "measured",
+                        result->is_measured
+                            ? json_pack("{sI sI}", "makespan_ns", (json_int_t)result->makespan_ns,
+                                        "kernel_ns", (json_int_t)result->kernel_ns)
+                            : json_null());
     json_dumpf(report, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(report);
@@ -182,6 +191,9 @@ static void print_text(const struct paths *paths, const char *output,
         printf("swimlane: %s\n", paths->swimlane);
     if (paths->name_map)
         printf("name map: %s\n", paths->name_map);
+    if (result->is_measured)
+        printf("measured: makespan %s, kernel time %s\n", format_duration(result->makespan_ns).text,
+               format_duration(result->kernel_ns).text);
     printf("wrote:    %s\nguessed:\n", output);
     for (guint i = 0; i < result->guesses->len; i++)
         printf("  %s\n", (char *)result->guesses->pdata[i]);
@@ -276,7 +288,9 @@ const struct command import_command = {
         "can run and edit. Any of the files may be gzipped. Given a folder, it also takes the "
         "swimlane records there.\n\n"
         "Tasks, their ids, their arguments and explicit edges carry over; the runtime derives the "
-        "other edges. Whatever the files do not say is guessed, and each guess is listed.",
+        "other edges. Each subtask keeps its measured time. The device's size, the rings and a "
+        "factor on the kernels' times become parameters. Whatever the files do not say is guessed, "
+        "and each guess is listed.",
     .options = {import_options},
     .examples = import_examples,
     .operands_min = 1,

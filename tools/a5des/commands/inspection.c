@@ -3,6 +3,7 @@
 #include "draw/draw.h"
 #include "replay/search.h"
 #include "report/report.h"
+#include "report/runtime.h"
 #include "report/views.h"
 #include "session/budget.h"
 #include "session/callers.h"
@@ -27,17 +28,23 @@ const struct option_info inspection_options[] = {
      .help = "Draw the chain of causes; for a hang who waits for whom; for a pass the task graph. "
              "As .svg, .png or .dot."},
     {"task-graph", "FILE", .help = "Draw the task graph, however the run ends."},
+    {"task-timeline", "FILE",
+     .help = "Draw the runtime's kernels on every core, with the critical path. As .svg, .png or "
+             ".dot."},
     {"log", NULL, .help = "Print each step, with its variable and source line."},
     {"from", "WHEN", .help = "Start the timeline and the log at a time such as 2ms, or at step:N."},
     {"to", "WHEN", .help = "End them there."},
     {"threads", "PATTERNS", .help = "Show only these threads: shell patterns, between commas."},
-    {"summary", NULL, .help = "Print where the threads' time went, and how full the rings got."},
+    {"summary", NULL,
+     .help = "Print where the time went: the runtime's critical path, the use of cores and "
+             "threads, and how full the rings got."},
     {"compare", "OTHER",
      .help = "Show where this run parts from another: a seed, a replay file, the same seed with "
              "NAME=VALUE, or `pass` for the next seed that passes. A timeline then shows both."},
     {"deps", "FILE",
      .help = "Write the task graph that the core derives, as upstream's deps.json."},
-    {"swimlane", "FILE", .help = "Write the tasks' times in upstream's swimlane format."},
+    {"swimlane", "FILE",
+     .help = "Write the tasks' times in upstream's swimlane format, and a name map beside them."},
     {"gdb", NULL, .help = "Stop in gdb, in the guest's source, at the failing step."},
     {"break-at", "STEP", .help = "Stop at this step instead."},
     {"gdb-arg", "ARG", "Pass a word on to gdb.", .repeats = true},
@@ -53,14 +60,18 @@ static bool parse_window(const struct arguments *arguments, struct view_window *
 
 static bool check_combinations(const struct arguments *arguments, struct problem *problem)
 {
-    for (const char *const *name = NAMES("from", "to", "threads"); *name; name++)
-        if (!option_needs(arguments, *name, NAMES("timeline", "log", "explain"), problem))
+    for (const char *const *name = NAMES("from", "to"); *name; name++)
+        if (!option_needs(arguments, *name, NAMES("timeline", "log", "explain", "task-timeline"),
+                          problem))
             return false;
+    if (!option_needs(arguments, "threads", NAMES("timeline", "log", "explain"), problem))
+        return false;
     for (const char *const *name = NAMES("break-at", "gdb-arg"); *name; name++)
         if (!view_is_debugged() && !option_needs(arguments, *name, NAMES("gdb"), problem))
             return false;
-    const char *const *reports = NAMES("json", "save", "explain", "timeline", "graph", "task-graph",
-                                       "log", "summary", "compare", "deps", "swimlane");
+    const char *const *reports =
+        NAMES("json", "save", "explain", "timeline", "graph", "task-graph", "task-timeline", "log",
+              "summary", "compare", "deps", "swimlane");
     for (const char *const *name = reports; *name; name++)
         if (!option_excludes(arguments, "gdb", *name, "ask for that in a command of its own",
                              problem))
@@ -76,7 +87,8 @@ bool inspection_check(const struct arguments *arguments, struct problem *problem
     if (!check_combinations(arguments, problem) || !parse_window(arguments, &window, problem) ||
         !option_count(arguments, "break-at", 1, INT64_MAX, &step, problem))
         return false;
-    for (const char *const *name = NAMES("timeline", "graph", "task-graph"); *name; name++) {
+    for (const char *const *name = NAMES("timeline", "graph", "task-graph", "task-timeline"); *name;
+         name++) {
         g_auto(GStrv) paths = option_texts(arguments, *name);
         g_autofree char *option = g_strconcat("--", *name, NULL);
         for (char **path = paths; *path; path++)
@@ -84,7 +96,7 @@ bool inspection_check(const struct arguments *arguments, struct problem *problem
                 return false;
     }
     for (const char *const *name =
-             NAMES("save", "timeline", "graph", "task-graph", "deps", "swimlane");
+             NAMES("save", "timeline", "graph", "task-graph", "task-timeline", "deps", "swimlane");
          *name; name++)
         if (!option_check_output(arguments, *name, problem))
             return false;
@@ -214,13 +226,15 @@ static bool export_run(const struct arguments *arguments, struct subject *subjec
     const char *swimlane = option_text(arguments, "swimlane");
     const char *save = option_text(arguments, "save");
     const char *tasks = option_text(arguments, "task-graph");
+    const char *kernels = option_text(arguments, "task-timeline");
     struct view_run run = subject_view(subject);
     struct view_window window;
-    if ((deps && !workload_write_deps(result, deps, problem)) ||
+    if (!parse_window(arguments, &window, problem) ||
+        (kernels && !view_task_timeline(result, run.title, &window, kernels, problem)) ||
+        (deps && !workload_write_deps(result, deps, problem)) ||
         (swimlane && !workload_write_swimlane(result, swimlane, problem)) ||
         (save && !subject_save(subject, save, problem)) ||
         (tasks && !view_task_graph(&run, tasks, problem)) ||
-        !parse_window(arguments, &window, problem) ||
         !explain(arguments, subject, &window, report, problem) ||
         !compare(arguments, subject, &window, report, problem))
         return false;
@@ -247,11 +261,13 @@ static void print_report(const struct arguments *arguments, const json_t *report
     report_as_text(report, amount, &text);
     if (json_has(report, "search"))
         replay_search_as_text(json_object_get(report, "search"), &text);
-    text_print(&text, stdout);
     if (json_has(report, "summary")) {
-        putchar('\n');
-        view_print_summary(json_object_get(report, "summary"), stdout);
+        text_end(&text);
+        runtime_as_tables(json_object_get(report, "runtime"), &text);
     }
+    text_print(&text, stdout);
+    if (json_has(report, "summary"))
+        view_print_summary(json_object_get(report, "summary"), stdout);
     if (json_has(report, "comparison")) {
         putchar('\n');
         view_print_comparison(json_object_get(report, "comparison"), stdout);
@@ -262,9 +278,13 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
 {
     if (option_given(arguments, "gdb"))
         return start_gdb(arguments);
-    if (option_given(arguments, "deps") || option_given(arguments, "swimlane") ||
-        option_given(arguments, "graph") || option_given(arguments, "task-graph"))
-        simulation_keep_records(subject->simulation);
+    /* Records take memory, so those of earlier rounds are kept only to show one that fails. */
+    simulation_keep_records(subject->simulation, RECORDS_OF_LAST_ROUND);
+    for (const char *const *name =
+             NAMES("deps", "swimlane", "graph", "task-graph", "task-timeline");
+         *name; name++)
+        if (option_given(arguments, *name))
+            simulation_keep_records(subject->simulation, RECORDS_OF_EVERY_ROUND);
 
     json_t *divergence = NULL;
     const struct run_result *result = run_within(budget_ns, arguments, subject, &divergence);

@@ -9,6 +9,8 @@ enum value_type host_option_value_type(const struct host_option *option)
 {
     if (option->type == HOST_TYPE_DURATION)
         return VALUE_DURATION;
+    if (option->type == HOST_TYPE_RATIO)
+        return VALUE_RATIO;
     return option->type == HOST_TYPE_SIZE ? VALUE_SIZE : VALUE_INTEGER;
 }
 
@@ -25,7 +27,10 @@ static bool append_number(const struct host_option *option, const char *text, GS
         problem_set(problem, NOWHERE, "%" PRId64 " is not a power of two", value);
         return problem_remedy(problem, "use %lu or %lu", above / 2, above);
     }
-    g_string_append_printf(out, "%" PRId64, value);
+    if (option->type == HOST_TYPE_RATIO)
+        g_string_append(out, format_value(VALUE_RATIO, value).text);
+    else
+        g_string_append_printf(out, "%" PRId64, value);
     return true;
 }
 
@@ -72,12 +77,11 @@ static bool check_taken_by(const struct host_option *option, const char *stock,
     g_auto(GStrv) takers = g_strsplit(option->workloads, " ", 0);
     bool all_take_it = strcmp(option->workloads, "*") == 0;
 
-    if (stock && (all_take_it || g_strv_contains((const char *const *)takers, stock)))
+    if (all_take_it || (stock && g_strv_contains((const char *const *)takers, stock)))
         return true;
     problem_set(problem, NOWHERE, "%s%s has no such setting",
                 stock ? "the workload " : "a written workload", stock ? stock : "");
-    return problem_remedy(problem, "remove it; it is for %s",
-                          all_take_it ? "stock workloads" : option->workloads);
+    return problem_remedy(problem, "remove it; it is for %s", option->workloads);
 }
 
 static bool read_stock_name(struct reading *reading, const struct xml_element *workload,

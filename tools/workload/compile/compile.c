@@ -42,15 +42,21 @@ bool read_integer(struct compiler *compiler, const struct xml_element *element,
            xml_blame(element, attribute, compiler->problem);
 }
 
+bool scan_duration(struct compiler *compiler, struct scanner *scanner, const char *separators,
+                   int64_t *value_ns)
+{
+    return scan_template(scanner, separators, compiler->word) &&
+           parse_value(compiler->word->str, VALUE_DURATION, RANGE(0, DURATION_MAX_NS), value_ns,
+                       compiler->problem);
+}
+
 bool read_duration(struct compiler *compiler, const struct xml_element *element,
                    const char *attribute, int64_t *value_ns)
 {
     if (!xml_string(element, attribute))
         return true;
     struct scanner scanner = scan_attribute(compiler, element, attribute);
-    return (scan_template(&scanner, "", compiler->word) &&
-            parse_value(compiler->word->str, VALUE_DURATION, RANGE(0, DURATION_MAX_NS), value_ns,
-                        compiler->problem)) ||
+    return scan_duration(compiler, &scanner, "", value_ns) ||
            xml_blame(element, attribute, compiler->problem);
 }
 
@@ -180,6 +186,24 @@ static bool compile_fatal(struct compiler *compiler, const struct xml_element *e
     return true;
 }
 
+static bool compile_measured(struct compiler *compiler, const struct xml_element *element)
+{
+    int64_t makespan_ns = 0, kernel_ns = 0, clusters = 0, schedulers = 0;
+    if (!xml_value(element, "makespan", VALUE_DURATION, NOT_NEGATIVE, &makespan_ns,
+                   compiler->problem) ||
+        !xml_value(element, "kernel-time", VALUE_DURATION, NOT_NEGATIVE, &kernel_ns,
+                   compiler->problem) ||
+        !read_integer(compiler, element, "clusters", RANGE(1, RT_CLUSTERS_MAX), &clusters) ||
+        !read_integer(compiler, element, "schedulers", RANGE(1, RT_SCHEDULERS_MAX), &schedulers))
+        return false;
+    emit(compiler, SCRIPT_MEASURED);
+    emit(compiler, (uint64_t)makespan_ns);
+    emit(compiler, (uint64_t)kernel_ns);
+    emit(compiler, (uint64_t)clusters);
+    emit(compiler, (uint64_t)schedulers);
+    return true;
+}
+
 /* Where an element may stand, and what it holds. */
 enum context {
     AT_TOP = 1,
@@ -208,7 +232,7 @@ static const struct rule {
     ARGUMENT("inout"),
     {"task", compile_task, AT_TOP | IN_BODY, IN_TASK,
      NAMES("name", "aic", "aiv", "aiv1", "blocks", "sync-start", "early-dispatch", "after",
-           "predicate", "expect", "time", "spread", "stores"),
+           "predicate", "expect", "time", "spread", "times", "stores"),
      NULL},
     {"scope", compile_scope, AT_TOP | IN_BODY, IN_BODY, NAMES("mode"), NULL},
     ARGUMENT("output-existing"),
@@ -221,6 +245,8 @@ static const struct rule {
      NAMES("name", "id", "time", "spread", "hangs", "conditions", "transfer", "invalid-completion"),
      NAMES("name")},
     {"trust-graph", NULL, AT_TOP, 0, NULL, NULL},
+    {"measured", compile_measured, AT_TOP, 0,
+     NAMES("makespan", "kernel-time", "clusters", "schedulers"), NAMES("makespan", "kernel-time")},
     {"tensor", compile_tensor, AT_TOP | IN_BODY, 0, NAMES("name", "type", "shape"),
      NAMES("name", "shape")},
     {"view", compile_view, AT_TOP | IN_BODY, 0, NAMES("name", "tensor", VIEW),
@@ -322,6 +348,7 @@ static GBytes *finish(struct compiler *compiler, bool trusted)
     emit(compiler, trusted);
     emit(compiler, compiler->generations->len);
     emit(compiler, compiler->dependencies_max);
+    emit(compiler, compiler->subtask_time_count);
     g_byte_array_append(compiler->code, commands->data, commands->len);
     return g_bytes_new(compiler->code->data, compiler->code->len);
 }

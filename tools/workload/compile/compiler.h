@@ -32,6 +32,7 @@ struct compiler {
     bool manual;
     uint32_t ring_counts[RT_RINGS];
     uint32_t task_count, dependencies_max;
+    uint64_t subtask_time_count;
 
     /* The task that is being put together. Its outputs get their names once it is submitted. */
     uint32_t argument_count, dependency_count;
@@ -56,6 +57,9 @@ bool read_integer(struct compiler *compiler, const struct xml_element *element,
                   const char *attribute, struct range allowed, int64_t *value);
 bool read_duration(struct compiler *compiler, const struct xml_element *element,
                    const char *attribute, int64_t *value_ns);
+/* Reads a duration that ends at one of the separators, or with the text. */
+bool scan_duration(struct compiler *compiler, struct scanner *scanner, const char *separators,
+                   int64_t *value_ns);
 /* Puts the element's `name` in compiler->word. */
 bool read_name(struct compiler *compiler, const struct xml_element *element);
 /* Reports that compiler->word is not among the table's keys. Returns false. */

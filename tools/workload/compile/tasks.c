@@ -166,7 +166,46 @@ static bool read_predicate(struct compiler *compiler, const struct xml_element *
            xml_blame(element, "predicate", compiler->problem);
 }
 
-static bool read_description(struct compiler *compiler, const struct xml_element *element)
+static bool scan_times(struct compiler *compiler, struct scanner *scanner, uint64_t wanted)
+{
+    uint64_t count = 0;
+    for (;; count++) {
+        int64_t duration_ns = 0;
+        while (scan_accept(scanner, ","))
+            continue;
+        if (*scanner->next == '\0')
+            break;
+        if (!scan_duration(compiler, scanner, " \t\r\n,", &duration_ns))
+            return false;
+        emit(compiler, (uint64_t)duration_ns);
+    }
+    compiler->subtask_time_count += count;
+    compiler->elements_run += count;
+    if (count == wanted)
+        return true;
+    problem_set(compiler->problem, NOWHERE, "%" PRIu64 " given for %" PRIu64 " subtask%s", count,
+                wanted, wanted == 1 ? "" : "s");
+    return problem_remedy(compiler->problem, "give one time for each kernel of each block");
+}
+
+static bool emit_times(struct compiler *compiler, const struct xml_element *element, int64_t blocks)
+{
+    uint64_t count = 0;
+    for (uint32_t lane = 0; xml_string(element, "times") && lane < RT_LANES; lane++)
+        count += xml_string(element, lane_names[lane]) ? (uint64_t)blocks : 0;
+    emit(compiler, count);
+    if (count == 0)
+        return true;
+    if (xml_string(element, "time")) {
+        problem_set(compiler->problem, element->place, "the task has both time and times");
+        return problem_remedy(compiler->problem, "remove one");
+    }
+    struct scanner scanner = scan_attribute(compiler, element, "times");
+    return scan_times(compiler, &scanner, count) || xml_blame(element, "times", compiler->problem);
+}
+
+static bool read_description(struct compiler *compiler, const struct xml_element *element,
+                             int64_t blocks)
 {
     int64_t duration_ns = 0, spread_ns = 0, value = 0, outcome = WORKLOAD_MAY_RUN;
     bool timed = xml_string(element, "time"), stores = xml_string(element, "stores");
@@ -181,7 +220,7 @@ static bool read_description(struct compiler *compiler, const struct xml_element
     }
     if (outcome != WORKLOAD_MAY_RUN && !xml_require(element, NAMES("predicate"), compiler->problem))
         return false;
-    if (!timed && !stores && outcome == WORKLOAD_MAY_RUN)
+    if (!timed && !xml_string(element, "times") && !stores && outcome == WORKLOAD_MAY_RUN)
         return true;
     emit(compiler, SCRIPT_DESCRIBE);
     emit(compiler, timed);
@@ -190,7 +229,7 @@ static bool read_description(struct compiler *compiler, const struct xml_element
     emit(compiler, stores);
     emit(compiler, (uint64_t)value);
     emit(compiler, (uint64_t)outcome);
-    return true;
+    return emit_times(compiler, element, blocks);
 }
 
 static bool emit_kernels(struct compiler *compiler, const struct xml_element *element)
@@ -254,8 +293,8 @@ bool compile_task(struct compiler *compiler, const struct xml_element *element)
     bool sync_start = false, early_dispatch = false;
     if (!read_dependencies(compiler, element, "after", true) ||
         !compile_children(compiler, element) || !read_predicate(compiler, element) ||
-        !read_description(compiler, element) ||
         !read_integer(compiler, element, "blocks", RANGE(1, RT_BLOCKS_MAX), &blocks) ||
+        !read_description(compiler, element, blocks) ||
         !xml_switch(element, "sync-start", &sync_start, compiler->problem) ||
         !xml_switch(element, "early-dispatch", &early_dispatch, compiler->problem))
         return false;

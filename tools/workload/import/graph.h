@@ -2,6 +2,7 @@
 #ifndef A5DES_WORKLOAD_IMPORT_GRAPH_H
 #define A5DES_WORKLOAD_IMPORT_GRAPH_H
 
+#include "host/options.h"
 #include "workload/import/import.h"
 #include "workload/import/traces.h"
 
@@ -18,6 +19,7 @@ struct node {
     uint32_t first_buffer;           /* the lowest of those found, or NO_INDEX */
     uint32_t scope;                  /* the one that it stands in */
     bool skipped;                    /* its predicate is false */
+    int64_t *subtask_ns; /* as in the attribute `times`; NULL if no row shows the task */
 };
 
 struct edge {
@@ -67,6 +69,8 @@ struct graph {
 
     struct kernel kernels[RT_KERNELS_MAX];
     uint32_t clusters;
+    int64_t longest_ns; /* of any subtask */
+    double serial_ns;   /* of all of them */
 
     GArray *buffers;
     uint32_t *arg_buffers; /* by the file's argument; NO_INDEX for an output */
@@ -75,17 +79,19 @@ struct graph {
     /* By rank. An argument's `buffer` is an index of `buffers`, or NO_INDEX for an output that
      * nothing uses. */
     struct submits submits;
+
+    char *settings[HOST_OPTION_COUNT]; /* the defaults of the scenario's parameters, or NULL */
 };
 
 bool find_nodes(struct graph *graph);     /* nodes.c: ids, edges and allocations */
-bool time_kernels(struct graph *graph);   /* kernels.c: what the swimlane and name map add */
+bool find_kernels(struct graph *graph);   /* kernels.c: what the swimlane and name map add */
+void time_subtasks(struct graph *graph);  /* durations.c */
 void find_buffers(struct graph *graph);   /* buffers.c: who made each tensor */
 void find_scopes(struct graph *graph);    /* scopes.c */
 void shape_buffers(struct graph *graph);  /* shapes.c */
 void match_edges(struct graph *graph);    /* edges.c: the submits, with the file's pairs exactly */
+void find_limits(struct graph *graph);    /* limits.c: ring sizes and timeouts */
 void write_scenario(struct graph *graph); /* scenario.c */
-/* limits.c: attributes for <runtime>, each after a space. */
-char *runtime_limits(struct graph *graph);
 
 void guess(struct graph *graph, const char *format, ...) PRINTF_LIKE(2);
 

@@ -51,6 +51,8 @@ static void free_graph(struct graph *graph)
     deps_clear(&graph->deps);
     swimlane_clear(&graph->swimlane);
     name_map_clear(&graph->name_map);
+    for (uint32_t i = 0; graph->nodes && i < graph->task_count; i++)
+        g_free(graph->nodes[i].subtask_ns);
     g_free(graph->nodes);
     for (uint32_t ring = 0; ring < RT_RINGS; ring++)
         g_free(graph->rings[ring]);
@@ -62,6 +64,8 @@ static void free_graph(struct graph *graph)
     g_free(graph->arg_buffers);
     g_array_unref(graph->scopes);
     submits_clear(&graph->submits);
+    for (size_t id = 0; id < HOST_OPTION_COUNT; id++)
+        g_free(graph->settings[id]);
     g_free(graph);
 }
 
@@ -78,12 +82,14 @@ bool import_traces(const struct import_request *request, struct import_result *r
     graph->scopes = g_array_new(false, false, sizeof(struct scope));
     submits_init(&graph->submits);
 
-    bool fine = read_files(graph) && find_nodes(graph) && time_kernels(graph);
+    bool fine = read_files(graph) && find_nodes(graph) && find_kernels(graph);
     if (fine) {
+        time_subtasks(graph);
         find_buffers(graph);
         find_scopes(graph);
         shape_buffers(graph);
         match_edges(graph);
+        find_limits(graph);
         write_scenario(graph);
     } else {
         import_result_clear(result);

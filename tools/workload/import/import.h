@@ -16,6 +16,8 @@ struct import_result {
     GPtrArray *guesses; /* a sentence for each thing that the files do not say */
     uint32_t tasks, allocations, explicit_edges;
     uint32_t added_edges; /* edges of the file that had to be made explicit */
+    bool is_measured;     /* the swimlane has rows, of which these two are the totals */
+    int64_t makespan_ns, kernel_ns;
 };
 
 /* Reads no file and starts no engine. */

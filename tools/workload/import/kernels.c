@@ -1,11 +1,9 @@
-/* Which kernels each task runs, their names, and how long they take. */
-#include "support/values.h"
+/* Which kernels each task runs, and their names. */
 #include "workload/import/graph.h"
 
 #include <inttypes.h>
 
-enum { DEFAULT_DURATION_NS = 2000, DEFAULT_SPREAD_NS = 200, NAME_CHARACTERS_MAX = 100 };
-#define DURATION_MAX_NS 3.6e12
+enum { NAME_CHARACTERS_MAX = 100 };
 
 /* What the swimlane holds of one task. */
 struct sighting {
@@ -146,76 +144,6 @@ static bool compare_runs(struct graph *graph, const struct sighting *sightings)
     return true;
 }
 
-/* A cluster's two AIVs have neighbouring numbers, after all the AICs. */
-static int32_t kernel_of_row(const struct graph *graph, const struct core_row *row)
-{
-    const int32_t *kernels = graph->nodes[find_node(graph, row->task)].task->kernels;
-    if (row->on_aic)
-        return kernels[RT_LANE_AIC];
-    bool second = kernels[RT_LANE_AIV0] == RT_NO_KERNEL ||
-                  (kernels[RT_LANE_AIV1] != RT_NO_KERNEL && (row->core - graph->clusters) % 2 == 1);
-    return kernels[second ? RT_LANE_AIV1 : RT_LANE_AIV0];
-}
-
-static gint compare_durations(gconstpointer left, gconstpointer right)
-{
-    int64_t first = *(const int64_t *)left, second = *(const int64_t *)right;
-    return (first > second) - (first < second);
-}
-
-static int64_t three_digits(int64_t value)
-{
-    int64_t unit = 1;
-    while (value / unit >= 1000)
-        unit *= 10;
-    return (value + unit / 2) / unit * unit;
-}
-
-/* The median, since a5sim's times include preemption. An even spread of as much either way as
- * lies between the quartiles has those same quartiles. */
-static void fit_duration(struct kernel *kernel, GArray *samples)
-{
-    g_array_sort(samples, compare_durations);
-    const int64_t *sorted = &g_array_index(samples, int64_t, 0);
-    guint last = samples->len - 1;
-    kernel->duration_ns = three_digits((sorted[last / 2] + sorted[samples->len / 2]) / 2);
-    kernel->spread_ns = three_digits(sorted[last - last / 4] - sorted[last / 4]);
-    kernel->spread_ns = MIN(kernel->spread_ns, kernel->duration_ns);
-}
-
-static void fit_durations(struct graph *graph)
-{
-    GArray *samples[RT_KERNELS_MAX] = {0};
-    for (guint i = 0; graph->swimlane.rows && i < graph->swimlane.rows->len; i++) {
-        const struct core_row *row = &g_array_index(graph->swimlane.rows, struct core_row, i);
-        int32_t id = kernel_of_row(graph, row);
-        int64_t duration_ns = (int64_t)MIN(row->duration + 0.5, DURATION_MAX_NS);
-        if (!samples[id])
-            samples[id] = g_array_new(false, false, sizeof duration_ns);
-        g_array_append_val(samples[id], duration_ns);
-    }
-    uint32_t timed = 0, untimed = 0;
-    for (uint32_t id = 0; id < RT_KERNELS_MAX; id++) {
-        struct kernel *kernel = &graph->kernels[id];
-        kernel->duration_ns = DEFAULT_DURATION_NS;
-        kernel->spread_ns = DEFAULT_SPREAD_NS;
-        untimed += kernel->used && !samples[id];
-        if (!samples[id])
-            continue;
-        timed++;
-        fit_duration(kernel, samples[id]);
-        g_array_unref(samples[id]);
-    }
-    if (timed > 0)
-        guess(graph,
-              "Kernel times: the swimlane's medians for %s. If it is from a5sim, they are host "
-              "times and say nothing of hardware.",
-              counted(timed, "kernel").text);
-    if (untimed > 0)
-        guess(graph, "Kernel times: %s for %s that no swimlane shows.",
-              format_duration(DEFAULT_DURATION_NS).text, counted(untimed, "kernel").text);
-}
-
 static char *printable_name(const char *given)
 {
     GString *name = g_string_new(NULL);
@@ -250,7 +178,7 @@ static void name_kernels(struct graph *graph)
               counted(unnamed, "kernel").text);
 }
 
-bool time_kernels(struct graph *graph)
+bool find_kernels(struct graph *graph)
 {
     bool has_swimlane = graph->swimlane.rows != NULL;
     g_autofree struct sighting *sightings = g_new0(struct sighting, graph->node_count + 1);
@@ -265,7 +193,6 @@ bool time_kernels(struct graph *graph)
         graph->clusters = RT_CLUSTERS_MAX;
         guess(graph, "Device: a whole chip of %d clusters.", RT_CLUSTERS_MAX);
     }
-    fit_durations(graph);
     name_kernels(graph);
     return true;
 }

@@ -1,6 +1,5 @@
 /* Ring sizes and timeouts. The files hold none, so the runtime's defaults stay unless the graph
  * could outgrow them. */
-#include "host/options.h"
 #include "support/values.h"
 #include "workload/import/graph.h"
 
@@ -9,6 +8,18 @@ enum resource { SLOTS, HEAP, EDGES, RECORDS, RESOURCE_COUNT };
 struct demand {
     uint64_t of[RT_RINGS][RESOURCE_COUNT];
 };
+
+struct limits {
+    char **settings; /* the graph's */
+    GString *raised; /* those above the defaults, as attributes */
+};
+
+static void set_limit(struct limits *limits, enum host_option_id id, const char *value, bool raised)
+{
+    limits->settings[id] = g_strdup(value);
+    if (raised)
+        g_string_append_printf(limits->raised, " %s=\"%s\"", host_options[id].name, value);
+}
 
 static void add_demand(const struct graph *graph, uint32_t rank, uint64_t *demand)
 {
@@ -50,9 +61,10 @@ static int64_t size_for(enum host_option_id id, uint64_t needed)
 }
 
 /* Gives whether the graph as a whole can fill one of the rings. */
-static bool set_ring_sizes(GString *out, enum host_option_id id, enum resource resource,
+static bool set_ring_sizes(struct limits *limits, enum host_option_id id, enum resource resource,
                            const struct demand *most, const struct demand *total)
 {
+    enum value_type type = resource == HEAP ? VALUE_SIZE : VALUE_INTEGER;
     g_autoptr(GString) sizes = g_string_new(NULL);
     bool raised = false, fills = false;
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
@@ -61,16 +73,15 @@ static bool set_ring_sizes(GString *out, enum host_option_id id, enum resource r
         int64_t size = size_for(id, needed);
         raised |= size > host_options[id].fallback;
         fills |= total->of[ring][resource] + 1 >= (uint64_t)size;
-        g_string_append_printf(
-            sizes, "%s%s", ring > 0 ? "," : "",
-            format_value(resource == HEAP ? VALUE_SIZE : VALUE_INTEGER, size).text);
+        g_string_append_printf(sizes, "%s%s", ring > 0 ? "," : "", format_value(type, size).text);
     }
-    if (raised)
-        g_string_append_printf(out, " %s=\"%s\"", host_options[id].name, sizes->str);
+    set_limit(limits, id, raised ? sizes->str : format_value(type, host_options[id].fallback).text,
+              raised);
     return fills;
 }
 
-static bool set_tensormap_size(GString *out, const struct demand *most, const struct demand *total)
+static bool set_tensormap_size(struct limits *limits, const struct demand *most,
+                               const struct demand *total)
 {
     uint64_t needed = 0, all = 0;
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
@@ -78,51 +89,33 @@ static bool set_tensormap_size(GString *out, const struct demand *most, const st
         all += total->of[ring][RECORDS];
     }
     int64_t size = size_for(HOST_OPTION_TENSORMAP, needed);
-    if (size > host_options[HOST_OPTION_TENSORMAP].fallback)
-        g_string_append_printf(out, " tensormap=\"%s\"", format_value(VALUE_INTEGER, size).text);
+    set_limit(limits, HOST_OPTION_TENSORMAP, format_value(VALUE_INTEGER, size).text,
+              size > host_options[HOST_OPTION_TENSORMAP].fallback);
     return all >= (uint64_t)size;
 }
 
-static void set_timeout(GString *out, enum host_option_id id, double longest_wait_ns)
+static void set_timeout(struct limits *limits, enum host_option_id id, double longest_wait_ns)
 {
     if (2 * longest_wait_ns < (double)host_options[id].fallback)
         return;
     int64_t seconds = (int64_t)MIN(2 * longest_wait_ns / 1e9 + 1, (double)HOST_DAY / 1e9);
-    g_string_append_printf(out, " %s=\"%s\"", host_options[id].name,
-                           format_value(VALUE_DURATION, seconds * HOST_SECOND).text);
+    set_limit(limits, id, format_value(VALUE_DURATION, seconds * HOST_SECOND).text, true);
 }
 
-static void set_timeouts(const struct graph *graph, GString *out, bool rings_fill)
-{
-    double longest_ns = 0, serial_ns = 0;
-    for (uint32_t i = 0; i < graph->task_count; i++) {
-        const struct deps_task *task = graph->nodes[i].task;
-        for (uint32_t lane = 0; lane < RT_LANES; lane++) {
-            if (task->kernels[lane] == RT_NO_KERNEL)
-                continue;
-            const struct kernel *kernel = &graph->kernels[task->kernels[lane]];
-            double duration_ns = (double)(kernel->duration_ns + kernel->spread_ns);
-            longest_ns = MAX(longest_ns, duration_ns);
-            serial_ns += duration_ns * task->blocks;
-        }
-    }
-    set_timeout(out, HOST_OPTION_SCHEDULER_TIMEOUT, longest_ns);
-    /* At hardware's speeds the oldest task of a full ring never takes long. */
-    if (rings_fill && longest_ns > HOST_MILLISECOND)
-        set_timeout(out, HOST_OPTION_RECLAIM_TIMEOUT, serial_ns);
-}
-
-char *runtime_limits(struct graph *graph)
+void find_limits(struct graph *graph)
 {
     struct demand most = {0}, total = {0};
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) raised = g_string_new(NULL);
+    struct limits limits = {graph->settings, raised};
     measure(graph, &most, &total);
-    bool fills = set_ring_sizes(out, HOST_OPTION_TASK_WINDOW, SLOTS, &most, &total);
-    fills |= set_ring_sizes(out, HOST_OPTION_HEAP, HEAP, &most, &total);
-    fills |= set_ring_sizes(out, HOST_OPTION_DEP_POOL, EDGES, &most, &total);
-    fills |= set_tensormap_size(out, &most, &total);
-    set_timeouts(graph, out, fills);
-    if (out->len > 0)
-        guess(graph, "Limits: the graph could outgrow the defaults, so%s.", out->str);
-    return g_string_free(out, false);
+    bool fills = set_ring_sizes(&limits, HOST_OPTION_TASK_WINDOW, SLOTS, &most, &total);
+    fills |= set_ring_sizes(&limits, HOST_OPTION_HEAP, HEAP, &most, &total);
+    fills |= set_ring_sizes(&limits, HOST_OPTION_DEP_POOL, EDGES, &most, &total);
+    fills |= set_tensormap_size(&limits, &most, &total);
+    set_timeout(&limits, HOST_OPTION_SCHEDULER_TIMEOUT, (double)graph->longest_ns);
+    /* At hardware's speeds the oldest task of a full ring never takes long. */
+    if (fills && graph->longest_ns > HOST_MILLISECOND)
+        set_timeout(&limits, HOST_OPTION_RECLAIM_TIMEOUT, graph->serial_ns);
+    if (raised->len > 0)
+        guess(graph, "Limits: the graph could outgrow the defaults, so%s.", raised->str);
 }

@@ -148,6 +148,16 @@ static char *dependency_names(const struct submits *submits, const struct submit
     return g_string_free(names, false);
 }
 
+static void write_times(GString *out, const struct node *node)
+{
+    uint32_t count = node->task->blocks * lanes_used(node->task->kernels);
+    g_string_append(out, count == 1 ? " time=\"" : " times=\"");
+    for (uint32_t i = 0; i < count; i++)
+        g_string_append_printf(out, "%s%s", i > 0 ? " " : "",
+                               format_value(VALUE_DURATION, node->subtask_ns[i]).text);
+    g_string_append_c(out, '"');
+}
+
 static void write_task_attributes(struct writer *writer, uint32_t rank)
 {
     const struct graph *graph = writer->graph;
@@ -164,6 +174,8 @@ static void write_task_attributes(struct writer *writer, uint32_t rank)
     g_autofree char *retained = dependency_names(&graph->submits, task, false);
     if (*retained)
         g_string_append_printf(writer->out, " after=\"%s\"", retained);
+    if (graph->nodes[graph->order[rank]].subtask_ns)
+        write_times(writer->out, &graph->nodes[graph->order[rank]]);
 }
 
 static void write_task(struct writer *writer, uint32_t rank)
@@ -210,19 +222,36 @@ static void write_scope(struct writer *writer)
     }
 }
 
+static void write_measured(struct writer *writer)
+{
+    const struct graph *graph = writer->graph;
+    begin_line(writer, "<measured makespan=\"%s\" kernel-time=\"%s\"",
+               format_value(VALUE_DURATION, graph->result->makespan_ns).text,
+               format_value(VALUE_DURATION, graph->result->kernel_ns).text);
+    if (graph->swimlane.clusters)
+        g_string_append_printf(writer->out, " clusters=\"%u\"", graph->swimlane.clusters);
+    if (graph->swimlane.schedulers)
+        g_string_append_printf(writer->out, " schedulers=\"%u\"", graph->swimlane.schedulers);
+    g_string_append(writer->out, "/>");
+}
+
 static void write_declarations(struct writer *writer)
 {
     const struct graph *graph = writer->graph;
     begin_line(writer, "<trust-graph/>");
+    if (graph->result->is_measured)
+        write_measured(writer);
     for (uint32_t id = 0; id < RT_KERNELS_MAX; id++) {
         const struct kernel *kernel = &graph->kernels[id];
         if (!kernel->used)
             continue;
         begin_line(writer, "<kernel");
         write_text(writer->out, "name", kernel->name);
-        g_string_append_printf(writer->out, " id=\"%u\" time=\"%s\" spread=\"%s\"/>", id,
-                               format_value(VALUE_DURATION, kernel->duration_ns).text,
-                               format_value(VALUE_DURATION, kernel->spread_ns).text);
+        g_string_append_printf(writer->out, " id=\"%u\" time=\"%s\"", id,
+                               format_value(VALUE_DURATION, kernel->duration_ns).text);
+        if (kernel->spread_ns > 0)
+            write_text(writer->out, "spread", format_value(VALUE_DURATION, kernel->spread_ns).text);
+        g_string_append(writer->out, "/>");
     }
     for (guint i = 0; i < graph->buffers->len; i++) {
         const struct buffer *buffer = buffer_at(graph, i);
@@ -239,7 +268,52 @@ static void write_declarations(struct writer *writer)
         begin_line(writer, "<tensor name=\"zero\" type=\"int32\" shape=\"1\"/>");
 }
 
-static void write_head(struct writer *writer, const char *limits)
+/* A parameter that is left empty gives no attribute. */
+static void choose_parameters(struct graph *graph)
+{
+    uint32_t schedulers = graph->swimlane.schedulers;
+    graph->settings[HOST_OPTION_CLUSTERS] = g_strdup_printf("%u", graph->clusters);
+    graph->settings[HOST_OPTION_SCHEDULERS] =
+        g_strdup_printf("%u", schedulers ? schedulers : RT_SCHEDULERS_MAX);
+    graph->settings[HOST_OPTION_AICPU_THREADS] = g_strdup("");
+    graph->settings[HOST_OPTION_KERNEL_SCALE] = g_strdup("1");
+    graph->settings[HOST_OPTION_KERNEL_TIME] = g_strdup("");
+}
+
+static char *parameter_name(const struct host_option *option)
+{
+    return g_strdelimit(g_strdup(option->name), "-", '_');
+}
+
+static void write_parameters(struct writer *writer)
+{
+    for (size_t id = 0; id < HOST_OPTION_COUNT; id++) {
+        const struct host_option *option = &host_options[id];
+        if (!writer->graph->settings[id])
+            continue;
+        g_autofree char *name = parameter_name(option);
+        g_string_append_printf(writer->out, "  <param name=\"%s\" value=\"%s\"", name,
+                               writer->graph->settings[id]);
+        if (option->type == HOST_TYPE_NUMBER && !option->per_ring)
+            g_string_append_printf(writer->out, " min=\"%" PRId64 "\" max=\"%" PRId64 "\"",
+                                   option->min, option->max);
+        write_text(writer->out, "description", option->meaning);
+        g_string_append(writer->out, "/>\n");
+    }
+}
+
+static void write_settings(struct writer *writer, bool of_workload)
+{
+    for (size_t id = 0; id < HOST_OPTION_COUNT; id++) {
+        const struct host_option *option = &host_options[id];
+        if (!writer->graph->settings[id] || (option->workloads != NULL) != of_workload)
+            continue;
+        g_autofree char *name = parameter_name(option);
+        g_string_append_printf(writer->out, " %s=\"${%s}\"", option->name, name);
+    }
+}
+
+static void write_head(struct writer *writer)
 {
     const struct graph *graph = writer->graph;
     GString *out = writer->out;
@@ -252,28 +326,25 @@ static void write_head(struct writer *writer, const char *limits)
                            counted(graph->task_count, "task").text);
     for (guint i = 0; i < graph->result->guesses->len; i++)
         g_string_append_printf(out, "\n       * %s", (char *)graph->result->guesses->pdata[i]);
-    uint32_t schedulers =
-        graph->swimlane.schedulers ? graph->swimlane.schedulers : RT_SCHEDULERS_MAX;
-    g_string_append_printf(
-        out,
-        " -->\n"
-        "  <param name=\"clusters\" value=\"%u\" min=\"1\" max=\"%d\"/>\n"
-        "  <param name=\"aicpu_threads\" value=\"%u\" min=\"2\" max=\"%d\"/>\n"
-        "  <platform file=\"a5\"/>\n"
-        "  <runner>\n"
-        "    <case name=\"imported\">\n"
-        "      <runtime clusters=\"${clusters}\" aicpu-threads=\"${aicpu_threads}\"%s/>\n"
-        "      <workload>",
-        graph->clusters, RT_CLUSTERS_MAX, schedulers + 1, RT_SCHEDULERS_MAX + 1, limits);
+    g_string_append(out, " -->\n");
+    write_parameters(writer);
+    g_string_append(out, "  <platform file=\"a5-fitted\"/>\n"
+                         "  <runner>\n"
+                         "    <case name=\"imported\">\n"
+                         "      <runtime");
+    write_settings(writer, false);
+    g_string_append(out, "/>\n      <workload");
+    write_settings(writer, true);
+    g_string_append_c(out, '>');
 }
 
 void write_scenario(struct graph *graph)
 {
     struct writer writer = {graph, graph->result->scenario, WORKLOAD_INDENT, 0};
-    g_autofree char *limits = runtime_limits(graph);
+    choose_parameters(graph);
     guess(graph, "Left out, as upstream does not record them: sync start, async completion, and "
                  "the orchestrator's tensor reads and writes.");
-    write_head(&writer, limits);
+    write_head(&writer);
     write_declarations(&writer);
     write_scope(&writer);
     g_string_append(writer.out, "\n      </workload>\n"

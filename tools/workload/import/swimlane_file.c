@@ -2,7 +2,6 @@
 #include "workload/import/traces.h"
 
 enum { ROW_CORE, ROW_TASK, ROW_TOKEN, ROW_START, ROW_END, ROW_COLUMNS };
-enum { KERNEL_NAME_LEVEL = 2 };
 
 static const char *const core_types[] = {"aiv", "aic", NULL};
 
@@ -15,6 +14,7 @@ struct reader {
     struct swimlane *swimlane;
     GArray *submit_phases;
     int64_t clock_hz, core_count;
+    uint64_t first_start; /* a double would lose the low digits of a clock that has run for long */
     bool is_aic[RT_CORES_MAX];
 };
 
@@ -63,6 +63,9 @@ static bool read_raw_row(void *context, const json_t *array, struct problem *pro
         !json_take_bits(json_array_get(array, ROW_END), "the end", &end, problem))
         return false;
     row.core = (uint32_t)core;
+    if (reader->swimlane->rows->len == 0)
+        reader->first_start = start;
+    row.start = (double)(int64_t)(start - reader->first_start);
     row.duration = end > start ? (double)(end - start) : 0;
     g_array_append_val(reader->swimlane->rows, row);
     return true;
@@ -85,6 +88,7 @@ static bool read_joined_row(void *context, const json_t *object, struct problem 
         !json_take_optional(object, "func_id", RT_NO_KERNEL, RT_KERNELS_MAX - 1, &kernel, problem))
         return false;
     double start_us = json_number_value(json_object_get(object, "start_time_us"));
+    row.start = 1000 * start_us;
     row.duration = 1000 * MAX(0, json_is_number(duration) ? json_number_value(duration)
                                                           : json_number_value(end) - start_us);
     row.core = (uint32_t)core;
@@ -142,6 +146,7 @@ static bool convert_raw_rows(struct reader *reader, const char *path, struct pro
         return problem_set(problem, IN_FILE(path), "metadata.clock_freq_hz is missing");
     for (guint i = 0; i < reader->swimlane->rows->len; i++) {
         struct core_row *row = &g_array_index(reader->swimlane->rows, struct core_row, i);
+        row->start *= 1e9 / (double)reader->clock_hz;
         row->duration *= 1e9 / (double)reader->clock_hz;
         row->on_aic = reader->is_aic[row->core];
     }
@@ -193,11 +198,11 @@ void swimlane_clear(struct swimlane *swimlane)
 
 static bool read_level(void *context, const json_t *value, struct problem *problem)
 {
-    int64_t level = KERNEL_NAME_LEVEL;
+    int64_t level = NAME_MAP_KERNEL_LEVEL;
     if (!json_is_null(value) &&
         !json_take_within(value, "the value", 0, INT32_MAX, &level, problem))
         return false;
-    ((struct name_map *)context)->names_kernels = level == KERNEL_NAME_LEVEL;
+    ((struct name_map *)context)->names_kernels = level == NAME_MAP_KERNEL_LEVEL;
     return true;
 }
 

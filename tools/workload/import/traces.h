@@ -46,7 +46,7 @@ void deps_clear(struct deps *deps);
 
 struct core_row {
     uint64_t task;
-    double duration; /* in nanoseconds, once the file is read */
+    double start, duration; /* in nanoseconds, once the file is read; from any origin */
     uint32_t core;
     int32_t kernel; /* RT_NO_KERNEL except in the joined layout */
     bool on_aic;

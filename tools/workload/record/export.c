@@ -1,9 +1,11 @@
-/* Upstream's two trace files. They hold only numbers and fixed words, and can run to hundreds of
- * megabytes, so they are printed as they are worked out. */
+/* Upstream's trace files. The two large ones hold only numbers and fixed words, and can run to
+ * hundreds of megabytes, so they are printed as they are worked out. */
 #include "support/files.h"
+#include "support/json.h"
 #include "workload/record/recording.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct writer {
     FILE *out;
@@ -159,10 +161,8 @@ static void write_metadata(struct writer *writer)
     for (uint32_t core = 0; core < clusters * RT_LANES; core++)
         fputs(core < clusters ? "\"aic\"" : "\"aiv\"", next_element(writer));
     begin_list(writer, "],\"core_to_thread\":[");
-    for (uint32_t core = 0; core < clusters * RT_LANES; core++) {
-        uint32_t cluster = core < clusters ? core : (core - clusters) / 2;
-        fprintf(next_element(writer), "%u", cluster % writer->recording->schedulers);
-    }
+    for (uint32_t core = 0; core < clusters * RT_LANES; core++)
+        fprintf(next_element(writer), "%u", recording_owner(writer->recording, core));
     fputs("]},\n", writer->out);
 }
 
@@ -170,18 +170,63 @@ static void write_rows(struct writer *writer, bool of_schedulers)
 {
     const struct recording *recording = writer->recording;
     for (uint32_t core = 0; core < RT_CORES_MAX; core++)
-        for (guint token = 0; token < recording->subtasks[core]->len; token++) {
-            struct subtask row = g_array_index(recording->subtasks[core], struct subtask, token);
+        for (guint i = 0; i < recording->subtasks[core]->len; i++) {
+            struct subtask row = g_array_index(recording->subtasks[core], struct subtask, i);
             if (row.task == NO_INDEX || row.ended_ns == TASK_NEVER)
                 continue;
             if (!of_schedulers)
                 fprintf(next_element(writer), "[%u,%" PRIu64 ",%u,%" PRId64 ",%" PRId64 ",0]", core,
-                        submit_at(&recording->submits, row.task)->id, token, row.started_ns,
+                        submit_at(&recording->submits, row.task)->id, row.token, row.started_ns,
                         row.ended_ns);
             else if (row.dispatched_ns != TASK_NEVER && row.finished_ns != TASK_NEVER)
-                fprintf(next_element(writer), "[%u,%u,%" PRId64 ",%" PRId64 "]", core, token,
+                fprintf(next_element(writer), "[%u,%u,%" PRId64 ",%" PRId64 "]", core, row.token,
                         row.dispatched_ns, row.finished_ns);
         }
+}
+
+/* The tasks that no core ran. */
+static void write_retired_tasks(struct writer *writer, uint32_t scheduler)
+{
+    for (uint32_t i = 0; i < writer->submits->tasks->len; i++) {
+        const struct submit *task = submit_at(writer->submits, i);
+        const struct task_times *times = times_at(writer->recording, i);
+        if (task->allocation || times->completed_ns == TASK_NEVER ||
+            times->scheduler != scheduler || (!times->skipped && lanes_used(task->kernels) > 0))
+            continue;
+        fprintf(next_element(writer),
+                "{\"kind\":\"%s\",\"start_cycles\":%" PRId64 ",\"end_cycles\":%" PRId64
+                ",\"loop_iter\":0,\"tasks_processed\":1,\"task_id\":%" PRIu64 "}",
+                times->skipped ? "predicated_skip" : "dummy_task", times->completed_ns,
+                times->completed_ns, task->id);
+    }
+}
+
+/* Passes that find nothing are skipped by the simulator, so `loop_iter` counts only the others. */
+static void write_phases(struct writer *writer, uint32_t scheduler)
+{
+    const GArray *phases = writer->recording->phases;
+    const struct record_phase *last = NULL;
+    uint32_t passes = 0;
+    begin_list(writer, scheduler > 0 ? ",[" : "[");
+    for (guint i = 0; i < phases->len; i++) {
+        const struct record_phase *phase = &g_array_index(phases, struct record_phase, i);
+        bool dispatches = phase->kind == RECORD_PHASE_DISPATCH;
+        if (phase->thread != scheduler || phase->kind > RECORD_PHASE_DISPATCH)
+            continue;
+        passes += !(dispatches && last && last->kind == RECORD_PHASE_COMPLETE &&
+                    last->header.time_ns == phase->began_ns);
+        last = phase;
+        fprintf(next_element(writer),
+                "{\"kind\":\"%s\",\"start_cycles\":%" PRId64 ",\"end_cycles\":%" PRId64
+                ",\"loop_iter\":%u,\"tasks_processed\":%u",
+                dispatches ? "dispatch" : "complete", phase->began_ns, phase->header.time_ns,
+                passes, phase->subtasks);
+        if (dispatches)
+            fprintf(writer->out, ",\"pop_hit\":%u,\"pop_miss\":0", phase->tasks);
+        fputc('}', writer->out);
+    }
+    write_retired_tasks(writer, scheduler);
+    fputc(']', writer->out);
 }
 
 static void write_swimlane(struct writer *writer)
@@ -195,7 +240,7 @@ static void write_swimlane(struct writer *writer)
     write_rows(writer, true);
     begin_list(writer, "],\n\"aicpu_scheduler_phases\":[");
     for (uint32_t scheduler = 0; scheduler < recording->schedulers; scheduler++)
-        fputs("[]", next_element(writer));
+        write_phases(writer, scheduler);
     begin_list(writer, "],\n\"aicpu_orchestrator_phases\":[[");
     for (guint i = 0; i < recording->times->len; i++) {
         struct task_times times = g_array_index(recording->times, struct task_times, i);
@@ -208,29 +253,62 @@ static void write_swimlane(struct writer *writer)
     fputs("]]}\n", writer->out);
 }
 
-static bool export(const struct run_result *run, const char *path,
-                   void (*write)(struct writer *writer), struct problem *problem)
+static void write_name_map(struct writer *writer)
+{
+    json_t *names = json_object();
+    for (uint32_t id = 0; id < RT_KERNELS_MAX; id++) {
+        if (!writer->recording->kernel_names[id])
+            continue;
+        g_autofree char *key = g_strdup_printf("%u", id);
+        json_put(names, key, json_text(writer->recording->kernel_names[id]));
+    }
+    json_auto_t *map = json_pack("{si sn so}", "level", NAME_MAP_KERNEL_LEVEL, "orchestrator_name",
+                                 "callable_id_to_name", names);
+    json_print(map, writer->out);
+}
+
+static struct recording *recording_for(const struct run_result *run, const char *path,
+                                       struct problem *problem)
 {
     struct recording *recording = recording_read(run);
     if (!recording) {
         problem_set(problem, IN_FILE(path), "the run has no task graph to write");
-        return problem_remedy(problem, "only a case with a <workload> or an <orchestration> has "
-                                       "one, once its first round has begun");
+        problem_remedy(problem, "only a case with a <workload> or an <orchestration> has one, once "
+                                "its first round has begun");
     }
+    return recording;
+}
+
+static bool export(const struct recording *recording, const char *path,
+                   void (*write)(struct writer *writer), struct problem *problem)
+{
     struct output *output = output_open(path, problem);
-    if (output)
-        write(&(struct writer){output_stream(output), &recording->submits, recording, false});
-    recording_free(recording);
-    return output && output_commit(output, problem);
+    if (!output)
+        return false;
+    write(&(struct writer){output_stream(output), &recording->submits, recording, false});
+    return output_commit(output, problem);
 }
 
 bool workload_write_deps(const struct run_result *run, const char *path, struct problem *problem)
 {
-    return export(run, path, write_deps, problem);
+    g_autoptr(recording_t) recording = recording_for(run, path, problem);
+    return recording && export(recording, path, write_deps, problem);
+}
+
+char *workload_name_map_path(const char *swimlane_path)
+{
+    if (!g_str_has_suffix(swimlane_path, ".json"))
+        return NULL;
+    const char *slash = strrchr(swimlane_path, '/');
+    const char *name = slash ? slash + 1 : swimlane_path;
+    return g_strdup_printf("%.*sname_map_%s", (int)(name - swimlane_path), swimlane_path, name);
 }
 
 bool workload_write_swimlane(const struct run_result *run, const char *path,
                              struct problem *problem)
 {
-    return export(run, path, write_swimlane, problem);
+    g_autoptr(recording_t) recording = recording_for(run, path, problem);
+    g_autofree char *names = workload_name_map_path(path);
+    return recording && export(recording, path, write_swimlane, problem) &&
+           (!names || export(recording, names, write_name_map, problem));
 }

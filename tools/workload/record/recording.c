@@ -1,7 +1,6 @@
 #include "workload/record/recording.h"
 
 #include "engine/result.h"
-#include "host/records.h"
 
 #include <string.h>
 
@@ -41,6 +40,9 @@ static const struct artifact *choose_records(const struct run_result *run)
 static void begin_round(struct reader *reader, const struct record_round *round)
 {
     struct recording *recording = reader->recording;
+    recording->round = round->round;
+    recording->measured = (struct record_measured){0};
+    g_array_set_size(recording->phases, 0);
     recording->clusters = MIN(round->clusters, RT_CLUSTERS_MAX);
     recording->schedulers = CLAMP(round->schedulers, 1, RT_SCHEDULERS_MAX);
     submits_clear(&recording->submits);
@@ -118,22 +120,40 @@ static void add_task(struct reader *reader, const struct record_task *record)
     }
     submits_add(submits, task);
     add_arguments(reader, record);
-    struct task_times times = {record->submit_began_ns, record->header.time_ns,
-                               task.allocation ? record->header.time_ns : TASK_NEVER, false};
+    struct task_times times = {.submit_began_ns = record->header.time_ns,
+                               .submitted_ns = record->header.time_ns,
+                               .completed_ns =
+                                   task.allocation ? record->header.time_ns : TASK_NEVER,
+                               .sync_start = record->flags & RECORD_TASK_SYNC_START};
     g_array_append_val(reader->recording->times, times);
+}
+
+/* A core holds two subtasks at most, so the token is one of its last two or else new. */
+static struct subtask *subtask_for(struct recording *recording, const struct record_subtask *record)
+{
+    GArray *subtasks = recording->subtasks[record->core];
+    for (guint back = 1; back <= MIN(subtasks->len, 2); back++) {
+        struct subtask *known = &g_array_index(subtasks, struct subtask, subtasks->len - back);
+        if (known->token == record->token)
+            return known;
+    }
+    struct subtask unseen = {.task = submits_find(&recording->submits, record->task),
+                             .token = record->token,
+                             .dispatched_ns = TASK_NEVER,
+                             .started_ns = TASK_NEVER,
+                             .ended_ns = TASK_NEVER,
+                             .finished_ns = TASK_NEVER};
+    g_array_append_val(subtasks, unseen);
+    return &g_array_index(subtasks, struct subtask, subtasks->len - 1);
 }
 
 static void add_subtask_event(struct recording *recording, const struct record_subtask *record)
 {
-    static const struct subtask unseen = {NO_INDEX, TASK_NEVER, TASK_NEVER, TASK_NEVER, TASK_NEVER};
-    if (record->core >= RT_CORES_MAX || record->token > recording->subtasks[record->core]->len + 1)
+    if (record->core >= recording->clusters * RT_LANES)
         return;
-    GArray *subtasks = recording->subtasks[record->core];
-    while (subtasks->len <= record->token)
-        g_array_append_val(subtasks, unseen);
-    struct subtask *subtask = &g_array_index(subtasks, struct subtask, record->token);
-    if (subtask->task == NO_INDEX)
-        subtask->task = submits_find(&recording->submits, record->task);
+    struct subtask *subtask = subtask_for(recording, record);
+    if (record->header.kind == RECORD_START)
+        subtask->slot = MIN(record->slot, RT_LANES - 1);
     int64_t *const times[] = {[RECORD_DISPATCH] = &subtask->dispatched_ns,
                               [RECORD_START] = &subtask->started_ns,
                               [RECORD_END] = &subtask->ended_ns,
@@ -148,7 +168,25 @@ static void complete_task(struct recording *recording, const struct record_compl
         return;
     struct task_times *times = &g_array_index(recording->times, struct task_times, task);
     times->completed_ns = record->header.time_ns;
+    times->scheduler = record->scheduler;
     times->skipped |= record->skipped != 0;
+}
+
+static void add_phase(struct recording *recording, const struct record_phase *record)
+{
+    if (record->kind >= RECORD_PHASE_KINDS || record->thread > recording->schedulers ||
+        record->ring >= RT_RINGS || record->began_ns > record->header.time_ns)
+        return;
+    if (record->kind != RECORD_PHASE_SUBMIT) {
+        g_array_append_vals(recording->phases, record, 1);
+        return;
+    }
+    uint32_t task = submits_find(&recording->submits, record->task);
+    if (task == NO_INDEX)
+        return;
+    struct task_times *times = &g_array_index(recording->times, struct task_times, task);
+    times->submit_began_ns = record->began_ns;
+    times->submitted_ns = record->header.time_ns;
 }
 
 static void name_kernel(struct recording *recording, const struct record_kernel *record)
@@ -171,6 +209,10 @@ static void read_record(struct reader *reader, const void *record)
         add_task(reader, record);
     else if (header->kind == RECORD_COMPLETED && header->size >= sizeof(struct record_completed))
         complete_task(reader->recording, record);
+    else if (header->kind == RECORD_PHASE && header->size >= sizeof(struct record_phase))
+        add_phase(reader->recording, record);
+    else if (header->kind == RECORD_MEASURED && header->size >= sizeof(struct record_measured))
+        reader->recording->measured = *(const struct record_measured *)record;
     else if (header->kind >= RECORD_DISPATCH && header->kind <= RECORD_FINISH &&
              header->size >= sizeof(struct record_subtask))
         add_subtask_event(reader->recording, record);
@@ -183,8 +225,11 @@ struct recording *recording_read(const struct run_result *run)
         return NULL;
     struct recording *recording = g_new0(struct recording, 1);
     recording->process = records->process;
+    for (uint32_t i = 0; i < run->artifact_count; i++)
+        recording->devices += strcmp(run->artifacts[i].name, RECORDS_ARTIFACT) == 0;
     submits_init(&recording->submits);
     recording->times = g_array_new(false, false, sizeof(struct task_times));
+    recording->phases = g_array_new(false, false, sizeof(struct record_phase));
     for (uint32_t core = 0; core < RT_CORES_MAX; core++)
         recording->subtasks[core] = g_array_new(false, false, sizeof(struct subtask));
 
@@ -198,13 +243,23 @@ struct recording *recording_read(const struct run_result *run)
         read_record(&reader, header);
         offset += header->size;
     }
-    return recording;
+    if (recording->clusters > 0)
+        return recording;
+    recording_free(recording);
+    return NULL;
+}
+
+uint32_t recording_owner(const struct recording *recording, uint32_t core)
+{
+    uint32_t cluster = core < recording->clusters ? core : (core - recording->clusters) / 2;
+    return cluster % recording->schedulers;
 }
 
 void recording_free(struct recording *recording)
 {
     submits_clear(&recording->submits);
     g_array_unref(recording->times);
+    g_array_unref(recording->phases);
     for (uint32_t core = 0; core < RT_CORES_MAX; core++)
         g_array_unref(recording->subtasks[core]);
     g_free(recording);

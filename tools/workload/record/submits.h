@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 enum { TASKS_MAX = 1 << 21, ARGUMENT_KINDS = RT_NO_DEP + 1 };
+enum { NAME_MAP_KERNEL_LEVEL = 2 }; /* the level of a name map whose ids are those of kernels */
 #define TENSOR_BYTES_MAX (INT64_C(1) << 36)
 #define NO_INDEX UINT32_MAX
 

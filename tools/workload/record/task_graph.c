@@ -67,9 +67,8 @@ static void add_tasks(struct task_graph *graph, const struct recording *recordin
                                 .ended_ns = times.completed_ns};
     }
     for (uint32_t core = 0; core < RT_CORES_MAX; core++)
-        for (guint token = 0; token < recording->subtasks[core]->len; token++) {
-            struct subtask subtask =
-                g_array_index(recording->subtasks[core], struct subtask, token);
+        for (guint i = 0; i < recording->subtasks[core]->len; i++) {
+            struct subtask subtask = g_array_index(recording->subtasks[core], struct subtask, i);
             if (subtask.task == NO_INDEX || subtask.started_ns == TASK_NEVER)
                 continue;
             struct graph_task *task = &graph->tasks[subtask.task];
@@ -124,22 +123,27 @@ static void mark_critical_path(struct task_graph *graph)
     }
 }
 
+struct task_graph *task_graph_of(const struct recording *recording)
+{
+    if (recording->submits.tasks->len == 0)
+        return NULL;
+    struct task_graph *graph = g_new0(struct task_graph, 1);
+    graph->process = recording->process;
+    graph->names = g_string_chunk_new(1024);
+    graph->task_count = recording->submits.tasks->len;
+    graph->tasks = g_new(struct graph_task, graph->task_count);
+    add_tasks(graph, recording);
+    add_edges(graph, recording);
+    mark_critical_path(graph);
+    return graph;
+}
+
 struct task_graph *task_graph_of_run(const struct run_result *run)
 {
     struct recording *recording = recording_read(run);
     if (!recording)
         return NULL;
-    struct task_graph *graph = NULL;
-    if (recording->submits.tasks->len > 0) {
-        graph = g_new0(struct task_graph, 1);
-        graph->process = recording->process;
-        graph->names = g_string_chunk_new(1024);
-        graph->task_count = recording->submits.tasks->len;
-        graph->tasks = g_new(struct graph_task, graph->task_count);
-        add_tasks(graph, recording);
-        add_edges(graph, recording);
-        mark_critical_path(graph);
-    }
+    struct task_graph *graph = task_graph_of(recording);
     recording_free(recording);
     return graph;
 }
