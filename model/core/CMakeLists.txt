@@ -11,8 +11,8 @@ set_target_properties(a5des_core PROPERTIES
   OUTPUT_NAME a5des-core ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
 
 foreach(header
-    core/aicore.h core/error.h core/kernel.h core/launch.h core/orchestration.h core/tensor.h
-    port/port.h host/workload.h)
+    core/adapter.h core/aicore.h core/error.h core/kernel.h core/launch.h core/orchestration.h
+    core/tensor.h port/port.h host/workload.h)
   configure_file(${PROJECT_SOURCE_DIR}/model/${header} ${PROJECT_BINARY_DIR}/include/a5des/${header}
     COPYONLY)
 endforeach()

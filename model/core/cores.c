@@ -113,6 +113,7 @@ static void prepare_blocks(struct rt_runtime *rt, struct rt_slot *slot, struct r
 void rt_cores_dispatch(struct rt_scheduler *scheduler, struct rt_slot *slot,
                        struct rt_places places, bool gated)
 {
+    rt_timing_note(scheduler, slot);
     struct rt_runtime *rt = scheduler->rt;
     prepare_blocks(rt, slot, places, gated);
     port_store_barrier(); /* pairs with the first barrier of run_subtask */

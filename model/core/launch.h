@@ -59,12 +59,19 @@ struct rt_stall {
     uint64_t stuck_task; /* or RT_NO_TASK */
 };
 
+/* By port_now_ns. */
+struct rt_span {
+    int64_t begin_ns, end_ns;
+    bool begun;
+};
+
 /* The schedulers' part can be read once they have returned, even if the orchestrator never does. */
 struct rt_result {
     int32_t orch_error_code;
     int32_t sched_error_code;
     struct rt_stall stall;
     uint32_t completed_tasks; /* written by the last thread to leave */
+    struct rt_span spans[RT_SCHEDULERS_MAX][RT_TIMING_TAGS]; /* read them with rt_result_span */
 };
 
 struct rt_launch {
@@ -95,6 +102,9 @@ void rt_memory_parts(const struct rt_config *config, struct rt_memory_part parts
 
 /* Gives 0, or -1 if start-up failed or a core did not acknowledge its exit. Thread 0 leads. */
 int rt_aicpu_main(struct rt_launch *launch, uint32_t thread);
+
+/* From the first dispatch of a task with this timing tag until the last has completed. */
+struct rt_span rt_result_span(const struct rt_result *result, uint32_t tag);
 
 /* The status that upstream's host returns. */
 static inline int32_t rt_status(const struct rt_result *result, bool a_thread_failed)

@@ -95,7 +95,7 @@ struct rt_task {
     uint32_t arg_count;
     uint32_t scalar_count;
     uint32_t dependency_count;
-    uint8_t timing_tag;       /* for the profiler */
+    uint8_t timing_tag;       /* 0, or a tag whose tasks the round times: see rt_result_span */
     bool sync_start;          /* all blocks hold their cores at once */
     bool allow_early_resolve; /* consumers may be staged on cores while this task runs */
 };

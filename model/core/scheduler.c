@@ -26,6 +26,7 @@ static void complete(struct rt_scheduler *scheduler, struct rt_slot *slot)
 
 void rt_finish_part(struct rt_scheduler *scheduler, struct rt_slot *slot)
 {
+    rt_timing_note(scheduler, slot);
     scheduler->progressed = true;
     /* Pairs with itself: the last to count sees what every part wrote. */
     if (atomic_fetch_sub_explicit(&slot->parts, 1, memory_order_acq_rel) != 1)

@@ -45,6 +45,9 @@ bool rt_async_register(struct rt_scheduler *scheduler, struct rt_slot *slot,
 void rt_async_poll(struct rt_scheduler *scheduler);
 void rt_async_forget(struct rt_runtime *rt, struct rt_slot *completed);
 
+/* timing.c. Stretches the span of the task's timing tag to now. */
+void rt_timing_note(struct rt_scheduler *scheduler, const struct rt_slot *slot);
+
 /* watchdog.c */
 void rt_watchdog_restart(struct rt_scheduler *scheduler);
 void rt_watchdog_check(struct rt_scheduler *scheduler);

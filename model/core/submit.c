@@ -158,6 +158,7 @@ static void plan_task(const struct submission *submission, const struct rt_task 
         .sync_start = sync_start,
         .announces = task->allow_early_resolve,
         .has_predicate = predicate != NULL,
+        .timing_tag = task->timing_tag,
     };
     if (predicate)
         slot->predicate = (struct rt_test){

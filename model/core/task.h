@@ -48,6 +48,7 @@ struct rt_plan {
     bool sync_start;
     bool announces; /* it tells its watchers when it has started */
     bool has_predicate;
+    uint8_t timing_tag;
 };
 
 struct rt_slot {

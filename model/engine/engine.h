@@ -9,6 +9,8 @@
 #include "engine/strategy.h"
 #include "engine/trace.h"
 
+#include <signal.h>
+
 /* Raised whenever the same guests and choices can give another run. */
 enum { ENGINE_MODEL_VERSION = 1 };
 
@@ -26,7 +28,7 @@ struct extent {
     size_t size;
 };
 
-/* What lies between the engine and guest code. Only `main` runs on a simulated thread. */
+/* What lies between the engine and guest code. `main` runs on a simulated thread. */
 struct guest_layer {
     void (*begin_run)(void);
     void (*main)(const void *program);
@@ -44,6 +46,22 @@ struct guest_layer {
     bool (*tolerates_race)(const struct step *step, const struct evidence *earlier);
     /* Shows all that the running process can write, but for its threads' stacks. */
     void (*visit_memory)(void (*visit)(void *context, struct extent pages), void *context);
+
+    /* The rest may be NULL in a layer that makes no use of interrupts.h and processes.h. */
+
+    /* Runs on an interrupted thread. Within a wait, it gives whether that is to end as at its
+     * deadline. */
+    bool (*interrupted)(bool before_call);
+    /* Whether the running thread has a handler for this fault. `faulted` runs it. */
+    bool (*catches_fault)(int signal, bool stack_overflowed);
+    void (*faulted)(const siginfo_t *info, const char *message);
+    /* Whether the running thread, in an empty loop, may be waiting for a signal or the like. */
+    bool (*expects_interrupt)(void);
+    /* In a forked child, a function that the parent called with engine_call_guest has returned. It
+     * is `outermost` if no guest code lies beneath it. This must not return. */
+    void (*returned_in_child)(uintptr_t result, bool outermost);
+    /* Off while the engine reads or moves the process's pages, and then on again. */
+    void (*protect_memory)(uint32_t process, bool on);
 };
 
 struct process_spec {

@@ -18,7 +18,7 @@ enum gate_kind {
     GATE_VALUE,    /* arguments in registers */
     GATE_PAIR,     /* the same, with a result in two integer registers */
     GATE_VARIADIC, /* up to 64 more words of arguments on the stack */
-    GATE_IN_PLACE, /* stays on the guest's stack, as setjmp must; it may not call the engine */
+    GATE_IN_PLACE, /* stays on the guest's stack; it may not call the engine */
 };
 
 typedef void (*engine_function)(void);
@@ -143,7 +143,7 @@ void engine_progress(void);
 /* Blocks at once, until engine_wake (true) or the deadline (false); going on is a step. `awaited`
  * is the thread that must act, or NO_THREAD. Wake-ups are never spurious. */
 bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns);
-/* Wakes at most `count` waiters, and all who poll the object; gives how many waiters. */
+/* Any time. Wakes at most `count` waiters, and all who poll the object; gives how many waiters. */
 uint32_t engine_wake(const void *address, uint32_t count);
 
 /* Happens-before: all before a release precedes all after a later acquire of the same object. */

@@ -72,6 +72,7 @@ struct wait_info {
     /* Known for a lock or a join. Otherwise inferred from who else uses the location. */
     uint32_t awaited;
     bool awaited_is_certain;
+    bool held_at_fork; /* `awaited` is of the parent, and will never unlock this copy of the lock */
     enum delay_cause cause;
 };
 
@@ -110,6 +111,16 @@ struct process_info {
     int64_t started_ns, ended_ns; /* TIME_NEVER for not yet */
     int status;
     bool killed;
+
+    /* The process that forked it, or whose place it took by exec; NO_PROCESS for the runner. */
+    uint32_t parent;
+    bool replaced;  /* it ended by exec */
+    bool abandoned; /* it was still running when its case ended */
+    /* How it failed, if that ended no more than itself; otherwise VERDICT_PASS. */
+    enum verdict verdict;
+    const char *message;
+    uint32_t failed_thread;
+    struct backtrace stack;
 };
 
 /* A program or a library, as one process has it. Within a run an address belongs to one file. */

@@ -21,6 +21,8 @@ enum mark_flags {
     MARK_MAY_RACE = 1,
     /* Its function does arithmetic in vector registers, which the search for spins cannot see. */
     MARK_VECTOR_STATE = 2,
+    /* Its file was compiled for SSE alone, whose registers are much quicker to save. */
+    MARK_SSE_ALONE = 4,
 };
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "core/adapter.h"
+
 uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen)
 {
     *seen = *call;
@@ -18,6 +20,12 @@ void data_register_conditions(const struct rt_call *call, const struct workload_
                       value);
     if (kernel->invalid_completion)
         rt_call_fail(call, RT_ERROR_ASYNC_COMPLETION_INVALID);
+}
+
+void data_call_upstream_kernel(const struct rt_call *call, const struct workload_kernel *kernel)
+{
+    struct rt_adapter adapter;
+    rt_adapter_call(&adapter, call, kernel->upstream_body, NULL);
 }
 
 uint64_t data_load_checksum(const uint64_t *checksum)

@@ -10,6 +10,7 @@ uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen);
 /* Registers the kernel's async conditions, which all wait for `counter` to reach `value`. */
 void data_register_conditions(const struct rt_call *call, const struct workload_kernel *kernel,
                               const void *counter, uint32_t value);
+void data_call_upstream_kernel(const struct rt_call *call, const struct workload_kernel *kernel);
 
 uint64_t data_load_checksum(const uint64_t *checksum);
 void data_store_checksum(uint64_t *checksum, uint64_t value);

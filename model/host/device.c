@@ -204,13 +204,23 @@ static bool await_aicpus(void)
     return failed;
 }
 
+static void print_timing_tags(void)
+{
+    for (uint32_t tag = 1; tag < RT_TIMING_TAGS; tag++) {
+        struct rt_span span = rt_result_span(&launch.result, tag);
+        if (span.begun)
+            printf("round %u, timing tag %u: %" PRId64 " ns\n", round_index, tag,
+                   span.end_ns - span.begin_ns);
+    }
+}
+
 /* Returns the number of tasks. A failed round does not wait for its cores, since one may hang. */
 static uint64_t run_round(void)
 {
     trace_begin_round(&launch.config, round_index);
     if (running_workload->transfers)
         transfer_engine_start();
-    machine_copy(sizeof launch);
+    machine_copy(offsetof(struct rt_launch, result));
     bool cores_first = setting(HOST_OPTION_LAUNCH_ORDER) == HOST_CORES_FIRST;
     (cores_first ? launch_aicores : launch_aicpus)();
     (cores_first ? launch_aicpus : launch_aicores)();
@@ -227,6 +237,7 @@ static uint64_t run_round(void)
 
     machine_copy(oracle_result_bytes());
     uint64_t tasks = oracle_check_round();
+    print_timing_tags();
     if (running_workload->transfers)
         transfer_engine_stop();
     oracle_end_round();

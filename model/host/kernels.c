@@ -113,6 +113,8 @@ static void run_subtask(struct port_core *core, const struct rt_call *call,
         data_register_conditions(call, kernel, counter, TRANSFER_DONE);
     if (kernel->body)
         kernel->body(call);
+    if (kernel->upstream_body)
+        data_call_upstream_kernel(call, kernel);
     machine_span_end();
     oracle_end_subtask(task, subtask);
 }

@@ -31,6 +31,8 @@ struct workload_kernel {
     bool invalid_completion; /* it reports a completion that makes no sense (code 101) */
     /* Code of your own, or NULL. It runs when the duration is over, under core/kernel.h's rules. */
     void (*body)(const struct rt_call *call);
+    /* The same for a kernel in upstream's calling convention: see core/adapter.h. */
+    void (*upstream_body)(int64_t *args);
 };
 
 /* Holds for all later tasks and rounds. A kernel that was never declared takes 2 us. */

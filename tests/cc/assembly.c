@@ -242,8 +242,16 @@ static void keep_registers(int number)
     assert(extended == number + 0.25L && vector == number + 0.5 && carry);
 }
 
+static void keep_sse_registers(int number)
+{
+    double vector = number + 0.5;
+    __asm__ volatile("incq %1" : "+x"(vector), "+m"(word[number]));
+    assert(vector == number + 0.5);
+}
+
 static void registers(void)
 {
+    run_pair(keep_sse_registers);
     run_pair(keep_registers);
 }
 

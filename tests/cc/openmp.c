@@ -200,6 +200,25 @@ static void tasks(void)
     assert(total == -2);
 }
 
+static void dependences(void)
+{
+    int source = 0, left = 0, right = 0;
+#pragma omp parallel
+#pragma omp single
+    {
+#pragma omp task depend(out : source)
+        source = 1;
+#pragma omp task depend(in : source) depend(out : left)
+        left = source + 1;
+#pragma omp task depend(in : source) depend(mutexinoutset : right)
+        right = source + 2;
+#pragma omp task depend(out : source)
+        source = 10;
+#pragma omp task depend(in : left, right, source) if (0)
+        printf("%d\n", source + left + right);
+    }
+}
+
 static int own;
 #pragma omp threadprivate(own)
 
@@ -289,6 +308,16 @@ static void lacks_taskwait(void)
     }
 }
 
+static void writes_its_input(void)
+{
+#pragma omp parallel
+#pragma omp single
+    for (int i = 0; i < 2; i++) {
+#pragma omp task depend(in : total)
+        total++;
+    }
+}
+
 static void wait_for_team(void)
 {
 #pragma omp barrier
@@ -303,12 +332,13 @@ static void waits_in_critical(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case correct[] = {CASE(loops),     CASE(ordered),     CASE(reductions),
-                                               CASE(exclusion), CASE(division),    CASE(tasks),
-                                               CASE(teams),     CASE(other_thread)};
-    static const struct test_case faults[] = {
-        CASE(lacks_reduction), CASE(does_not_wait),  CASE(races_between_barriers),
-        CASE(names_differ),    CASE(lacks_taskwait), CASE(waits_in_critical)};
+    static const struct test_case correct[] = {
+        CASE(loops), CASE(ordered),     CASE(reductions), CASE(exclusion),   CASE(division),
+        CASE(tasks), CASE(dependences), CASE(teams),      CASE(other_thread)};
+    static const struct test_case faults[] = {CASE(lacks_reduction),        CASE(does_not_wait),
+                                              CASE(races_between_barriers), CASE(names_differ),
+                                              CASE(lacks_taskwait),         CASE(writes_its_input),
+                                              CASE(waits_in_critical)};
     omp_set_num_threads(THREADS);
     return argc == 2 ? RUN_CASES(argc, argv, faults) : RUN_CASES(argc - 1, argv + 1, correct);
 }

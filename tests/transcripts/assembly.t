@@ -116,3 +116,25 @@ So is assembly that its marks would break.
   a5des: warning: these instructions will not be seen, which can make a verdict false:
       pause in main
   ...
+
+AVX's registers outlast a step in which another thread uses them.
+
+  $ grep -qw avx /proc/cpuinfo || exit 80
+  $ cat > wide.c <<'END'
+  > #include <pthread.h>
+  > typedef long wide __attribute__((vector_size(32)));
+  > int count;
+  > void *keep(void *number) {
+  >     wide kept = {0, 0, 0, (long)number};
+  >     __asm__ volatile("lock incl %1" : "+x"(kept), "+m"(count));
+  >     return (void *)(kept[3] - (long)number);
+  > }
+  > int main(void) {
+  >     pthread_t other;
+  >     void *wrong;
+  >     pthread_create(&other, 0, keep, (void *)1);
+  >     return keep((void *)2) || pthread_join(other, &wrong) || wrong;
+  > }
+  > END
+  $ a5des-cc -O2 -mavx wide.c -o wide && verdicts wide --seeds 1..50
+  ["pass"]

@@ -39,7 +39,7 @@ parent does.
 Each way to fail has its verdict and its status.
 
   $ for fault in freed_read freed_twice freed_printed freed_mutex unmapped freed_inside null_written \
-  >     null_measured asserts aborts exits forks relocks races_in_memset main_leaves; do
+  >     null_measured asserts aborts exits changes_root relocks races_in_memset main_leaves; do
   >   a5des run faults.so --json -- $fault | jq -r '"'$fault': \(.verdict) \(.status)"'
   > done
   freed_read: use-after-free -11
@@ -53,7 +53,7 @@ Each way to fail has its verdict and its status.
   asserts: assertion -6
   aborts: crash -6
   exits: exit-status 3
-  forks: limit 1
+  changes_root: limit 1
   relocks: deadlock 124
   races_in_memset: data-race 66
   main_leaves: pass 0
@@ -66,9 +66,9 @@ a throw that nobody catches.
   free_block (faults.c
   freed_read (faults.c
   allocate_block (faults.c
-  $ a5des run faults.so -- forks | grep -m2 fork
-  limit: unsupported call: fork, which a5des does not simulate and will not make for real
-  ...forks (faults.c:...)
+  $ a5des run faults.so -- changes_root | grep -m2 root
+  limit: unsupported call: chroot, which a5des does not simulate and will not make for real
+  ...changes_root (faults.c:...)
   $ a5des run cxx.so -- uncaught | grep -m1 -c 'cxx.cpp:'
   1
   $ a5des run faults.so -- main_leaves | head -1

@@ -8,6 +8,7 @@ The cases of tests/cc/openmp.c print with our runtime what they print with gcc's
   66 66 2048 11
   3 3 3 3 3
   8
+  15
   1 1 0
   1 1 2 -1
   3 2 2 -1
@@ -23,7 +24,7 @@ The cases of tests/cc/openmp.c print with our runtime what they print with gcc's
 The runtime orders only what OpenMP promises, so races show.
 
   $ for fault in lacks_reduction does_not_wait races_between_barriers names_differ lacks_taskwait \
-  >     waits_in_critical; do
+  >     writes_its_input waits_in_critical; do
   >   for guest in gcc.so clang.so; do echo $fault $(verdicts $guest --seeds 1..40 -- $fault); done
   > done | uniq -c
         2 lacks_reduction ["data-race"]
@@ -31,6 +32,7 @@ The runtime orders only what OpenMP promises, so races show.
         2 races_between_barriers ["data-race"]
         2 names_differ ["data-race"]
         2 lacks_taskwait ["data-race"]
+        2 writes_its_input ["data-race"]
         2 waits_in_critical ["deadlock"]
 
 A loop in a library is divided among the program's team.

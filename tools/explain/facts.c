@@ -30,6 +30,7 @@ static void copy_lists(struct run_result *facts)
     for (uint32_t i = 0; i < facts->process_count; i++) {
         keep(&processes[i].name);
         keep(&processes[i].image_path);
+        keep(&processes[i].message);
     }
     struct case_info *cases = COPY(facts->cases, facts->case_count);
     for (uint32_t i = 0; i < facts->case_count; i++)

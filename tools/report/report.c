@@ -3,6 +3,7 @@
 #include "explain/cause.h"
 #include "explain/test_failure.h"
 #include "explain/words.h"
+#include "report/children.h"
 #include "report/races.h"
 #include "report/runtime.h"
 #include "report/unseen_code.h"
@@ -135,6 +136,7 @@ json_t *report_run(const struct simulation *simulation, uint64_t seed,
     json_put(report, "milestones", report_milestones(result));
     json_put(report, "runtime", runtime_of_run(result));
     json_put(report, "races", races_of_run(result));
+    json_put(report, "children", children_of_run(result));
     if (result->verdict != VERDICT_PASS) {
         json_put(report, "cause", json_hash(cause_key(result)));
         json_put(report, "places", report_places(result));

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "explain/words.h"
+#include "report/children.h"
 #include "report/races.h"
 #include "report/runtime.h"
 #include "report/unseen_code.h"
@@ -162,6 +163,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
         text_end(text);
         add_figures(text, report);
         runtime_as_text(json_object_get(report, "runtime"), text);
+        children_as_text(report, text);
         races_as_text(report, text);
         add_explanation(text, report);
         return;
@@ -182,6 +184,7 @@ void report_as_text(const json_t *report, enum output_amount amount, struct text
     if (amount != OUTPUT_BRIEF || !json_has(report, "test_message"))
         report_output_as_text(report, amount, text);
     report_waits_as_text(report, text);
+    children_as_text(report, text);
     races_as_text(report, text);
     add_explanation(text, report);
     unseen_as_text(report, text);

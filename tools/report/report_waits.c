@@ -30,6 +30,8 @@ static json_t *report_wait(const struct run_result *run, uint32_t thread,
         awaited = json_object();
         json_put(awaited, "thread", json_text(words_for_thread(run, wait->awaited)));
         json_put(awaited, "certain", json_boolean(wait->awaited_is_certain));
+        if (wait->held_at_fork)
+            json_put(awaited, "held_at_fork", json_true());
         json_put(awaited, "delay", json_text(delay_cause_name(wait->cause)));
     }
     json_put(item, "awaited", awaited);

@@ -37,6 +37,11 @@ const char *report_delay_words(const char *name)
 /* "for AICore 7 (inferred), which is starved of CPU" */
 static void add_awaited(struct text *text, const json_t *awaited, const char *verb)
 {
+    if (json_get_flag(awaited, "held_at_fork")) {
+        text_add(text, "for %s, which ", json_get_text(awaited, "thread"));
+        text_styled(text, STYLE_STRONG, "held it at the fork, and is not in this process");
+        return;
+    }
     const char *delay = json_get_text(awaited, "delay");
     bool is_stuck = strcmp(delay, delay_cause_name(DELAY_STUCK)) == 0;
     text_add(text, "for %s%s, which %s%s ", json_get_text(awaited, "thread"),

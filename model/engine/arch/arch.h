@@ -15,12 +15,24 @@ struct crossing {
     uintptr_t preserved[PRESERVED_REGISTERS];
     uintptr_t guest_sp; /* points at the return address */
     uintptr_t engine_sp;
-    uint32_t slot;
-    uint32_t marks; /* cleared by the gate, so that steps of one call can be told from the next's */
+    uint16_t slot;
+    /* The gate clears these two as it stores the slot, so they are of the present call alone. */
+    bool has_waited;
+    uint32_t marks;
+    uintptr_t depth; /* calls of guest code that are under way, and can return to this thread */
+    /* Either makes a gate run gate_on_attention first. They outlast the call. */
+    struct {
+        bool interrupted, traps_calls;
+    } attention;
 };
+_Static_assert(ENGINE_GATES_MAX <= UINT16_MAX, "a slot must fit");
 
 extern struct crossing *gate_crossing; /* the running thread's */
 extern engine_function gate_targets[ENGINE_GATES_MAX];
+extern void (*gate_on_attention)(void *unused);
+/* A guest function has returned, with its stack pointer at `sp`, from a call that another thread
+ * made before a fork. It must not return. */
+extern void (*gate_on_inherited_return)(uintptr_t result, uintptr_t sp);
 
 /* Prepares a context that calls `start`, which never returns, on the stack below `top`. Each
  * context has its own floating-point mode: the default, or else that of the caller. */
@@ -34,6 +46,8 @@ void gate_value(void);
 void gate_pair(void);
 void gate_variadic(void);
 uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
+struct guest_registers;
+_Noreturn void gate_jump(const struct guest_registers *to, uintptr_t value);
 /* Writes code that passes `slot` to the function in `*entry`. */
 void arch_write_stub(uint8_t code[STUB_BYTES], uint32_t slot, const engine_function *entry);
 
@@ -43,6 +57,11 @@ struct interrupted {
 };
 
 struct interrupted arch_interrupted(const void *signal_context);
+void arch_copy_preserved(const void *signal_context, struct crossing *crossing);
+/* Once the signal's handler has returned, `function` runs on the stack below `top`. The interrupted
+ * code then goes on with all its registers. */
+void arch_call_after_signal(void *signal_context, uintptr_t top, void (*function)(void *argument),
+                            void *argument);
 bool arch_jumps_to_itself(uintptr_t pc);
 
 #endif

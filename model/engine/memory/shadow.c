@@ -287,3 +287,56 @@ void cell_wake_watchers(const struct cell *cell)
     while (object->watchers)
         object->watchers->wake(object->watchers);
 }
+
+void shadow_take(struct extent range, struct saved_shadow *saved)
+{
+    for (struct span span = span_before(range.begin, range.size); span_next(&span, 0);) {
+        if (saved)
+            *VECTOR_PUSH(saved->leaves) = (struct saved_leaf){span.begin, span.leaf};
+        set_leaf(span.begin, NULL);
+    }
+}
+
+void shadow_put_back(struct saved_shadow *saved)
+{
+    for (uint32_t i = 0; i < saved->leaves.count; i++)
+        set_leaf(saved->leaves.items[i].page, saved->leaves.items[i].leaf);
+    saved->leaves.count = 0;
+}
+
+/* Gives the number of a new cell that has the held locks of this one, or 0 if it has none. */
+static uint32_t copy_held_locks(const struct cell *cell, uint32_t parent, uint32_t child)
+{
+    uint32_t number = 0;
+    for (const struct object *lock = cell_first_object(cell); lock; lock = lock->next) {
+        if (lock->owner == NO_THREAD && !lock->readers)
+            continue;
+        number = number ? number : create_cell();
+        struct object *copy = cell_object(shadow_cell(number), lock->address);
+        copy->owner = lock->owner == parent ? child : lock->owner;
+        copy->readers = lock->readers;
+        copy->last_reader = lock->last_reader == parent ? child : lock->last_reader;
+        copy->held_at_fork = (lock->readers ? copy->last_reader : copy->owner) != child;
+    }
+    return number;
+}
+
+void shadow_copy_for_child(struct extent range, struct saved_shadow *saved,
+                           const struct thread *parent, const struct thread *child)
+{
+    for (struct span span = span_before(range.begin, range.size); span_next(&span, 0);) {
+        uint32_t *copy = span.leaf == freed_leaf ? freed_leaf : NULL;
+        for (size_t i = 0; span.leaf != freed_leaf && i < LEAF_WORDS; i++) {
+            uint32_t entry = span.leaf[i] & WORD_FREED, number = span.leaf[i] & ~WORD_FREED;
+            if (number)
+                entry |=
+                    copy_held_locks(shadow_cell(number), parent->step.thread, child->step.thread);
+            if (entry && !copy)
+                copy = engine_allocate(sizeof freed_leaf);
+            if (entry)
+                copy[i] = entry;
+        }
+        if (copy)
+            *VECTOR_PUSH(saved->leaves) = (struct saved_leaf){span.begin, copy};
+    }
+}

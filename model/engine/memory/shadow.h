@@ -47,6 +47,7 @@ struct object {
     struct stamp released_by_readers;
     uint32_t owner, readers, last_reader;
     uint32_t releaser, released_at;
+    bool held_at_fork; /* by a thread that the fork did not copy */
 };
 
 enum { LEAF_WORDS = 512, PAGE_SHIFT = 12, BRANCH_LEAVES = 4096, BRANCH_SHIFT = 24 };
@@ -72,6 +73,22 @@ struct shadow {
 extern struct shadow shadow;
 /* These outlast runs. */
 extern struct branch *shadow_branches[(ENGINE_GUEST_SPACE_END - SPACE_BEGIN) >> BRANCH_SHIFT];
+
+/* The leaves of a range of pages, while another process has those addresses. */
+struct saved_shadow {
+    VECTOR(struct saved_leaf {
+        uintptr_t page;
+        uint32_t *leaf;
+    })
+    leaves;
+};
+
+/* Leaves the range with no shadow. With NULL, what it had is forgotten. */
+void shadow_take(struct extent range, struct saved_shadow *saved);
+void shadow_put_back(struct saved_shadow *saved);
+/* A forked child starts with no past accesses, but what was freed or locked still is. */
+void shadow_copy_for_child(struct extent range, struct saved_shadow *saved,
+                           const struct thread *parent, const struct thread *child);
 
 void shadow_reset(void);
 /* Ends the run if the word is freed, or the running step lies outside its heap block. */

@@ -3,6 +3,7 @@
 #include "engine/base/space.h"
 #include "engine/schedule/gate.h"
 #include "engine/schedule/machine.h"
+#include "engine/schedule/observe.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/verdict.h"
 #include "engine/steps/stepping.h"
@@ -10,10 +11,13 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/time.h>
 
 enum {
     SIGNAL_STACK_BYTES = 512 << 10,
+    MESSAGE_BYTES = 256,
     TICK_US = 5000,
     STEPLESS_TICKS_MAX = 3 * 1000000 / TICK_US,
 };
@@ -46,6 +50,52 @@ static struct evidence interrupted_at(struct interrupted at, const char *role)
     return evidence;
 }
 
+/* Guest code that a real signal has caught between two calls, and that is to make one now. */
+struct detour {
+    struct crossing crossing;
+    siginfo_t info;
+    char message[MESSAGE_BYTES];
+};
+
+/* Gives room for the detour on the thread's engine stack, from which `function` goes on. */
+static struct detour *make_detour(void *context, bool overflowed, void (*function)(void *detour))
+{
+    struct thread *thread = machine.current;
+    struct interrupted at = arch_interrupted(context);
+    bool in_engine = at.sp - ENGINE_STACKS_BEGIN < STACKS_BEGIN - ENGINE_STACKS_BEGIN;
+    uintptr_t top = in_engine ? at.sp - RED_ZONE_BYTES : thread->crossing.engine_sp;
+    struct detour *detour = (struct detour *)top - 1;
+    detour->crossing = thread->crossing;
+    if (!in_engine) {
+        /* After an overflow the code cannot go on, so any word serves for the return address. */
+        uintptr_t sp = overflowed ? thread->stack->begin : at.sp - RED_ZONE_BYTES - sizeof sp;
+        *(uintptr_t *)sp = at.pc + 1;
+        thread->crossing.guest_sp = sp;
+        thread->crossing.slot = 0;
+        arch_copy_preserved(context, &thread->crossing);
+    }
+    arch_call_after_signal(context, (uintptr_t)detour, function, detour);
+    return detour;
+}
+
+static void run_fault_handler(void *argument)
+{
+    struct detour *detour = argument;
+    struct thread *thread = machine.current;
+    struct step step = thread->step;
+    machine.spec->guests->faulted(&detour->info, detour->message);
+    step.ordinal = thread->step.ordinal;
+    thread->step = step;
+    detour->crossing.attention = thread->crossing.attention;
+    thread->crossing = detour->crossing;
+}
+
+static void compute_for_ever(void *unused)
+{
+    (void)unused;
+    engine_compute(TIME_NEVER);
+}
+
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     memory_hash_catch_fault();
@@ -76,8 +126,16 @@ static void on_fault(int number, siginfo_t *info, void *context)
         verdict_fail_at(VERDICT_LIMIT, 1, &evidence,
                         "%s needs more than the %zu MiB of stack that a5des can give",
                         thread_name(thread), thread->stack_bytes >> 20);
-    verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s crashed with %s%s", thread_name(thread),
-                    faults[index].name, overflowed ? ": its stack has overflowed" : "");
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "%s crashed with %s%s", thread_name(thread),
+             faults[index].name, overflowed ? ": its stack has overflowed" : "");
+    if (!guests->catches_fault || !guests->catches_fault(number, overflowed))
+        verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s", message);
+    /* The access has not happened, and the observer must not look at its memory. */
+    observe_forget_value();
+    struct detour *detour = make_detour(context, overflowed, run_fault_handler);
+    detour->info = *info;
+    memcpy(detour->message, message, sizeof message);
 }
 
 static void on_cpu_tick(int number, siginfo_t *info, void *context)
@@ -108,6 +166,11 @@ static void on_cpu_tick(int number, siginfo_t *info, void *context)
     if (++stepless_ticks < limit && !jumps_to_itself)
         return;
     stepless_ticks = 0;
+    const struct guest_layer *guests = machine.spec->guests;
+    if (jumps_to_itself && guests->expects_interrupt && guests->expects_interrupt()) {
+        make_detour(context, false, compute_for_ever);
+        return;
+    }
     struct evidence evidence = interrupted_at(at, "loops");
     verdict_note_limit(LIMIT_STEPLESS_LOOP);
     verdict_fail_at(VERDICT_LIMIT, STATUS_TIMED_OUT, &evidence,

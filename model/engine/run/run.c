@@ -1,9 +1,11 @@
 /* One run, from clearing the last one to its result. */
 #include "engine/base/time_math.h"
+#include "engine/memory/address_space.h"
 #include "engine/memory/cache.h"
 #include "engine/memory/call_stacks.h"
 #include "engine/memory/findings.h"
 #include "engine/memory/models/model.h"
+#include "engine/run/children.h"
 #include "engine/run/crash.h"
 #include "engine/run/notes.h"
 #include "engine/run/runner.h"
@@ -25,6 +27,7 @@ static bool physical, out_of_memory;
 
 static void reset_parts(void)
 {
+    address_spaces_reset();
     shadow_reset(); /* before the arena, which holds its list of pages */
     arena_reset();
     agenda_reset();
@@ -53,6 +56,8 @@ static void reset_parts(void)
 static void set_up(void)
 {
     step_alarm();
+    gate_on_attention = step_interrupt_call;
+    children_begin_run();
     if (machine.spec->guests->begin_run)
         machine.spec->guests->begin_run();
     machine.scheduler.begin_run();
@@ -87,8 +92,10 @@ static void describe_thread(struct thread *thread, struct thread_info *info)
                                  .steps = thread->step.ordinal};
     thread_times(thread, info->time_in_ns);
     engine_thread_stack(thread->step.thread, &info->stack_begin, &info->stack_end);
-    if (thread->state != THREAD_ENDED)
+    if (thread->state != THREAD_ENDED) {
+        address_space_enter(thread->process);
         gate_backtrace(thread, &info->stack);
+    }
     diagnosis_describe_wait(thread, &info->wait);
 }
 
@@ -98,6 +105,12 @@ static void list_threads(struct run_result *result)
     threads = lasting_resize(threads, machine.threads.count * sizeof *threads);
     for (uint32_t id = 0; id < machine.threads.count; id++)
         describe_thread(machine_thread(id), &threads[id]);
+    /* Whoever looks at the guests' memory next means that of the running or the failed thread. */
+    struct thread *shown = result->failed_thread == NO_THREAD
+                               ? dispatch_carrier()
+                               : machine_thread(result->failed_thread);
+    if (shown)
+        address_space_enter(shown->process);
     result->threads = threads;
     result->thread_count = machine.threads.count;
 }
@@ -148,7 +161,9 @@ static const struct run_result *conclude(void)
     if (machine.access_pending)
         step_finish_access();
     cache_withdraw();
-    bool in_detail = (verdict_so_far() != VERDICT_PASS || machine.observer) && !out_of_memory;
+    bool in_detail =
+        (verdict_so_far() != VERDICT_PASS || machine.observer || children_have_crashed()) &&
+        !out_of_memory;
     machine.now = time_max(machine.now, machine.latest_ns);
     if (in_detail)
         timed_catch_up();
@@ -178,7 +193,7 @@ const struct run_result *engine_run(const struct run_spec *spec)
     machine.tells_sources = machine.observer || machine.strategy.saw;
 
     arena_on_exhaustion(run_out_of_memory);
-    dispatch_run(&(struct dispatch_hooks){set_up, before_switch});
+    dispatch_run(&(struct dispatch_hooks){set_up, before_switch, address_space_switch});
     arena_on_exhaustion(NULL);
     return conclude();
 }

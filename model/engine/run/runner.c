@@ -1,6 +1,7 @@
 #include "engine/run/runner.h"
 
 #include "engine/base/time_math.h"
+#include "engine/memory/address_space.h"
 #include "engine/run/threads.h"
 #include "engine/schedule/choice.h"
 #include "engine/schedule/dispatch.h"
@@ -64,6 +65,8 @@ static void start_process(struct alarm *alarm)
 
 static void kill_process(struct process *process)
 {
+    while (process->replacement)
+        process = process->replacement;
     if (process->ended)
         return;
     process->info.killed = true;
@@ -91,7 +94,13 @@ static void call_off(struct process *process, struct alarm *alarm)
     agenda_cancel(alarm);
 }
 
-static void create_process(struct test_case *test_case, const struct process_spec *spec, bool alone)
+struct process *runner_process(uint32_t index)
+{
+    assert(index < runner.processes.count);
+    return runner.processes.items[index];
+}
+
+struct process *runner_add_process(struct test_case *test_case, const struct process_spec *spec)
 {
     if (runner.processes.count == ENGINE_PROCESSES_MAX)
         verdict_end(VERDICT_LIMIT, 1, "more than %d processes in one run", ENGINE_PROCESSES_MAX);
@@ -104,8 +113,14 @@ static void create_process(struct test_case *test_case, const struct process_spe
     process->info = (struct process_info){.name = spec->name,
                                           .case_index = test_case->index,
                                           .started_ns = TIME_NEVER,
-                                          .ended_ns = TIME_NEVER};
-    *VECTOR_PUSH(runner.processes) = process;
+                                          .ended_ns = TIME_NEVER,
+                                          .parent = NO_PROCESS};
+    return *VECTOR_PUSH(runner.processes) = process;
+}
+
+static void launch_process(struct test_case *test_case, const struct process_spec *spec, bool alone)
+{
+    struct process *process = runner_add_process(test_case, spec);
     test_case->live_processes++;
 
     int64_t spread_ns = host_of(process)->property[HOST_PROCESS_START_SPREAD];
@@ -152,7 +167,7 @@ static void start_case(void)
     runner.case_infos[index].started_ns = machine.now;
     runner.cases_running++;
     for (uint32_t i = 0; i < spec->process_count; i++)
-        create_process(test_case, &spec->processes[i],
+        launch_process(test_case, &spec->processes[i],
                        run->case_count == 1 && spec->process_count == 1);
     test_case->time_limit.ring = case_timed_out;
     if (run->case_timeout_ns)
@@ -183,24 +198,52 @@ void runner_start(void)
     start_waiting_cases();
 }
 
-void runner_end_process(struct process *process, int status)
+static void clear_away(struct process *process, int status)
 {
-    struct process_info *info = &process->info;
-    info->status = status;
-    info->ended_ns = machine.now;
-    if (status && !info->killed)
-        engine_fail(VERDICT_EXIT_STATUS, status, "%s exited with status %d", info->name, status);
-
+    process->info.status = status;
+    process->info.ended_ns = machine.now;
     process->ended = true;
     call_off(process, &process->start_alarm);
-    call_off(process, &process->kill_alarm);
+    if (!process->replacement)
+        call_off(process, &process->kill_alarm);
+    address_space_enter(process);
     threads_end_all(process);
     if (machine.spec->guests->process_ended)
         machine.spec->guests->process_ended(process->index);
+    address_space_end(process);
+    if (dispatch_carrier())
+        address_space_enter(dispatch_carrier()->process);
+}
+
+/* The runner does not wait for orphans. */
+static void end_leftovers(const struct test_case *test_case)
+{
+    for (uint32_t i = test_case->first_process; i < runner.processes.count; i++) {
+        struct process *process = runner.processes.items[i];
+        if (process->test_case != test_case)
+            continue;
+        call_off(process, &process->kill_alarm);
+        if (!process->ended) {
+            process->info.killed = process->info.abandoned = true;
+            clear_away(process, -SIGKILL);
+        }
+    }
+}
+
+void runner_end_process(struct process *process, int status)
+{
+    struct process_info *info = &process->info;
+    if (status && !info->killed && info->verdict == VERDICT_PASS) {
+        info->status = status;
+        info->ended_ns = machine.now;
+        engine_fail(VERDICT_EXIT_STATUS, status, "%s exited with status %d", info->name, status);
+    }
+    clear_away(process, status);
 
     struct test_case *test_case = process->test_case;
-    if (--test_case->live_processes)
+    if (process->is_child || process->replacement || --test_case->live_processes)
         return;
+    end_leftovers(test_case);
     agenda_cancel(&test_case->time_limit);
     runner.case_infos[test_case->index].ended_ns = machine.now;
     runner.cases_running--;
@@ -221,9 +264,8 @@ void engine_process_exit(int status)
 void engine_process_kill(uint32_t process)
 {
     struct thread *thread = machine.current;
-    assert(process < runner.processes.count);
     engine_step(STEP_CALL, NULL);
-    kill_process(runner.processes.items[process]);
+    kill_process(runner_process(process));
     if (thread->state == THREAD_ENDED)
         dispatch(thread);
 }

@@ -7,7 +7,11 @@
 void runner_reset(void);
 void runner_start(void);
 void runner_fill_result(struct run_result *result);
-/* Ends the run too, if the status is not 0 or this was the last process. */
+struct process *runner_process(uint32_t index);
+/* Adds a process with no threads to a case. */
+struct process *runner_add_process(struct test_case *test_case, const struct process_spec *spec);
+/* Ends the run too, if it is one that the runner has launched, and it has failed or was the last.
+ */
 void runner_end_process(struct process *process, int status);
 
 #endif

@@ -1,5 +1,6 @@
 #include "engine/run/threads.h"
 
+#include "engine/memory/address_space.h"
 #include "engine/memory/cache.h"
 #include "engine/memory/models/model.h"
 #include "engine/run/runner.h"
@@ -85,7 +86,7 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
     thread->number = process->threads_started++;
     thread->next_in_process = process->threads;
     process->threads = thread;
-    if (!parent)
+    if (!process->main_thread)
         process->main_thread = thread;
     process->live_threads++;
     live_threads++;
@@ -103,9 +104,11 @@ static void give_up_stack(struct thread *thread)
     struct stack *stack = thread->stack;
     if (!stack)
         return;
-    stack_give_back(stack, thread->stack_low - RED_ZONE_BYTES);
-    if (stack->dead_low && !thread->process->ended)
-        shadow_mark_freed(stack->dead_low, stack->top - stack->dead_low);
+    if (!address_space_leave_stack(thread)) {
+        stack_give_back(stack, thread->stack_low - RED_ZONE_BYTES);
+        if (stack->dead_low && !thread->process->ended)
+            shadow_mark_freed(stack->dead_low, stack->top - stack->dead_low);
+    }
     thread->stack = NULL;
 }
 
@@ -189,12 +192,14 @@ bool engine_join(uint32_t id, int64_t deadline_ns)
     if (!machine.scheduler.skips_futile_turns || target->state == THREAD_ENDED ||
         deadline_ns <= machine.now)
         step_offer(thread, step_call_cost(thread));
-    if (target->state != THREAD_ENDED && deadline_ns > machine.now)
-        step_wait(thread, &(struct suspension){.state = THREAD_BLOCKED,
-                                               .what = "join",
-                                               .deadline_ns = deadline_ns,
-                                               .list = &target->joiners,
-                                               .awaited = id});
+    struct suspension wait = {.state = THREAD_BLOCKED,
+                              .what = "join",
+                              .deadline_ns = deadline_ns,
+                              .list = &target->joiners,
+                              .awaited = id};
+    while (target->state != THREAD_ENDED && deadline_ns > machine.now &&
+           step_wait(thread, &wait) == WAIT_INTERRUPTED && !step_interrupt_wait(thread))
+        continue;
     step_commit(thread, id);
     bool ended = target->state == THREAD_ENDED;
     observe_step(thread, ended, id, ended ? target->order->ended.epoch : 0);

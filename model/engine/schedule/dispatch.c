@@ -1,7 +1,9 @@
 #include "engine/schedule/dispatch.h"
 
+#include "engine/base/compiler.h"
 #include "engine/base/time_math.h"
 #include "engine/schedule/machine.h"
+#include "engine/schedule/process.h"
 #include "engine/schedule/verdict.h"
 #include "engine/simgrid/actors.h"
 
@@ -26,6 +28,8 @@ static void hand_over(void **from_context, struct thread *to)
 {
     if (!to->actor)
         to->actor = actor_take(to->host->index);
+    if (unlikely(to->process->address_space))
+        hooks.switch_memory(to->process);
     carrier = to;
     gate_crossing = &to->crossing;
     handovers += !actor_is_running(to->actor);
@@ -58,6 +62,11 @@ void dispatch(struct thread *from)
 bool dispatch_stands_on(const struct thread *thread)
 {
     return thread == carrier;
+}
+
+struct thread *dispatch_carrier(void)
+{
+    return carrier;
 }
 
 uint64_t dispatch_handovers(void)

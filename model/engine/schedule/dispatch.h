@@ -4,10 +4,11 @@
 
 #include "engine/schedule/thread.h"
 
-/* What the parts above do at the dispatcher's moments. Both may end the run. */
+/* What the parts above do at the dispatcher's moments. They may end the run. */
 struct dispatch_hooks {
     void (*set_up)(void);
     void (*before_switch)(struct thread *from);
+    void (*switch_memory)(struct process *to); /* only for one that has forked or been forked */
 };
 
 /* Starts the run, and comes back when it has ended. */
@@ -18,6 +19,7 @@ void dispatch(struct thread *from);
 
 /* Whether the engine is using this thread's stack and actor. */
 bool dispatch_stands_on(const struct thread *thread);
+struct thread *dispatch_carrier(void); /* that thread, or NULL */
 uint64_t dispatch_handovers(void);
 /* For the schedulers: takes the earliest alarm off the agenda. */
 struct alarm *dispatch_take_alarm(void);

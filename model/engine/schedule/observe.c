@@ -27,7 +27,7 @@ static void tell(const struct trace_event *event)
     machine.current = current;
 }
 
-void observe_flush(void)
+static void flush(bool with_value)
 {
     uint32_t count = untold.count;
     if (!count)
@@ -35,10 +35,20 @@ void observe_flush(void)
     untold.count = 0;
     struct trace_event *write = &untold.items[0];
     size_t size = write->step.size < sizeof write->value ? write->step.size : sizeof write->value;
-    if (verdict_so_far() != VERDICT_CRASH)
+    if (with_value)
         memcpy(&write->value, (const void *)write->step.address, size);
     for (uint32_t i = 0; i < count; i++)
         tell(&untold.items[i]);
+}
+
+void observe_flush(void)
+{
+    flush(verdict_so_far() != VERDICT_CRASH);
+}
+
+void observe_forget_value(void)
+{
+    flush(false);
 }
 
 static void tell_in_order(const struct trace_event *event)

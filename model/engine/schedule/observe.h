@@ -18,6 +18,7 @@ void observe_access(const struct thread *thread, uint64_t value, const struct so
 /* A write whose value the guest has yet to put there; observe_flush tells it. */
 void observe_write_later(const struct thread *thread);
 void observe_flush(void);
+void observe_forget_value(void); /* that write has faulted: tells it with no value */
 void observe_refused_step(const struct thread *thread);
 void observe_state(const struct thread *thread);
 void observe_wake(const struct thread *waiter, uintptr_t address);

@@ -15,14 +15,21 @@ struct process {
     struct host *devices;
     struct alarm start_alarm, kill_alarm;
     bool ended;
+    bool is_child; /* the runner has not launched it, and does not see how it ends */
+    struct process *forked_by;
+    struct process *replacement; /* by exec, or NULL */
+    const char *lineage;         /* a child's name, without that of its program */
+    uint32_t children_made;
 
     /* What the parts above keep for it; NULL until they need to. */
+    struct address_space *address_space;
     struct caches *caches;
     struct expired_waits *expired_waits;
 };
 
 struct test_case {
-    uint32_t index, first_process, live_processes;
+    uint32_t index, first_process;
+    uint32_t live_processes; /* that the runner has launched */
     struct case_info *info;
     /* Threads, starts and kills that need nobody's help to happen. At 0 the case has hung. */
     uint32_t progress_sources;

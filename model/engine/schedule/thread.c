@@ -130,7 +130,7 @@ void thread_ring(struct alarm *alarm)
 
 void thread_wake(struct thread *waiter, uintptr_t address)
 {
-    if (machine.observer)
+    if (machine.observer && machine.current)
         observe_wake(waiter, address);
     thread_resume(waiter);
 }

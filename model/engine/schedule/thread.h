@@ -20,6 +20,7 @@ struct suspension {
     int64_t work_ns;      /* it burns this much CPU time, or TIME_NEVER; 0 leaves the CPU */
     bool yields;          /* it burns that time a yield at a turn */
     bool repeats_forever; /* its work or deadline will only lead back here */
+    bool interruptible;   /* engine_interrupt ends it */
     int64_t deadline_ns;  /* TIME_NEVER for none */
     struct wait_list *list;
     uint32_t awaited;

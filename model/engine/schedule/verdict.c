@@ -21,6 +21,7 @@ static struct {
     uint32_t failed_thread, evidence_count;
 } outcome;
 static struct evidence exhibits[EVIDENCE_MAX];
+static child_failure_handler on_child_failure;
 
 void verdict_reset(void)
 {
@@ -56,6 +57,21 @@ void verdict_note_limit(enum limit_kind limit)
         va_end(arguments);                                                                         \
     } while (0)
 
+void verdict_on_child_failure(child_failure_handler handler)
+{
+    on_child_failure = handler;
+}
+
+/* What the kernel would tell only its parent. Our own findings end the run in any process. */
+static bool ends_only_a_child(enum verdict verdict)
+{
+    const struct process *process = machine.current ? machine.current->process : NULL;
+    return process && process->is_child && !process->ended &&
+           (verdict == VERDICT_ASSERTION || verdict == VERDICT_CRASH ||
+            verdict == VERDICT_EXIT_STATUS || verdict == VERDICT_RUNTIME_ERROR ||
+            verdict == VERDICT_WRONG_RESULT);
+}
+
 static _Noreturn void finish(enum verdict verdict, int status, const struct evidence *first)
 {
     outcome.verdict = verdict;
@@ -66,6 +82,8 @@ static _Noreturn void finish(enum verdict verdict, int status, const struct evid
         memmove(exhibits + 1, exhibits, (outcome.evidence_count - 1) * sizeof *exhibits);
         exhibits[0] = *first;
     }
+    if (ends_only_a_child(verdict))
+        on_child_failure(verdict, status, message, first);
     if (verdict != VERDICT_PASS)
         engine_debug_break();
     dispatch_end_run();

@@ -9,6 +9,10 @@ void verdict_reset(void);
 enum verdict verdict_so_far(void);
 void verdict_fill_result(struct run_result *result);
 void verdict_note_limit(enum limit_kind limit); /* before the verdict `limit` */
+/* Called for a failure that ends only the running process, and not the run. It must not return. */
+typedef void (*child_failure_handler)(enum verdict verdict, int status, const char *message,
+                                      const struct evidence *evidence);
+void verdict_on_child_failure(child_failure_handler handler);
 /* Where the thread stands now. */
 struct evidence verdict_evidence(const struct thread *thread, const char *role);
 

@@ -65,16 +65,28 @@ void step_visit_stack(uintptr_t address)
     }
 }
 
-bool step_wait(struct thread *thread, const struct suspension *how)
+enum wait_end step_suspend(struct thread *thread, struct suspension how)
+{
+    if (thread->crossing.attention.interrupted)
+        return WAIT_INTERRUPTED;
+    how.interruptible = true;
+    thread->steps->was_roused = false;
+    thread->crossing.has_waited = true;
+    if (!thread_suspend(thread, &how))
+        return WAIT_TIMED_OUT;
+    return thread->steps->was_roused ? WAIT_INTERRUPTED : WAIT_WOKEN;
+}
+
+enum wait_end step_wait(struct thread *thread, const struct suspension *how)
 {
     spin_progress(thread);
     struct suspension slack = *how;
     if (how->deadline_ns != TIME_NEVER)
         slack.deadline_ns = time_add(how->deadline_ns, machine.scheduler.lateness_ns(thread->host));
-    if (thread_suspend(thread, &slack))
-        return true;
-    diagnosis_note_expired_wait(thread, how->what);
-    return false;
+    enum wait_end end = step_suspend(thread, slack);
+    if (end == WAIT_TIMED_OUT)
+        diagnosis_note_expired_wait(thread, how->what);
+    return end;
 }
 
 uint64_t engine_step_index(void)
@@ -86,7 +98,9 @@ uintptr_t engine_call_guest(uintptr_t function, uintptr_t first, uintptr_t secon
 {
     struct thread *thread = machine.current;
     struct crossing outer = thread->crossing;
+    thread->crossing.depth++;
     uintptr_t result = gate_call_guest(function, first, second, third);
+    outer.attention = thread->crossing.attention;
     thread->crossing = outer;
     /* The callee's progress, such as a sort's, may lie in frames that a spin's state leaves out. */
     spin_progress(thread);

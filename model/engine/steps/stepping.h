@@ -24,6 +24,7 @@ struct thread_steps {
     uint32_t spurious_failures; /* in a row */
     const struct lock_request *lock_request;
     uint32_t waker, woken_at;
+    bool was_roused;                              /* an interrupt ended its latest suspension */
     int64_t last_in_time_ns, expired_deadline_ns; /* of its tests of deadlines */
 };
 
@@ -36,8 +37,15 @@ bool step_must_stop(void); /* see engine_stop_when */
 #define STOPPED_MESSAGE "the time budget ran out before the run ended"
 void step_visit_stack(uintptr_t address); /* another thread's */
 
-/* Blocks within a step; notes a wait that its deadline ends. Gives whether it was woken. */
-bool step_wait(struct thread *thread, const struct suspension *how);
+enum wait_end { WAIT_WOKEN, WAIT_TIMED_OUT, WAIT_INTERRUPTED };
+
+/* Suspends the thread within a step, unless it has been interrupted. */
+enum wait_end step_suspend(struct thread *thread, struct suspension how);
+/* The same for a wait, which is noted if its deadline ends it. */
+enum wait_end step_wait(struct thread *thread, const struct suspension *how);
+/* Due after WAIT_INTERRUPTED. Runs guest code, and gives whether the wait is to end. */
+bool step_interrupt_wait(struct thread *thread);
+void step_interrupt_call(void *unused); /* for gate_on_attention */
 
 static inline uintptr_t step_note_depth(struct thread *thread)
 {

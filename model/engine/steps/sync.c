@@ -56,6 +56,7 @@ static struct suspension lock_wait(struct object *lock, const struct lock_reques
     return (struct suspension){.state = request->spins ? THREAD_SPINNING : THREAD_BLOCKED,
                                .what = request->what,
                                .work_ns = request->spins ? TIME_NEVER : 0,
+                               .interruptible = true,
                                .deadline_ns = request->deadline_ns,
                                .awaited = NO_THREAD,
                                .lock = lock};
@@ -68,7 +69,7 @@ static void lock_out_contenders(struct object *lock)
     for (struct thread *rival = lock->waiters.first; rival; rival = rival->wait_next) {
         const struct lock_request *request = rival->steps->lock_request;
         if (request && !rival->suspended && request->deadline_ns == TIME_NEVER &&
-            !is_available(lock, request)) {
+            !rival->crossing.attention.interrupted && !is_available(lock, request)) {
             struct suspension wait = lock_wait(lock, request);
             thread_stop(rival, &wait);
         }
@@ -91,6 +92,18 @@ static void wake_contenders(const struct object *lock)
     }
 }
 
+/* It may never come back from a handler, so it is no contender meanwhile. */
+static void interrupt_contender(struct thread *thread, struct object *lock,
+                                const struct lock_request *request)
+{
+    wait_list_remove(thread);
+    thread->steps->lock_request = NULL;
+    wake_contenders(lock);
+    step_interrupt_wait(thread);
+    thread->steps->lock_request = request;
+    wait_list_add(&lock->waiters, thread);
+}
+
 static void contend(struct thread *thread, struct object *lock, const struct lock_request *request,
                     bool may_offer)
 {
@@ -108,7 +121,10 @@ static void contend(struct thread *thread, struct object *lock, const struct loc
     if (may_offer && is_available(lock, request))
         step_offer(thread, 0);
     struct suspension wait = lock_wait(lock, request);
-    while (!is_available(lock, request) && step_wait(thread, &wait)) {
+    for (enum wait_end end = WAIT_WOKEN; end != WAIT_TIMED_OUT && !is_available(lock, request);) {
+        if (end == WAIT_INTERRUPTED)
+            interrupt_contender(thread, lock, request);
+        end = end == WAIT_INTERRUPTED ? WAIT_WOKEN : step_wait(thread, &wait);
     }
     wait_list_remove(thread);
     thread->steps->lock_request = NULL;
@@ -143,6 +159,7 @@ bool engine_lock(const void *address, const struct lock_request *request)
         lock->owner = thread->step.thread;
         order_acquire(thread, &lock->released_by_readers);
     }
+    lock->held_at_fork &= request->shared && lock->readers > 1;
     thread->spin->locks++;
     if (machine.scheduler.skips_futile_turns)
         lock_out_contenders(lock);
@@ -254,11 +271,22 @@ bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_
     thread->step.kind = STEP_RESUME;
     thread->step.address = (uintptr_t)address;
     thread->steps->waker = NO_THREAD;
-    bool woken = step_wait(thread, &(struct suspension){.state = THREAD_BLOCKED,
-                                                        .what = what,
-                                                        .deadline_ns = deadline_ns,
-                                                        .list = &object_at(address)->waiters,
-                                                        .awaited = awaited});
+    const struct cell *cell = cell_at(address);
+    struct suspension wait = {.state = THREAD_BLOCKED,
+                              .what = what,
+                              .deadline_ns = deadline_ns,
+                              .list = &object_at(address)->waiters,
+                              .awaited = awaited};
+    uint32_t began_at = machine_epoch();
+    enum wait_end end = WAIT_WOKEN;
+    while ((end = step_wait(thread, &wait)) == WAIT_INTERRUPTED && !step_interrupt_wait(thread)) {
+        /* A wake-up that it has missed on its way may have been meant for it. */
+        if (cell->changed_at > began_at) {
+            end = WAIT_WOKEN;
+            break;
+        }
+    }
+    bool woken = end == WAIT_WOKEN;
     step_commit(thread, woken);
     observe_step(thread, woken, thread->steps->waker, woken ? thread->steps->woken_at : 0);
     return woken;
@@ -284,6 +312,9 @@ uint32_t engine_wake(const void *address, uint32_t count)
     struct object *object = cell_object(cell, (uintptr_t)address);
     object->releaser = waker;
     cell_changed(cell);
+    /* Between steps, the latest one may have been a look at this very object. */
+    if (!thread || thread->state == THREAD_ENDED)
+        engine_memory_changed(address, 1);
 
     struct wait_list *waiters = &object->waiters;
     bool all = count >= waiters->count;
@@ -299,14 +330,17 @@ uint32_t engine_wake(const void *address, uint32_t count)
 
 void engine_release(const void *address)
 {
-    if (machine.current && machine.current->state != THREAD_ENDED)
-        order_release_also(machine.current, &object_at(address)->released);
+    struct thread *thread = machine.current;
+    if (thread && thread->state == THREAD_ENDED)
+        stamp_merge(&object_at(address)->released, &thread->order->ended);
+    else if (thread)
+        order_release_also(thread, &object_at(address)->released);
 }
 
 void engine_acquire(const void *address)
 {
     const struct cell *cell = cell_even_if_freed(address);
     const struct object *object = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
-    if (object)
+    if (object && machine.current && machine.current->state != THREAD_ENDED)
         order_acquire(machine.current, &object->released);
 }

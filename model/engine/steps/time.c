@@ -1,6 +1,7 @@
 /* The clock, and the calls that let time pass. */
 #include "engine/base/time_math.h"
 #include "engine/memory/models/model.h"
+#include "engine/processes.h"
 #include "engine/schedule/choice.h"
 #include "engine/schedule/timed/cpu.h"
 #include "engine/schedule/timed/timed.h"
@@ -75,6 +76,11 @@ int64_t engine_cpu_time(bool whole_process)
     return total_ns;
 }
 
+int64_t engine_thread_cpu_time(uint32_t thread)
+{
+    return machine.scheduler.cpu_time_ns(machine_thread(thread));
+}
+
 static void commit_quietly(struct thread *thread, int64_t duration_ns)
 {
     step_commit(thread, 0);
@@ -114,20 +120,28 @@ void engine_yield(void)
     timed_yield(thread, cost_ns);
 }
 
-static void let_time_pass(struct thread *thread, const struct suspension *how)
+static void let_time_pass(struct thread *thread, struct suspension how)
 {
     thread->step.kind = STEP_RESUME;
-    thread_suspend(thread, how);
+    for (;;) {
+        int64_t cpu_ns = how.work_ns ? machine.scheduler.cpu_time_ns(thread) : 0;
+        if (step_suspend(thread, how) != WAIT_INTERRUPTED)
+            break;
+        if (how.work_ns && how.work_ns != TIME_NEVER)
+            how.work_ns = time_max(1, how.work_ns + cpu_ns - machine.scheduler.cpu_time_ns(thread));
+        if (step_interrupt_wait(thread))
+            break;
+    }
     commit_quietly(thread, 0);
 }
 
 static void sleep_for(struct thread *thread, const char *what, int64_t duration_ns)
 {
     model_drain(thread);
-    let_time_pass(thread, &(struct suspension){.state = THREAD_ASLEEP,
-                                               .what = what,
-                                               .deadline_ns = time_add(machine.now, duration_ns),
-                                               .awaited = NO_THREAD});
+    let_time_pass(thread, (struct suspension){.state = THREAD_ASLEEP,
+                                              .what = what,
+                                              .deadline_ns = time_add(machine.now, duration_ns),
+                                              .awaited = NO_THREAD});
 }
 
 void engine_sleep(int64_t duration_ns)
@@ -136,6 +150,9 @@ void engine_sleep(int64_t duration_ns)
     int64_t actual_ns = machine.scheduler.sleep_ns(thread->host, time_max(0, duration_ns));
     if (spin_pause(thread, SPIN_SLEEPING, actual_ns)) {
         commit_quietly(thread, duration_ns);
+        thread->crossing.has_waited = true;
+        if (thread->crossing.attention.interrupted)
+            step_interrupt_wait(thread);
         return;
     }
     if (machine.scheduler.times_every_step)
@@ -160,11 +177,11 @@ void engine_compute(int64_t duration_ns)
         commit_quietly(thread, 0);
     } else if (plan == WORK_SUSPENDS) {
         const char *what = duration_ns == TIME_NEVER ? "endless computation" : NULL;
-        let_time_pass(thread, &(struct suspension){.state = THREAD_RUNNING,
-                                                   .what = what,
-                                                   .work_ns = duration_ns,
-                                                   .deadline_ns = TIME_NEVER,
-                                                   .awaited = NO_THREAD});
+        let_time_pass(thread, (struct suspension){.state = THREAD_RUNNING,
+                                                  .what = what,
+                                                  .work_ns = duration_ns,
+                                                  .deadline_ns = TIME_NEVER,
+                                                  .awaited = NO_THREAD});
     }
 }
 

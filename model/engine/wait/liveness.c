@@ -1,5 +1,6 @@
 #include "engine/wait/liveness.h"
 
+#include "engine/memory/address_space.h"
 #include "engine/schedule/verdict.h"
 #include "engine/wait/diagnosis.h"
 #include "engine/wait/pause.h"
@@ -16,6 +17,7 @@ static _Noreturn void report_hang(enum verdict verdict, struct thread *thread,
                                   const char *predicate)
 {
     struct wait_info wait;
+    address_space_enter(thread->process);
     diagnosis_describe_wait(thread, &wait);
     struct evidence evidence = verdict_evidence(thread, thread->spin->parked ? "polls" : "waits");
     evidence.address = wait.address_count ? wait.addresses[0] : 0;

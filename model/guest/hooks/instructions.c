@@ -172,7 +172,10 @@ static void instruction_step(struct saved_registers *registers)
     /* A loop whose count the engine cannot see must never seem to repeat itself. */
     if (registers->mark_flags & MARK_VECTOR_STATE)
         registers->spare = engine_step_index();
-    call_keeping_vectors(registers, take_step);
+    if (registers->mark_flags & MARK_SSE_ALONE)
+        call_keeping_sse(registers, take_step);
+    else
+        call_keeping_vectors(registers, take_step);
     registers->spare = 0;
     *return_address = kept;
 }

@@ -1,8 +1,9 @@
 /* Puts the parts of the guest layer together, for the engine and for the loader. */
 #include "guest/hooks/tolerated.h"
-#include "guest/libc/calls.h"
+#include "guest/libc/processes/calls.h"
 #include "guest/loader/image.h"
 #include "guest/os/files/mappings.h"
+#include "guest/os/signals/signals.h"
 
 #define FAMILY(name) extern const struct import name##_imports[];
 #include "guest/layer/families.h"
@@ -46,9 +47,10 @@ static void explain_freed(uintptr_t address)
 static void begin_run(void)
 {
     processes_begin_run();
+    tasks_begin_run();
     images_begin_run();
+    files_begin_run(); /* before the heap, which must find its pages writable */
     heap_begin_run();
-    files_begin_run();
     scans_begin_run();
     tolerated_begin_run();
 }
@@ -59,7 +61,7 @@ static void prepare_space(void)
     static bool is_ready;
     if (!is_ready) {
         pages_map(SPACE_CONSTANTS,
-                  SPACE_ENDED_FLAGS - SPACE_CONSTANTS + ENGINE_PROCESSES_MAX * sizeof(uint64_t));
+                  SPACE_TASK_WORDS - SPACE_CONSTANTS + ENGINE_PROCESSES_MAX * TASK_WORDS_BYTES);
         locale_fill_constants();
         is_ready = true;
     }
@@ -74,14 +76,16 @@ static void run_main(const void *program)
 static void process_ended(uint32_t number)
 {
     prepare_space();
-    process_mark_ended(number);
     struct process *process = process_find(number);
     if (process) {
         robust_mutexes_abandon(process, NULL);
         descriptors_close_all(process);
         mappings_lift_protection(process);
         mappings_drop(process);
+        if (process->modules)
+            modules_release(process->modules);
     }
+    task_process_ended(number);
 }
 
 static void visit_memory(void (*visit)(void *context, struct extent pages), void *context)
@@ -95,6 +99,11 @@ static void visit_memory(void (*visit)(void *context, struct extent pages), void
     heap_visit_pages(heap_of_shared_blocks(), visit, context);
 }
 
+static void protect_memory(uint32_t number, bool on)
+{
+    (on ? mappings_apply_protection : mappings_lift_protection)(process_find(number));
+}
+
 const struct guest_layer guest_layer = {
     .begin_run = begin_run,
     .main = run_main,
@@ -104,4 +113,10 @@ const struct guest_layer guest_layer = {
     .find_block = heap_find_bounds,
     .tolerates_race = tolerates_race,
     .visit_memory = visit_memory,
+    .interrupted = signals_interrupted,
+    .catches_fault = signals_catches_fault,
+    .faulted = signals_faulted,
+    .expects_interrupt = signals_expects_interrupt,
+    .returned_in_child = fork_returned_in_child,
+    .protect_memory = protect_memory,
 };

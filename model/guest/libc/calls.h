@@ -8,7 +8,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 
+#define MICROSECOND_NS INT64_C(1000)
 #define SECOND_NS INT64_C(1000000000)
 /* CLOCK_REALTIME at the start of every run: 2025-01-01 00:00:00 UTC. */
 #define REALTIME_START_S INT64_C(1735689600)
@@ -18,6 +20,17 @@ enum { TRY_ONLY = 0 };
 /* Both give false for a clock or a time that is not valid. */
 bool deadline_at(clockid_t clock, const struct timespec *time, int64_t *deadline_ns);
 bool deadline_after(const struct timespec *duration, int64_t *deadline_ns);
+static inline struct timespec timespec_of(int64_t duration_ns)
+{
+    return (struct timespec){duration_ns / SECOND_NS, duration_ns % SECOND_NS};
+}
+
+bool clock_has_timers(clockid_t clock); /* and sleeps */
+bool clock_measures_cpu_time(clockid_t clock);
+int64_t cpu_clock_read(clockid_t clock); /* a step; of such a clock */
+struct rusage usage_of(int64_t cpu_ns);
+int sim_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
+                        struct timespec *left);
 int sim_clock_gettime(clockid_t clock, struct timespec *time);
 int sim_nanosleep(const struct timespec *duration, struct timespec *left);
 
@@ -25,6 +38,8 @@ int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uin
                         uintptr_t argument);
 int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns);
 bool thread_is_other_and_alive(pthread_t handle); /* and of this process */
+/* Ends the running thread, whose result is set. */
+_Noreturn void posix_thread_finish(void);
 int sim_pthread_detach(pthread_t handle);
 pthread_t sim_pthread_self(void);
 int sim_pthread_setname_np(pthread_t handle, const char *name);
@@ -71,8 +86,6 @@ void *sim_malloc(size_t size);
 void *sim_realloc(void *memory, size_t size);
 
 void scans_begin_run(void);
-/* As descriptors_leave_call: lets go of the stream that the running thread is blocked in. */
-void streams_leave_call(void);
 
 /* The string's length, after a step for reading it. */
 size_t observe_string(const char *string);
@@ -85,6 +98,13 @@ bool describe_address(uintptr_t address, Dl_info *info);
 /* "UTC", where the guest can read it. */
 const char *time_zone_name(void);
 __attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, ...);
+
+char *sim_getenv(const char *name);
+
+/* For fork: each gives the child a copy of one file's state. */
+void thread_locals_fork(struct thread *child, const struct thread *parent);
+void generators_fork(struct process *child, const struct process *parent);
+void option_scan_fork(struct process *child, const struct process *parent);
 
 ssize_t sim_getrandom(void *buffer, size_t size);
 pid_t sim_getpid(void);

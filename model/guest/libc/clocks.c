@@ -1,11 +1,9 @@
-/* Clocks, sleeps and the calendar. All time is virtual, and the time zone is UTC. */
+/* Clocks and the calendar. All time is virtual, and the time zone is UTC. */
 #include "guest/libc/accesses.h"
-#include "guest/libc/calls.h"
+#include "guest/libc/signals/calls.h"
 
-#include <sys/resource.h>
 #include <sys/time.h>
 
-#define MICROSECOND_NS INT64_C(1000)
 /* A wait of more than a century is a wait for ever, and sums of shorter ones cannot overflow. */
 #define FOREVER_S (INT64_C(100) * 365 * 24 * 3600)
 
@@ -27,6 +25,12 @@ static bool clock_start(clockid_t clock, int64_t *start_s)
     default:
         return false;
     }
+}
+
+bool clock_has_timers(clockid_t clock)
+{
+    return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC || clock == CLOCK_BOOTTIME ||
+           clock == CLOCK_TAI;
 }
 
 /* Nearly every time lies on its caller's stack, where a step would only slow loops on the clock. */
@@ -80,10 +84,10 @@ int sim_clock_gettime(clockid_t clock, struct timespec *time)
 {
     int64_t start_s = 0;
     int64_t now_ns = 0;
-    if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
-        now_ns = engine_cpu_time(clock == CLOCK_PROCESS_CPUTIME_ID);
-    else if (clock_start(clock, &start_s))
+    if (clock_start(clock, &start_s))
         now_ns = engine_clock();
+    else if (clock_measures_cpu_time(clock))
+        now_ns = cpu_clock_read(clock);
     else
         return fail_with(EINVAL);
     observe_result(time, sizeof *time);
@@ -93,10 +97,24 @@ int sim_clock_gettime(clockid_t clock, struct timespec *time)
 
 static int sim_clock_getres(clockid_t clock, struct timespec *resolution)
 {
-    (void)clock;
+    int64_t start_s = 0;
+    if (!clock_start(clock, &start_s) && !clock_measures_cpu_time(clock))
+        return fail_with(EINVAL);
     if (resolution)
         OBSERVED_STORE(resolution, ((struct timespec){0, 1}));
     return 0;
+}
+
+/* A guest is an ordinary user's process. */
+static int sim_clock_settime(clockid_t clock, const struct timespec *time)
+{
+    bool settable = clock == CLOCK_REALTIME || (clock < 0 && clock_measures_cpu_time(clock));
+    return fail_with(settable && is_valid(time) && time->tv_sec >= 0 ? EPERM : EINVAL);
+}
+
+static int sim_settimeofday(void)
+{
+    return fail_with(EPERM);
 }
 
 static struct timeval timeval_of(int64_t start_s, int64_t time_ns)
@@ -129,58 +147,6 @@ static time_t sim_time(time_t *result)
 static int sim_timespec_get(struct timespec *time, int base)
 {
     return base == TIME_UTC && sim_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
-}
-
-static clock_t sim_clock(void)
-{
-    return engine_cpu_time(true) / (SECOND_NS / CLOCKS_PER_SEC);
-}
-
-static int sim_getrusage(int who, struct rusage *usage)
-{
-    int64_t used_ns = who == RUSAGE_CHILDREN ? 0 : engine_cpu_time(who == RUSAGE_SELF);
-    *usage = (struct rusage){.ru_utime = timeval_of(0, used_ns)};
-    return 0;
-}
-
-static int sim_pause(void)
-{
-    engine_wait(&this_process()->globals->paused, "endless sleep", NO_THREAD, TIME_NEVER);
-    return 0;
-}
-
-static int sleep_until(int64_t deadline_ns)
-{
-    if (deadline_ns == TIME_NEVER)
-        return sim_pause();
-    engine_sleep(MAX(deadline_ns - engine_now(), 0));
-    return 0;
-}
-
-static int sim_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time)
-{
-    int64_t deadline_ns = 0;
-    bool valid = flags & TIMER_ABSTIME ? deadline_at(clock, time, &deadline_ns)
-                                       : deadline_after(time, &deadline_ns);
-    return valid ? sleep_until(deadline_ns) : EINVAL;
-}
-
-/* No signal ever cuts a sleep short, so nothing is left of it. */
-int sim_nanosleep(const struct timespec *duration, struct timespec *left)
-{
-    (void)left;
-    return sim_clock_nanosleep(CLOCK_MONOTONIC, 0, duration) ? fail_with(EINVAL) : 0;
-}
-
-static int sim_usleep(unsigned microseconds)
-{
-    engine_sleep(microseconds * MICROSECOND_NS);
-    return 0;
-}
-
-static int sim_sleep(unsigned seconds)
-{
-    return sim_nanosleep(&(struct timespec){.tv_sec = seconds}, NULL);
 }
 
 static struct tm *sim_gmtime_r(const time_t *time, struct tm *parts)
@@ -237,13 +203,8 @@ const struct import clock_imports[] = {
     IMPORT(gettimeofday),
     IMPORT(time),
     IMPORT(timespec_get),
-    IMPORT(clock),
-    IMPORT(getrusage),
-    IMPORT(pause),
-    IMPORT(clock_nanosleep),
-    IMPORT(nanosleep),
-    IMPORT(usleep),
-    IMPORT(sleep),
+    IMPORT(clock_settime),
+    IMPORT(settimeofday),
     IMPORT_AS("gmtime_r localtime_r", sim_gmtime_r, GATE_VALUE),
     IMPORT_AS("gmtime localtime", sim_gmtime, GATE_VALUE),
     IMPORT_AS("timegm mktime", sim_timegm, GATE_VALUE),

@@ -15,7 +15,7 @@ static char **find_variable(const char *name, size_t length)
     return entry;
 }
 
-static char *sim_getenv(const char *name)
+char *sim_getenv(const char *name)
 {
     size_t length = observe_string(name);
     char *entry = *find_variable(name, length);
@@ -86,6 +86,14 @@ struct option_syntax {
     int *name_index;
     bool single_dash;
 };
+
+void option_scan_fork(struct process *child, const struct process *parent)
+{
+    if (parent->option_scan) {
+        child->option_scan = engine_allocate(sizeof *child->option_scan);
+        *child->option_scan = *parent->option_scan;
+    }
+}
 
 static struct option_scan *current_scan(int count, char **arguments)
 {

@@ -1,5 +1,6 @@
 /* The ways in which a process ends itself. */
 #include "guest/libc/calls.h"
+#include "guest/os/signals/signals.h"
 
 static int add_handler(struct handler **list, uintptr_t function, uintptr_t argument,
                        uintptr_t owner)
@@ -43,6 +44,9 @@ static void finalize(uintptr_t owner)
         engine_call_guest(handler->function, handler->argument, 0, 0);
     while (take_handler(&process->quick_exit_handlers, owner))
         continue;
+    for (size_t moment = 0; moment < FORK_MOMENTS; moment++)
+        while (take_handler(&process->fork_handlers[moment], owner))
+            continue;
 }
 
 static void exit_at_once(int status)
@@ -59,7 +63,7 @@ static void sim_quick_exit(int status)
 
 static void sim_abort(void)
 {
-    engine_fail(VERDICT_CRASH, -SIGABRT, "abort was called");
+    signals_abort(VERDICT_CRASH, "abort was called");
 }
 
 static void assertion_failed(const char *condition, const char *file, unsigned line,
@@ -68,17 +72,19 @@ static void assertion_failed(const char *condition, const char *file, unsigned l
     print_to_stderr("%s: %s:%u: %s: Assertion `%s' failed.\n",
                     this_process()->globals->program_name, file, line, function ? function : "",
                     condition);
-    engine_fail(VERDICT_ASSERTION, -SIGABRT, "assertion failed: %s", condition);
+    char message[1024];
+    (void)snprintf(message, sizeof message, "assertion failed: %s", condition);
+    signals_abort(VERDICT_ASSERTION, message);
 }
 
 static void stack_smashed(void)
 {
-    engine_fail(VERDICT_CRASH, -SIGABRT, "stack smashing detected");
+    signals_abort(VERDICT_CRASH, "stack smashing detected");
 }
 
 static void pure_virtual_called(void)
 {
-    engine_fail(VERDICT_CRASH, -SIGABRT, "a pure virtual method was called");
+    signals_abort(VERDICT_CRASH, "a pure virtual method was called");
 }
 
 const struct import exit_imports[] = {
@@ -93,7 +99,5 @@ const struct import exit_imports[] = {
     IMPORT_AS("__assert_fail", assertion_failed, GATE_VOID),
     IMPORT_AS("__stack_chk_fail", stack_smashed, GATE_VOID),
     IMPORT_AS("__cxa_pure_virtual", pure_virtual_called, GATE_VOID),
-    /* Its handlers run only in a fork, which stops the run. */
-    IMPORT_SUCCEEDING("pthread_atfork __register_atfork"),
     {0},
 };

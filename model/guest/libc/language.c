@@ -1,4 +1,4 @@
-/* What compiled C and C++ need underneath: static initialisers, unwinding and jumps. */
+/* What compiled C and C++ need underneath: static initialisers and floating-point modes. */
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 
@@ -9,10 +9,6 @@ struct guard {
     uint8_t done;
     uint32_t lock;
 };
-
-int guest_set_jump(void *buffer);
-_Noreturn void guest_long_jump(const void *buffer, int value);
-_Noreturn void guest_long_jump_once(const void *buffer);
 
 static int guard_acquire(const struct guard *guard)
 {
@@ -67,9 +63,6 @@ const struct import language_imports[] = {
     IMPORT_AS("__cxa_guard_acquire", guard_acquire, GATE_VALUE),
     IMPORT_AS("__cxa_guard_release", guard_release, GATE_VOID),
     IMPORT_AS("__cxa_guard_abort", guard_abort, GATE_VOID),
-    IMPORT_AS("setjmp _setjmp __sigsetjmp", guest_set_jump, GATE_IN_PLACE),
-    IMPORT_AS("longjmp _longjmp siglongjmp __longjmp_chk", guest_long_jump, GATE_IN_PLACE),
-    IMPORT_AS("__a5des_exit_jump", guest_long_jump_once, GATE_IN_PLACE),
     IMPORT_AS("fegetround fesetround feclearexcept feraiseexcept fetestexcept feenableexcept "
               "fedisableexcept fegetexcept",
               NULL, GATE_VALUE),

@@ -22,6 +22,20 @@ static struct generators *generators(void)
     return process->generators;
 }
 
+void generators_fork(struct process *child, const struct process *parent)
+{
+    const struct generators *from = parent->generators;
+    if (!from)
+        return;
+    struct generators *copy = child->generators = engine_allocate(sizeof *copy);
+    *copy = *from;
+    int32_t **pointers[] = {&copy->rand.fptr, &copy->rand.rptr, &copy->rand.state,
+                            &copy->rand.end_ptr};
+    for (size_t i = 0; i < G_N_ELEMENTS(pointers); i++)
+        if (*pointers[i])
+            *pointers[i] = copy->rand_state + (*pointers[i] - from->rand_state);
+}
+
 /* srand(time(NULL)) asks for new numbers in each run, but every run starts at the same time. */
 static bool is_the_time(int64_t seed)
 {

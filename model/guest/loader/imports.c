@@ -54,6 +54,14 @@ static const struct entry *find_entry(const char *name)
     return g_hash_table_lookup(entries, name);
 }
 
+bool import_slot(const char *name, uint32_t *slot)
+{
+    const struct entry *entry = find_entry(name);
+    if (entry)
+        *slot = entry->slot;
+    return entry != NULL;
+}
+
 uintptr_t import_function(const char *name)
 {
     const struct entry *entry = find_entry(name);

@@ -38,6 +38,8 @@ enum { UNSUPPORTED_IMPORTS_MAX = ENGINE_GATES_MAX / 2 };
 
 /* The address of a gate, or 0 if we have no such function. */
 uintptr_t import_function(const char *name);
+/* Gives false if we have no such function. */
+bool import_slot(const char *name, uint32_t *slot);
 /* Whether ours is used even if the guest has a function of that name, as it does for the hooks. */
 bool import_replaces_definition(const char *name);
 /* The nth of the gates that lead to import_call_unresolved. */

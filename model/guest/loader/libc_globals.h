@@ -23,7 +23,7 @@ struct libc_globals {
     int gamma_sign, hidden_log_levels;
     uint64_t c_library[8]; /* what dlopen gives for it */
     /* Objects to order by or to wait on. */
-    uint64_t exit_handlers, ended_threads, paused;
+    uint64_t exit_handlers, ended_threads, paused, cancellations;
     /* Each is a struct stream, and zero until it is first used. */
     _Alignas(8) char stream_bodies[STANDARD_STREAMS][sizeof(FILE)];
 };

@@ -14,8 +14,9 @@
 #define CONSTANTS_BYTES (16 * KIB)
 /* A word for each case, of which only the address matters. */
 #define SPACE_CASE_OBJECTS (SPACE_CONSTANTS + CONSTANTS_BYTES)
-/* A word for each process, set when it ends. */
-#define SPACE_ENDED_FLAGS (SPACE_CASE_OBJECTS + ENGINE_PROCESSES_MAX * sizeof(uint64_t))
+/* A few words for each process: see os/processes/task.c. */
+#define SPACE_TASK_WORDS (SPACE_CASE_OBJECTS + ENGINE_PROCESSES_MAX * sizeof(uint64_t))
+#define TASK_WORDS_BYTES ((size_t)64)
 /* Never mapped. The variables that the model lacks are bound here, each to a stretch of its own. */
 #define SPACE_UNSUPPORTED (SPACE_CONSTANTS + 256 * MIB)
 #define UNSUPPORTED_VARIABLE_BYTES (32 * KIB)

@@ -2,6 +2,8 @@
 #include "guest/os/process.h"
 
 #include "guest/abi.h"
+#include "guest/os/signals/cancellation.h"
+#include "guest/os/signals/signals.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,9 +12,8 @@
 enum { HANDLE_STEP = 256 };
 
 static struct process *processes[ENGINE_PROCESSES_MAX];
-static uint32_t processes_end; /* beyond all that have started or ended */
+static uint32_t processes_end; /* beyond all that have started */
 static GPtrArray *threads;
-static uint64_t *const ended_flags = (uint64_t *)SPACE_ENDED_FLAGS;
 
 void processes_begin_run(void)
 {
@@ -20,8 +21,6 @@ void processes_begin_run(void)
         threads = g_ptr_array_new();
     g_ptr_array_set_size(threads, 0);
     memset(processes, 0, processes_end * sizeof(struct process *));
-    if (processes_end)
-        memset(ended_flags, 0, processes_end * sizeof *ended_flags);
     processes_end = 0;
 }
 
@@ -30,16 +29,34 @@ struct process *process_find(uint32_t number)
     return number < processes_end ? processes[number] : NULL;
 }
 
-bool process_has_ended(uint32_t number)
+static struct process *add_record(uint32_t number)
 {
-    return engine_load(&ended_flags[number], sizeof *ended_flags, ORDER_SEQ_CST) != 0;
+    struct process *process = engine_allocate(sizeof *process);
+    process->number = number;
+    process->case_number = engine_case();
+    if (this_thread())
+        process->settings = this_process()->settings;
+    processes_end = MAX(processes_end, number + 1);
+    return processes[number] = process;
 }
 
-void process_mark_ended(uint32_t number)
+struct process *process_add(uint32_t number, struct task *parent)
 {
-    processes_end = MAX(processes_end, number + 1);
-    ended_flags[number] = 1;
-    engine_memory_changed(&ended_flags[number], sizeof *ended_flags);
+    return task_create(add_record(number), parent)->process;
+}
+
+struct process *process_add_for_exec(uint32_t number, struct task *task)
+{
+    task->process = add_record(number);
+    task->process->task = task;
+    return task->process;
+}
+
+uintptr_t process_helper(const char *name)
+{
+    char helper[64];
+    (void)snprintf(helper, sizeof helper, GUEST_HELPER_PREFIX "%s", name);
+    return modules_find_export(this_process()->modules, helper);
 }
 
 struct thread *thread_add(struct process *process)
@@ -49,8 +66,23 @@ struct thread *thread_add(struct process *process)
     thread->handle = (pthread_t)threads->len * HANDLE_STEP;
     thread->process = process;
     thread->number = NO_THREAD;
+    thread->signals.mask = this_thread() ? this_thread()->signals.mask : 0;
+    struct thread **link = &process->threads;
+    while (*link)
+        link = &(*link)->next;
     process->live_threads++;
-    return thread;
+    if (!process->main_thread)
+        process->main_thread = thread->handle;
+    return *link = thread;
+}
+
+void thread_remove(struct thread *thread)
+{
+    struct thread **link = &thread->process->threads;
+    while (*link != thread)
+        link = &(*link)->next;
+    *link = thread->next;
+    thread->ended = true;
 }
 
 struct thread *thread_find(pthread_t handle)
@@ -58,14 +90,19 @@ struct thread *thread_find(pthread_t handle)
     pthread_t index = handle / HANDLE_STEP - 1;
     if (handle % HANDLE_STEP != 0 || index >= threads->len)
         return NULL;
-    struct thread *thread = threads->pdata[index];
-    return thread->process == this_process() && thread->number != NO_THREAD ? thread : NULL;
+    /* A forked thread keeps its handle. */
+    const struct process *process = this_process();
+    struct thread *thread = handle == process->main_thread && process->forked_thread
+                                ? process->forked_thread
+                                : threads->pdata[index];
+    return thread->process == process && thread->number != NO_THREAD ? thread : NULL;
 }
 
 void thread_adopt(struct thread *thread)
 {
     thread->number = engine_thread();
     *engine_thread_data() = thread;
+    signals_begin_thread();
 }
 
 struct libc_locals *libc_locals(void)
@@ -99,9 +136,19 @@ void handlers_run(struct handler **list)
     }
 }
 
+struct handler *handlers_copy(const struct handler *list)
+{
+    struct handler *copy = NULL;
+    for (struct handler **link = &copy; list; list = list->next, link = &(*link)->next)
+        *link = memcpy(engine_allocate(sizeof *list), list, sizeof *list);
+    return copy;
+}
+
 void process_exit(int status)
 {
     struct process *process = this_process();
+    cancellation_begin_exit();
+    signals_deliver();
     handlers_run(&this_thread()->destructors);
     engine_acquire(&process->globals->exit_handlers);
     handlers_run(&process->exit_handlers);
@@ -127,26 +174,22 @@ static char **copy_strings(const char *const *strings, int *count)
     return copy;
 }
 
-static struct process *start_process(const struct guest_program *program)
+void process_run(const struct guest_program *program)
 {
-    struct process *process = engine_allocate(sizeof *process);
+    struct process *process = process_add(engine_process(), NULL);
+    process->task->first_program = program;
+    thread_adopt(thread_add(process));
+    process_load_and_run(program);
+}
+
+void process_load_and_run(const struct guest_program *program)
+{
+    struct process *process = this_process();
     process->program = program;
     process->guest = program->guest;
-    process->number = engine_process();
-    process->case_number = engine_case();
     process->modules = modules_load_program(process->guest);
     process->base = modules_program_base(process->modules);
     process->globals = (struct libc_globals *)(process->base + process->guest->globals);
-    processes[process->number] = process;
-    processes_end = MAX(processes_end, process->number + 1);
-    thread_adopt(thread_add(process));
-    process->main_thread = this_thread()->handle;
-    return process;
-}
-
-void process_run(const struct guest_program *program)
-{
-    struct process *process = start_process(program);
     const struct guest *guest = process->guest;
     const struct guest_descriptor *descriptor =
         (const struct guest_descriptor *)(process->base + guest->descriptor_offset);
@@ -163,6 +206,7 @@ void process_run(const struct guest_program *program)
     modules_construct_libraries(process->modules, count, arguments);
     process->library_exit_handlers = g_steal_pointer(&process->exit_handlers);
     modules_construct_program(process->modules);
+    process->main_has_begun = true;
     process_exit((int)engine_call_guest((uintptr_t)descriptor->main, (uintptr_t)count,
                                         (uintptr_t)arguments, (uintptr_t)globals->environment));
 }

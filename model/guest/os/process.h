@@ -5,6 +5,7 @@
 #include "guest/loader/libc_globals.h"
 #include "guest/loader/modules.h"
 #include "guest/os/heap.h"
+#include "guest/os/signals/state.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -35,7 +36,11 @@ struct process_settings {
     bool is_undumpable, gains_no_privileges, has_no_huge_pages;
 };
 
+enum { BEFORE_FORK, AFTER_FORK_IN_PARENT, AFTER_FORK_IN_CHILD, FORK_MOMENTS };
+
+/* What a new field means to a child is decided in libc/processes/fork.c. */
 struct process {
+    struct task *task;
     const struct guest_program *program;
     const struct guest *guest;
     uint32_t number, case_number;
@@ -45,7 +50,9 @@ struct process {
     struct libc_globals *globals;
     struct heap *heap; /* made when first used */
     pthread_t main_thread;
+    struct thread *threads; /* that have not ended, oldest first */
     uint32_t live_threads;
+    bool main_has_begun;
 
     struct handler *exit_handlers, *quick_exit_handlers;
     struct handler *library_exit_handlers; /* from before the program's constructors */
@@ -53,10 +60,10 @@ struct process {
     struct key *keys;
     uint32_t keys_created;
     int concurrency;
-    struct thread *last_created;
     struct robust_hold *robust_holds;
-    struct evidence *first_error;     /* from a5des_note_error, or NULL */
-    struct sigaction *signal_actions; /* NULL while all are the default */
+    struct evidence *first_error; /* from a5des_note_error, or NULL */
+    struct handler *fork_handlers[FORK_MOMENTS];
+    struct thread *forked_thread, *timer_helper; /* or NULL */
     struct generators *generators;
     struct option_scan *option_scan;
     struct process_files *files; /* NULL while it has only the standard descriptors */
@@ -64,14 +71,13 @@ struct process {
 
 struct thread {
     struct process *process;
+    struct thread *next; /* in the process's list */
     pthread_t handle;
     uint32_t number; /* the engine's */
     uintptr_t function, argument, result;
     bool detached, joined, ended; /* `joined` from the start of the join */
     size_t guard_size;
     int policy, nice;
-    pid_t kernel_id; /* as gettid gives it; 0 until it starts */
-    struct thread *created_before;
     char name[16];
     const char *placement; /* the host of the threads that it creates */
 
@@ -81,6 +87,9 @@ struct thread {
     struct key_value *key_values;
     struct cleanup *cleanups;
     void *exit_exception;
+
+    struct thread_signals signals;
+    struct cancellation cancellation;
 };
 
 static inline struct thread *this_thread(void)
@@ -94,24 +103,36 @@ static inline struct process *this_process(void)
 }
 
 void processes_begin_run(void);
-/* Loads the program into the running process, and runs it to its exit. */
+/* These make the record of a process that has no threads and no program yet. Its task is a new one,
+ * a child of `parent` unless that is NULL; or the given one. */
+struct process *process_add(uint32_t number, struct task *parent);
+struct process *process_add_for_exec(uint32_t number, struct task *task);
+/* Loads the program into the running process, and runs it to its exit. The first is for a process
+ * that the runner has launched, and the second for one that has its records. */
 _Noreturn void process_run(const struct guest_program *program);
-void process_mark_ended(uint32_t number);
+_Noreturn void process_load_and_run(const struct guest_program *program);
+/* The function that `a5des cc` has linked into the running program in place of this one. */
+uintptr_t process_helper(const char *name);
 
 /* NULL for one that has not started. */
 struct process *process_find(uint32_t number);
 
-/* A step, which a loop can poll. */
-bool process_has_ended(uint32_t number);
-/* The C library supplies this. It writes out what the streams hold, as the last act of exit. */
+/* The C library supplies these two. The first writes out what the streams hold, as the last act of
+ * exit. The second lets go of the stream that a cancelled thread is blocked in. */
 void streams_finish(void);
+void streams_leave_call(void);
+
 /* Runs the exit handlers, while other threads go on. */
 _Noreturn void process_exit(int status);
 void handler_push(struct handler **list, uintptr_t function, uintptr_t argument);
 /* Newest first, including those that are added meanwhile. */
 void handlers_run(struct handler **list);
 
+struct handler *handlers_copy(const struct handler *list);
+
+/* It has the signal mask of the running thread. */
 struct thread *thread_add(struct process *process);
+void thread_remove(struct thread *thread);
 /* NULL for a handle that is not of this process. */
 struct thread *thread_find(pthread_t handle);
 /* Makes the record that of the running thread. */

@@ -18,8 +18,10 @@ function(add_aicpu_library)
   include_directories(${model})
   add_library(a5des-core STATIC ${core})
   add_library(a5des-port STATIC aicpu.c no_trace.c)
-  add_library(a5des-aicpu SHARED $<TARGET_OBJECTS:a5des-core> $<TARGET_OBJECTS:a5des-port>)
-  set_target_properties(a5des-aicpu PROPERTIES LINKER_LANGUAGE C)
+  add_library(a5des-aicpu SHARED load.c
+    $<TARGET_OBJECTS:a5des-core> $<TARGET_OBJECTS:a5des-port>)
+  target_compile_definitions(a5des-aicpu PRIVATE _GNU_SOURCE)
+  target_link_libraries(a5des-aicpu PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(a5des-aicpu PRIVATE -Wl,--no-undefined)
 endfunction()
 

@@ -14,7 +14,7 @@ enum {
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
-static const struct a5_aicpu_arguments *device;
+static struct a5_aicpu_arguments device;
 static atomic_uint_fast64_t arrivals;
 
 int a5_aicpu_init(void *aicpu_arguments)
@@ -23,7 +23,7 @@ int a5_aicpu_init(void *aicpu_arguments)
     if (rt_config_problem(&arguments->launch->config) ||
         arguments->launched_threads < arguments->launch->config.aicpu_thread_count)
         return -1;
-    device = arguments;
+    device = *arguments;
     atomic_store_explicit(&arrivals, 0, memory_order_relaxed);
     return 0;
 }
@@ -46,7 +46,7 @@ struct port_window *port_window(uint32_t physical_id)
     uint32_t cluster = physical_id / CORES_PER_DIE * CLUSTERS_PER_DIE +
                        (cube ? place : (place - CLUSTERS_PER_DIE) / 2);
     uint64_t lane = cube ? RT_LANE_AIC : RT_LANE_AIV0 + (place - CLUSTERS_PER_DIE) % 2;
-    return (struct port_window *)(uintptr_t)(device->cluster_windows[cluster] +
+    return (struct port_window *)(uintptr_t)(device.cluster_windows[cluster] +
                                              lane * CORE_WINDOW_SIZE);
 }
 
@@ -111,10 +111,10 @@ void port_spin(enum port_wait reason)
 
 void port_log(const char *format, ...)
 {
-    if (!device->log)
+    if (!device.log)
         return;
     va_list items;
     va_start(items, format);
-    device->log(format, items);
+    device.log(format, items);
     va_end(items);
 }

@@ -91,9 +91,9 @@ static void exits(void)
     exit(256 + 3);
 }
 
-static void forks(void)
+static void changes_root(void)
 {
-    printf("%d\n", fork());
+    printf("%d\n", chroot("/"));
 }
 
 static void relocks(void)
@@ -173,7 +173,7 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {
         CASE(freed_read),    CASE(freed_twice),     CASE(freed_printed), CASE(freed_mutex),
         CASE(unmapped),      CASE(freed_inside),    CASE(null_written),  CASE(null_measured),
-        CASE(asserts),       CASE(aborts),          CASE(exits),         CASE(forks),
+        CASE(asserts),       CASE(aborts),          CASE(exits),         CASE(changes_root),
         CASE(relocks),       CASE(races_in_memset), CASE(main_leaves),   CASE(prints_addresses),
         CASE(prints_random), CASE(churns),          CASE(wants_much)};
     return RUN_CASES(argc, argv, cases);

@@ -34,9 +34,22 @@ if grep -E ' [BbC] ' "$build/symbols"; then
     exit 1
 fi
 
-aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -O2 -Wall -Wextra -Wconversion -Wshadow -Werror \
-    -static -pthread -I"$source/model" \
-    "$source/tests/host/a5/register_window.c" "$source/model/core/aicore.c" \
+tests=$source/tests/host
+compile() {
+    aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -O2 -Wall -Wextra -Wconversion -Wshadow -Werror \
+        -ffunction-sections -Wl,--gc-sections -I"$source/model" "$tests/upstream_kernel.c" "$@"
+}
+# Of upstream_kernel.c, the library keeps the tasks and the program the kernels.
+echo '{ global: aicpu_orchestration_entry; local: *; };' >"$build/exports"
+compile -shared -fPIC -Wl,--version-script="$build/exports" "$tests/a5/orchestration.c" \
+    -L"$build" -la5des-aicpu -o "$build/orchestration.so"
+compile -pthread "$tests/a5/register_window.c" "$source/model/core/aicore.c" \
     -Wl,--start-group "$build/liba5des-core.a" "$build/liba5des-port.a" -Wl,--end-group \
     -o "$build/register_window"
-timeout 60 qemu-aarch64 "$build/register_window"
+
+# CANN gives the device's program another file name.
+cd "$build"
+cp liba5des-aicpu.so renamed.so
+mkdir -p images
+timeout 60 qemu-aarch64 -L /usr/aarch64-linux-gnu ./register_window ./renamed.so orchestration.so images
+rmdir images # fails if an image was left behind

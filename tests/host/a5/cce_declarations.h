@@ -5,6 +5,10 @@
 #define __aicore__
 #define __global__
 #define __gm__
+#define __simd_vf__
+#define __simt_vf__
+#define __ubuf__
+#define LAUNCH_BOUND(threads)
 
 enum { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum { CACHELINE_OUT = 2 };
@@ -21,3 +25,15 @@ int64_t get_block_idx();
 int64_t get_block_num();
 int64_t get_subblockid();
 int64_t get_subblockdim();
+
+namespace cce
+{
+struct dim3 {
+    uint32_t x, y, z;
+};
+template <auto function, class... Arguments> void async_invoke(dim3, Arguments... arguments)
+{
+    function(arguments...);
+}
+} // namespace cce
+extern const cce::dim3 threadIdx;

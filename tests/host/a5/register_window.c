@@ -1,20 +1,27 @@
 /* Runs the AICPU side of the a5 port, under qemu-aarch64, against a mapped register window.
  * Threads stand in for the AICores and run the core's own loop. They find their registers by the
- * chip's figures, written out here again, so a wrong offset in the port ends in a timeout. */
+ * chip's figures, written out here again, so a wrong offset in the port ends in a timeout.
+ *
+ * Usage: register_window DEVICE-PROGRAM ORCHESTRATION-LIBRARY FOLDER */
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "../upstream_kernel.h"
 #include "core/launch.h"
-#include "port/a5/device.h"
+#include "orchestration.h"
+#include "port/a5/kernels.h"
 
-enum { CLUSTERS = 2, CORES = 3 * CLUSTERS, AICPU_THREADS = 3, LAUNCHED_THREADS = 4 };
-enum { ROUNDS = 2, LINKS_OF_CHAIN = 6, HEAP_SIZE = 64 << 10, CLUSTER_WINDOW_SIZE = 0x300000 };
-enum { DOUBLE_AND_ADD, COUNT };
+enum { CORES = 3 * CLUSTERS, AICPU_THREADS = 3, LAUNCHED_THREADS = 4 };
+enum { ROUNDS = 2, HEAP_SIZE = 64 << 10, CLUSTER_WINDOW_SIZE = 0x300000 };
 
 struct port_core {
     uint32_t physical_id;
@@ -29,6 +36,7 @@ static struct port_core cores[CORES] = {
     {.physical_id = 74, .offset = 0x3A00000}, {.physical_id = 75, .offset = 0x3B00000},
 };
 
+static void *device_program;
 static char *mapping;
 static uint64_t number;
 static atomic_uint subtasks_on[CORES];
@@ -53,6 +61,7 @@ uint64_t port_core_dispatch_read(struct port_core *core)
 
 void port_core_status_write(struct port_core *core, uint32_t value)
 {
+    require(port_core_dispatch_read(core) != 0, "a core writes COND only once its window is open");
     *(volatile uint32_t *)(mapping + core->offset + 0x5108) = value;
 }
 
@@ -81,31 +90,44 @@ void port_core_spin(enum port_wait reason)
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
-void port_core_run(struct port_core *core, const struct rt_call *call)
+static _Thread_local struct port_core *running_core;
+
+static void double_and_add(const struct rt_call *call)
 {
-    if (call->kernel == COUNT) {
-        subtasks_on[core - cores]++;
-        return;
-    }
     uint64_t *word = (uint64_t *)(uintptr_t)rt_call_tensor(call, 0)->buffer;
     *word = 2 * *word + call->arguments->scalars[0];
 }
 
-/* Each link of the chain may be staged early, which rings the doorbell in the register's high half.
- * The sync-start task at the end needs every core. */
-static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inputs)
+static void count(const struct rt_call *call)
 {
-    (void)inputs;
-    struct rt_tensor tensor = rt_tensor_make((uintptr_t)&number, RT_UINT64, 1, (uint32_t[]){1});
-    struct rt_arg update = rt_inout(&tensor);
-    for (uint64_t i = 1; i <= LINKS_OF_CHAIN; i++) {
-        struct rt_task task = {RT_DUMMY,      .args = &update,   .arg_count = 1,
-                               .scalars = &i, .scalar_count = 1, .allow_early_resolve = true};
-        task.kernels[i % 2] = DOUBLE_AND_ADD;
-        rt_submit(rt, &task);
-    }
-    rt_submit(rt, &(struct rt_task){RT_MIX(COUNT, COUNT, COUNT), .block_count = CLUSTERS,
-                                    .args = &update, .arg_count = 1, .sync_start = true});
+    (void)call;
+    subtasks_on[running_core - cores]++;
+}
+
+void port_core_run(struct port_core *core, const struct rt_call *call)
+{
+    static void (*const own[])(const struct rt_call *) = {
+        [DOUBLE_AND_ADD] = double_and_add, [COUNT] = count};
+    static rt_upstream_kernel *const upstream[] = {
+        [UPSTREAM_CUBE] = upstream_cube_kernel, [UPSTREAM_VECTOR] = upstream_vector_kernel};
+    static struct rt_adapter adapters[CORES];
+    struct a5_aicore_arguments arguments = {.kernels = (uintptr_t)own,
+                                            .upstream_kernels = (uintptr_t)upstream,
+                                            .adapters = (uintptr_t)adapters};
+    running_core = core;
+    a5_run_kernel(&arguments, (uint64_t)(core - cores), call);
+}
+
+/* As CANN does: by name, and with a copy of the arguments that does not outlast the launch. */
+static int launch_entry(const char *name, const void *arguments, size_t size)
+{
+    int (*entry)(void *) = (int (*)(void *))dlsym(device_program, name);
+    void *copy = malloc(size);
+    require(entry && copy, name);
+    int status = entry(memcpy(copy, arguments, size));
+    explicit_bzero(copy, size);
+    free(copy);
+    return status;
 }
 
 static void *run_core(void *argument)
@@ -117,7 +139,8 @@ static void *run_core(void *argument)
 
 static void *run_aicpu(void *arguments)
 {
-    require(a5_aicpu_exec(arguments) == 0, "an AICPU thread returns 0");
+    require(launch_entry("a5_aicpu_exec", arguments, sizeof(struct a5_aicpu_arguments)) == 0,
+            "an AICPU thread returns 0");
     return NULL;
 }
 
@@ -138,6 +161,7 @@ static void *map(size_t size)
 static void run_round(struct a5_aicpu_arguments *arguments, uint32_t round)
 {
     number = 0;
+    int64_t began_ns = port_now_ns();
     pthread_t threads[CORES + LAUNCHED_THREADS];
     for (size_t i = 0; i < CORES + LAUNCHED_THREADS; i++) {
         int error = i < CORES ? pthread_create(&threads[i], NULL, run_core, &cores[i])
@@ -151,6 +175,10 @@ static void run_round(struct a5_aicpu_arguments *arguments, uint32_t round)
     require(number == ((((1 * 2 + 2) * 2 + 3) * 2 + 4) * 2 + 5) * 2 + 6, "the chain ran in order");
     for (size_t i = 0; i < CORES; i++)
         require(subtasks_on[i] == round + 1, "each core ran one part of the sync-start task");
+    struct rt_span span = rt_result_span(&arguments->launch->result, TIMING_TAG);
+    require(span.begun && began_ns <= span.begin_ns && span.begin_ns <= span.end_ns &&
+                span.end_ns <= port_now_ns(),
+            "the tagged task was timed");
 }
 
 static void check_counter(void)
@@ -161,10 +189,39 @@ static void check_counter(void)
     require(!port_time_reached(before_ns + 3600 * INT64_C(1000000000)), "an hour has not passed");
 }
 
-int main(void)
+static struct a5_load_arguments read_library(const char *path, const char *folder)
 {
+    static struct a5_orchestration loaded;
+    int file = open(path, O_RDONLY);
+    require(file >= 0, path);
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    struct a5_load_arguments load = {mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0), size,
+                                     .loaded = &loaded};
+    snprintf(load.folder, sizeof load.folder, "%s", folder);
+    close(file);
+    return load;
+}
+
+static void check_bad_loads(const struct a5_load_arguments *good)
+{
+    struct a5_load_arguments bad[] = {*good, *good, *good};
+    bad[0].image_size = 16;
+    snprintf(bad[1].symbol, A5_NAME_SIZE, "absent");
+    snprintf(bad[2].folder, A5_NAME_SIZE, "absent");
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        require(launch_entry("a5_aicpu_load", &bad[i], sizeof *bad) == -1, "a bad load fails");
+    require(launch_entry("a5_aicpu_unload", good, sizeof *good) == -1, "nothing was loaded");
+}
+
+int main(int argc, char **argv)
+{
+    require(argc == 4, "three arguments");
+    device_program = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
+    require(device_program, argv[1]);
     check_counter();
-    struct rt_launch launch = {.config = rt_config_default(), .orchestration = orchestrate};
+    struct rt_tensor tensor = rt_tensor_make((uintptr_t)&number, RT_UINT64, 1, (uint32_t[]){1});
+    uint64_t lines = (uintptr_t)map(UPSTREAM_TEST_BYTES);
+    struct rt_launch launch = {.config = rt_config_default(), .inputs = {&tensor, &lines, 1, 1}};
     launch.config.cluster_count = CLUSTERS;
     launch.config.aicpu_thread_count = AICPU_THREADS;
     launch.config.exit_timeout_ns = launch.config.scheduler_timeout_ns;
@@ -182,9 +239,15 @@ int main(void)
                                            .launched_threads = LAUNCHED_THREADS};
     for (size_t cluster = 0; cluster < A5_CLUSTERS; cluster++)
         arguments.cluster_windows[cluster] = (uintptr_t)(mapping + cluster * CLUSTER_WINDOW_SIZE);
-    require(a5_aicpu_init(&arguments) == 0, "a5_aicpu_init");
-    for (uint32_t round = 0; round < ROUNDS; round++)
+    require(launch_entry("a5_aicpu_init", &arguments, sizeof arguments) == 0, "a5_aicpu_init");
+    struct a5_load_arguments load = read_library(argv[2], argv[3]);
+    check_bad_loads(&load);
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        require(launch_entry("a5_aicpu_load", &load, sizeof load) == 0, "a5_aicpu_load");
+        launch.orchestration = (rt_orchestration *)(uintptr_t)load.loaded->function;
         run_round(&arguments, round);
+        require(launch_entry("a5_aicpu_unload", &load, sizeof load) == 0, "a5_aicpu_unload");
+    }
     puts("passed");
     return 0;
 }

@@ -103,3 +103,8 @@ bool statement_does_vector_arithmetic(const struct statement *statement)
                                         "fadd", "fsub", "fdiv", NULL};
     return starts_with_any(statement->name + (*statement->name == 'v'), stems);
 }
+
+bool statement_goes_beyond_sse(const struct statement *statement)
+{
+    return *statement->name == 'v' || *statement->name == 'k' || strstr(statement->operands, "%mm");
+}

@@ -18,5 +18,7 @@ enum statement_kind {
 enum statement_kind statement_kind(const struct statement *statement);
 /* Whether it may count in a vector or floating-point register. */
 bool statement_does_vector_arithmetic(const struct statement *statement);
+/* Whether it is of AVX or MMX. */
+bool statement_goes_beyond_sse(const struct statement *statement);
 
 #endif

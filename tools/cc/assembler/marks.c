@@ -17,7 +17,7 @@ struct marker {
     const char *text;
     const struct statement *end;
     struct coverage coverage;
-    bool compiled, by_clang;
+    bool compiled, by_clang, beyond_sse;
 
     struct function function; /* over once `end` is passed */
     GHashTable *macros;
@@ -145,6 +145,7 @@ static int choose_mark(const struct marker *marker, const struct statement *stat
     if (kind < least)
         return -1;
     return (without_hooks ? MARK_MAY_RACE : 0) |
+           (in_function && !marker->beyond_sse ? MARK_SSE_ALONE : 0) |
            (in_function && marker->function.has_vector_state ? MARK_VECTOR_STATE : 0);
 }
 
@@ -214,6 +215,7 @@ char *marks_insert(const char *text, struct coverage coverage)
                             .code_sections = 1,
                             .marked = g_string_new(NULL)};
     for (const struct statement *statement = first; statement < marker.end; statement++) {
+        marker.beyond_sse |= statement_goes_beyond_sse(statement);
         if (is(statement, ".ident")) {
             marker.by_clang |= strstr(statement->operands, "clang") != NULL;
             marker.compiled |= marker.by_clang || strstr(statement->operands, "GCC");

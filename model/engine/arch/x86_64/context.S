@@ -12,6 +12,8 @@
 #define GUEST_SP 48
 #define ENGINE_SP 56
 #define SLOT 64
+#define DEPTH 72
+#define ATTENTION 80
 
 #define STACK_ARGUMENT_BYTES 512
 #define RED_ZONE_BYTES 128
@@ -110,6 +112,9 @@ function \name
     mov rbx, rsp
     .cfi_def_cfa_register rbx
     mov rsp, [r11 + ENGINE_SP]
+    cmp word ptr [r11 + ATTENTION], 0
+    jne 9f
+8:
 .if \copies_arguments
     sub rsp, STACK_ARGUMENT_BYTES
     xor r11d, r11d
@@ -125,6 +130,7 @@ function \name
 2:  add rbp, rbx
 .endif
     call r10
+    .cfi_remember_state
     mov rsp, rbx
     .cfi_def_cfa_register rsp
     pop rbx
@@ -138,6 +144,9 @@ function \name
     clear eax
 .endif
     ret
+    .cfi_restore_state
+9:  call gate_attend
+    jmp 8b
 end_function \name
 .endm
 
@@ -167,10 +176,18 @@ function gate_call_guest
     call r10
     /* The return address is the host's, and differs from one process to the next. */
     mov qword ptr [rsp - 8], 0
+    mov r11, [rip + gate_crossing]
+    cmp qword ptr [r11 + DEPTH], 0
+    je 1f
     mov rsp, rbx
     .cfi_def_cfa_register rsp
     pop_preserved
     ret
+1:  .cfi_undefined rip
+    mov rdi, rax
+    mov rsi, rsp
+    mov rsp, [r11 + ENGINE_SP]
+    call [rip + gate_on_inherited_return]
 end_function gate_call_guest
 
     .section .note.GNU-stack, "", @progbits

@@ -91,5 +91,8 @@ void instruction_identify(struct saved_registers *registers, uint32_t cpu, uint3
 /* Calls the function, and leaves every vector and floating-point register as it was. */
 void call_keeping_vectors(struct saved_registers *registers,
                           void (*function)(struct saved_registers *registers));
+/* The same where the caller can have values only in xmm0 to xmm15 and on the x87 stack. */
+void call_keeping_sse(struct saved_registers *registers,
+                      void (*function)(struct saved_registers *registers));
 
 #endif

@@ -1,9 +1,11 @@
-/* void call_keeping_vectors(struct saved_registers *registers, void (*function)(registers)) */
+/* Calls that keep the registers that a function may otherwise change: see instruction.h. */
     .text
 
 #define COMPONENTS 0xE7 /* x87, SSE, AVX and AVX-512 */
 #define AREA_BYTES 2688
 #define HEADER 512
+#define X87_TOP 0x3800 /* in the status word; 0 while its stack is empty */
+#define SSE_BYTES (16 * 16 + 8)
 
     .globl call_keeping_vectors
     .type call_keeping_vectors, @function
@@ -32,5 +34,27 @@ call_keeping_vectors:
     ret
     .cfi_endproc
     .size call_keeping_vectors, . - call_keeping_vectors
+
+    .globl call_keeping_sse
+    .type call_keeping_sse, @function
+call_keeping_sse:
+    .cfi_startproc
+    fnstsw %ax
+    test $X87_TOP, %ax
+    jnz call_keeping_vectors
+    sub $SSE_BYTES, %rsp
+    .cfi_adjust_cfa_offset SSE_BYTES
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps %xmm\number, 16 * \number(%rsp)
+    .endr
+    call *%rsi
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps 16 * \number(%rsp), %xmm\number
+    .endr
+    add $SSE_BYTES, %rsp
+    .cfi_adjust_cfa_offset -SSE_BYTES
+    ret
+    .cfi_endproc
+    .size call_keeping_sse, . - call_keeping_sse
 
     .section .note.GNU-stack, "", @progbits

@@ -8,13 +8,7 @@
 #include <sys/timerfd.h>
 
 #define MILLISECOND_NS INT64_C(1000000)
-#define MICROSECOND_NS INT64_C(1000)
 enum { SELECT_SETS = 3 };
-
-static struct timespec timespec_of(int64_t duration_ns)
-{
-    return (struct timespec){duration_ns / SECOND_NS, duration_ns % SECOND_NS};
-}
 
 /* `timeout` lies outside guest memory, and NULL is for ever. */
 static int deadline_of(const struct timespec *timeout, int64_t *deadline_ns)

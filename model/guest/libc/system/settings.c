@@ -1,5 +1,7 @@
 /* A process's resource limits, and what prctl sets. */
+#include "guest/libc/accesses.h"
 #include "guest/libc/system/system.h"
+#include "guest/os/processes/task.h"
 
 #include <sys/prctl.h>
 
@@ -150,6 +152,15 @@ static int sim_prctl(int option, uintptr_t argument)
         return 0;
     case PR_GET_TIMERSLACK:
         return settings()->timer_slack_ns ? (int)settings()->timer_slack_ns : TIMER_SLACK_NS;
+    case PR_SET_PDEATHSIG:
+        if (argument >= NSIG)
+            return fail_with(EINVAL);
+        engine_step(STEP_CALL, NULL);
+        this_task()->parent_death_signal = (int)argument;
+        return 0;
+    case PR_GET_PDEATHSIG:
+        OBSERVED_STORE((int *)argument, this_task()->parent_death_signal);
+        return 0;
     case PR_GET_SECCOMP:
         return 0;
     case PR_SET_VMA:     /* as in a kernel that is built without names for mappings */

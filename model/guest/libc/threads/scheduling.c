@@ -2,6 +2,7 @@
  * priority, which is remembered and which the model's CPUs ignore, and may not raise it. */
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
+#include "guest/os/processes/task.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -26,11 +27,10 @@ static pthread_t thread_of_id(pid_t id)
         return sim_pthread_self();
     if (id == sim_getpid())
         return this_process()->main_thread;
-    for (struct thread *thread = this_process()->last_created; thread;
-         thread = thread->created_before)
-        if (thread->kernel_id == id && !thread->ended)
-            return thread->handle;
-    if (process_find(1))
+    const struct thread *thread = task_find_thread(this_task(), id);
+    if (thread)
+        return thread->handle;
+    if (task_find(id) || (id > FIRST_THREAD_ID && process_find(1)))
         stop_unsupported("a question or a change to the scheduling of another process");
     return 0;
 }

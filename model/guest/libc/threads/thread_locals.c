@@ -163,6 +163,18 @@ int sim_pthread_setspecific(pthread_key_t key, const void *value)
     return 0;
 }
 
+void thread_locals_fork(struct thread *child, const struct thread *parent)
+{
+    struct key **key_link = &child->process->keys;
+    for (const struct key *key = parent->process->keys; key; key = key->next) {
+        *key_link = memcpy(engine_allocate(sizeof *key), key, sizeof *key);
+        key_link = &(*key_link)->next;
+    }
+    child->process->keys_created = parent->process->keys_created;
+    for (struct key_value **link = &child->key_values; *link; link = &(*link)->next)
+        *link = memcpy(engine_allocate(sizeof **link), *link, sizeof **link);
+}
+
 /* Gives whether any destructor ran, since that may have set a value again. */
 static bool destroy_key_values(const struct thread *thread)
 {

@@ -2,18 +2,21 @@
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 #include "guest/libc/threads/misuse.h"
+#include "guest/os/signals/cancellation.h"
+#include "guest/os/signals/signals.h"
 
 #include <unwind.h>
 
 /* Our layout of the __pthread_unwind_buf_t of pthread_cleanup_push. */
 struct cleanup {
-    uintptr_t registers[9]; /* as jump.S saves them */
+    uintptr_t registers[9]; /* as __sigsetjmp saves them */
     struct cleanup *older;
 };
 _Static_assert(sizeof(struct cleanup) <= sizeof(__pthread_unwind_buf_t), "must fit");
 
-_Noreturn static void finish(void)
+void posix_thread_finish(void)
 {
+    cancellation_begin_exit();
     struct thread *thread = this_thread();
     struct process *process = thread->process;
     thread_locals_destroy(thread);
@@ -23,8 +26,8 @@ _Noreturn static void finish(void)
         engine_acquire(&process->globals->ended_threads);
         process_exit(0);
     }
+    signals_end_thread();
     engine_release(&process->globals->ended_threads);
-    thread->ended = true;
     engine_thread_exit();
 }
 
@@ -32,9 +35,8 @@ static void start(void *record)
 {
     struct thread *thread = record;
     thread_adopt(thread);
-    thread->kernel_id = sim_gettid();
     thread->result = engine_call_guest(thread->function, thread->argument, 0, 0);
-    finish();
+    posix_thread_finish();
 }
 
 int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uintptr_t function,
@@ -58,8 +60,6 @@ int posix_thread_create(pthread_t *handle, const pthread_attr_t *attributes, uin
     thread->guard_size = wanted.stack ? 0 : round_up(wanted.guard_size, PAGE_BYTES);
     thread->policy = inherits ? this_thread()->policy : wanted.policy;
     thread->nice = this_thread()->nice;
-    thread->created_before = this_process()->last_created;
-    this_process()->last_created = thread;
     *handle = thread->handle;
     thread->number = engine_spawn(start, thread, function, this_thread()->placement,
                                   (struct stack_request){wanted.stack_size, wanted.stack});
@@ -99,8 +99,12 @@ int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns)
     if (error)
         return error;
     thread->joined = true;
-    if (!engine_join(thread->number, deadline_ns)) {
+    block_begin(BLOCK_CANCELLABLE);
+    enum block_result outcome = block_end(engine_join(thread->number, deadline_ns));
+    if (outcome != BLOCK_WOKEN) {
         thread->joined = false;
+        if (outcome == BLOCK_INTERRUPTED)
+            cancellation_point();
         return deadline_ns == TRY_ONLY ? EBUSY : ETIMEDOUT;
     }
     engine_detach(thread->number);
@@ -190,6 +194,7 @@ static void *exit_exception(void)
 
 static void *exit_begin(uintptr_t result)
 {
+    cancellation_begin_exit();
     this_thread()->result = result;
     return exit_exception();
 }
@@ -200,10 +205,17 @@ static struct cleanup *exit_next_handler(uintptr_t frame)
     enum { SAVED_STACK_POINTER = 6 };
     struct thread *thread = this_thread();
     struct cleanup *newest = thread->cleanups;
-    if (!newest || newest->registers[SAVED_STACK_POINTER] > frame)
+    if (!newest || signals_cleanup_is_interrupted(newest) ||
+        newest->registers[SAVED_STACK_POINTER] > frame)
         return NULL;
     thread->cleanups = newest->older;
     return newest;
+}
+
+static void exit_end(void)
+{
+    signals_unwind_past_handler();
+    posix_thread_finish();
 }
 
 static void push_cleanup(struct cleanup *cleanup)
@@ -230,10 +242,8 @@ const struct import thread_imports[] = {
     IMPORT_AS("__a5des_exit_begin", exit_begin, GATE_VALUE),
     IMPORT_AS("__a5des_exit_exception", exit_exception, GATE_VALUE),
     IMPORT_AS("__a5des_exit_next_handler", exit_next_handler, GATE_VALUE),
-    IMPORT_AS("__a5des_exit_end", finish, GATE_VOID),
+    IMPORT_AS("__a5des_exit_end", exit_end, GATE_VOID),
     IMPORT_AS("__pthread_register_cancel", push_cleanup, GATE_VOID),
     IMPORT_AS("__pthread_unregister_cancel", pop_cleanup, GATE_VOID),
-    /* These matter only to pthread_cancel, which stops the run. */
-    IMPORT_SUCCEEDING("pthread_setcancelstate pthread_setcanceltype pthread_testcancel"),
     {0},
 };

@@ -3,7 +3,7 @@
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
 #include "guest/libc/threads/misuse.h"
-#include "guest/os/block.h"
+#include "guest/os/signals/cancellation.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -80,9 +80,13 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
     if (error)
         return error;
     check_condition(condition);
-    bool woken = engine_wait(condition, "condition variable", NO_THREAD, deadline_ns);
+    block_begin(BLOCK_CANCELLABLE);
+    enum block_result result =
+        block_end(engine_wait(condition, "condition variable", NO_THREAD, deadline_ns));
     error = mutex_lock(mutex, TIME_NEVER);
-    return error || woken ? error : ETIMEDOUT;
+    if (result == BLOCK_INTERRUPTED)
+        cancellation_point();
+    return error || result == BLOCK_WOKEN ? error : ETIMEDOUT;
 }
 
 static int sim_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
@@ -272,7 +276,8 @@ static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns
     engine_step(STEP_WAIT, word);
     if (*word != value)
         return fail_with(EAGAIN);
-    enum block_result result = block_on(word, "futex", deadline_ns, deadline_ns == TIME_NEVER);
+    block_begin(BLOCK_FAILS | (deadline_ns == TIME_NEVER ? BLOCK_RESTARTS : 0));
+    enum block_result result = block_end(engine_wait(word, "futex", NO_THREAD, deadline_ns));
     return result == BLOCK_WOKEN ? 0 : fail_with(result == BLOCK_TIMED_OUT ? ETIMEDOUT : EINTR);
 }
 

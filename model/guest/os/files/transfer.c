@@ -2,7 +2,7 @@
 
 #include "guest/os/block.h"
 #include "guest/os/files/readiness.h"
-#include "guest/os/process.h"
+#include "guest/os/signals/signals.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -108,11 +108,6 @@ ssize_t descriptor_receive(int descriptor, struct transfer *transfer)
     return transfer->done ? MAX(result, (ssize_t)transfer->done) : result;
 }
 
-static void raise_broken_pipe(void)
-{
-    engine_fail(VERDICT_CRASH, -SIGPIPE, "wrote to a pipe or socket that nobody reads");
-}
-
 static ssize_t send_to_console(int console, struct transfer *transfer)
 {
     while (transfer_left(transfer)) {
@@ -145,7 +140,7 @@ ssize_t descriptor_send(int descriptor, struct transfer *transfer)
         &(struct blocking_call){try_to_write, transfer, description->ops->writing,
                                 description->write_timeout_ns, waits(description, transfer)});
     if (result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL))
-        raise_broken_pipe();
+        signal_raise_now(SIGPIPE);
     return transfer->done ? (ssize_t)transfer->done : result;
 }
 

@@ -279,12 +279,33 @@ static struct task *make_task(const struct task_body *body)
     return task;
 }
 
-void GOMP_task(void (*function)(void *), void *data, void (*copy)(void *, void *), long size,
-               long alignment, bool deferred, unsigned flags)
+/* The list has two counts and then the addresses, with those that are written first. Its longer
+ * form starts with 0 and four counts, and ends with objects that each hold an address and a kind.
+ */
+static void read_dependences(struct task *task, const uintptr_t *list)
 {
-    /* Any dependence is met by a task that runs at once, as its siblings with one have done. */
-    task_start(make_task(&(struct task_body){function, data, copy, size, alignment, flags}),
-               deferred && !(flags & TASK_DEPENDS));
+    enum { KIND_IN = 1 };
+    size_t count = list[0] ? list[0] : list[1];
+    size_t written = list[0] ? list[1] : list[2] + list[3];
+    size_t direct = list[0] || !count ? count : written + list[4];
+    const uintptr_t *entries = list + (list[0] ? 2 : 5);
+    task->dependences = allocate(count * sizeof *task->dependences);
+    task->dependence_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t *object = (const uintptr_t *)entries[i];
+        task->dependences[i] = i < direct ? (struct dependence){entries[i], i < written}
+                                          : (struct dependence){object[0], object[1] != KIND_IN};
+    }
+}
+
+void GOMP_task(void (*function)(void *), void *data, void (*copy)(void *, void *), long size,
+               long alignment, bool deferred, unsigned flags, const uintptr_t *dependences)
+{
+    struct task *task =
+        make_task(&(struct task_body){function, data, copy, size, alignment, flags});
+    if (flags & TASK_DEPENDS)
+        read_dependences(task, dependences);
+    task_start(task, deferred);
 }
 
 static void run_task_loop(const struct task_body *body, uint64_t wanted, struct loop loop)

@@ -330,10 +330,22 @@ int32_t __kmpc_omp_task(CALL, struct compiled_task *compiled)
     return 0;
 }
 
-/* Any dependence is met by a task that runs at once, as its siblings with one have done. */
-int32_t __kmpc_omp_task_with_deps(CALL, struct compiled_task *compiled)
+struct compiled_dependence {
+    uintptr_t address;
+    size_t size;
+    uint8_t kind;
+};
+
+int32_t __kmpc_omp_task_with_deps(CALL, struct compiled_task *compiled, int32_t count,
+                                  const struct compiled_dependence *list)
 {
-    task_start(block_of(compiled)->task, false);
+    enum { KIND_IN = 1 };
+    struct task *task = block_of(compiled)->task;
+    task->dependence_count = (size_t)count;
+    task->dependences = allocate(task->dependence_count * sizeof *task->dependences);
+    for (int32_t i = 0; i < count; i++)
+        task->dependences[i] = (struct dependence){list[i].address, list[i].kind != KIND_IN};
+    task_start(task, true);
     return 0;
 }
 
@@ -364,5 +376,5 @@ void __kmpc_end_taskgroup(void)
 {
     group_end();
 }
-ALIAS(omp_wait_deps, nothing)
-ALIAS(omp_taskwait_deps_51, nothing)
+ALIAS(omp_wait_deps, __kmpc_omp_taskwait)
+ALIAS(omp_taskwait_deps_51, __kmpc_omp_taskwait)

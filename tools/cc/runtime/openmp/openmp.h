@@ -61,6 +61,11 @@ struct group {
     uint64_t unfinished;
 };
 
+struct dependence {
+    uintptr_t address;
+    bool writes;
+};
+
 struct task {
     struct task *next, *parent;
     struct group *group;
@@ -70,6 +75,11 @@ struct task {
     void *data;        /* freed after it has run */
     uint64_t children; /* unfinished */
     bool final, finished;
+
+    struct dependence *dependences; /* freed after it has run */
+    size_t dependence_count;
+    /* The unfinished children that have dependences, newest first. */
+    struct task *newest_dependent, *older_dependent;
 };
 
 struct team {
@@ -129,6 +139,13 @@ void task_leave(void) SHARED_NAME(task_leave);
 void tasks_await_children(void) SHARED_NAME(tasks_await_children);
 void group_begin(void) SHARED_NAME(group_begin);
 void group_end(void) SHARED_NAME(group_end);
+
+/* dependences.c. The first three need the team's lock. */
+void dependences_add(struct task *task) SHARED_NAME(dependences_add);
+void dependences_remove(struct task *task) SHARED_NAME(dependences_remove);
+bool dependences_are_met(const struct task *task) SHARED_NAME(dependences_are_met);
+void dependences_acquire(const struct task *task) SHARED_NAME(dependences_acquire);
+void dependences_release(const struct task *task) SHARED_NAME(dependences_release);
 
 /* shares.c. Beginning gives whether this thread came first. */
 bool share_begin(struct loop loop) SHARED_NAME(share_begin);

@@ -15,8 +15,9 @@ struct task *task_new(bool final)
     return task;
 }
 
-static void count_start(struct team *team, const struct task *task)
+static void count_start(struct team *team, struct task *task)
 {
+    dependences_add(task);
     team->unfinished_tasks++;
     task->parent->children++;
     if (task->group)
@@ -31,9 +32,12 @@ static void finish(struct team *team, struct task *task)
     __tsan_release(&team->phases[team->barriers % 2]);
     if (task->group)
         __tsan_release(task->group);
+    dependences_release(task);
     free(task->data);
 
     team_lock(team);
+    dependences_remove(task);
+    struct dependence *dependences = task->dependences;
     team->unfinished_tasks--;
     if (task->group)
         task->group->unfinished--;
@@ -41,10 +45,51 @@ static void finish(struct team *team, struct task *task)
     bool frees_parent = --parent->children == 0 && parent->finished;
     bool frees_task = task->children == 0;
     team_announce(team);
+    free(dependences);
     if (frees_parent)
         free(parent);
     if (frees_task)
         free(task);
+}
+
+/* A waiting task may run only its own descendants; with no parent, any task will do. */
+static struct task *dequeue(struct team *team, const struct task *parent, const struct group *group)
+{
+    struct task *before = NULL;
+    for (struct task **link = &team->queue; *link; before = *link, link = &before->next) {
+        struct task *task = *link;
+        bool suits = !parent || task->parent == parent || (group && task->group == group);
+        if (!suits || !dependences_are_met(task))
+            continue;
+        *link = task->next;
+        if (team->queue_last == task)
+            team->queue_last = before;
+        team->queued--;
+        return task;
+    }
+    return NULL;
+}
+
+/* With the team's lock held, before and after. */
+static void work_or_wait(struct member *member, const struct task *parent,
+                         const struct group *group)
+{
+    struct team *team = member->team;
+    struct task *task = dequeue(team, parent, group);
+    if (!task) {
+        team_wait(team);
+        return;
+    }
+    team_unlock(team);
+    struct task *suspended = member->task;
+    member->task = task;
+    __tsan_acquire(task);
+    dependences_acquire(task);
+    task->run(task);
+    member->task = suspended;
+    finish(team, task);
+    compete();
+    team_lock(team);
 }
 
 void task_enter(struct task *task)
@@ -52,7 +97,10 @@ void task_enter(struct task *task)
     struct member *member = member_self();
     team_lock(member->team);
     count_start(member->team, task);
+    while (!dependences_are_met(task))
+        work_or_wait(member, task->parent, NULL);
     team_unlock(member->team);
+    dependences_acquire(task);
     member->task = task;
 }
 
@@ -86,44 +134,6 @@ void task_start(struct task *task, bool deferred)
     team->queued++;
     team_announce(team);
     compete();
-}
-
-/* A waiting task may run only its own descendants; with neither argument, any task will do. */
-static struct task *dequeue(struct team *team, const struct task *parent, const struct group *group)
-{
-    struct task *before = NULL;
-    for (struct task **link = &team->queue; *link; before = *link, link = &before->next) {
-        struct task *task = *link;
-        if ((parent && task->parent != parent) || (group && task->group != group))
-            continue;
-        *link = task->next;
-        if (team->queue_last == task)
-            team->queue_last = before;
-        team->queued--;
-        return task;
-    }
-    return NULL;
-}
-
-/* With the team's lock held, before and after. */
-static void work_or_wait(struct member *member, const struct task *parent,
-                         const struct group *group)
-{
-    struct team *team = member->team;
-    struct task *task = dequeue(team, parent, group);
-    if (!task) {
-        team_wait(team);
-        return;
-    }
-    team_unlock(team);
-    struct task *suspended = member->task;
-    member->task = task;
-    __tsan_acquire(task);
-    task->run(task);
-    member->task = suspended;
-    finish(team, task);
-    compete();
-    team_lock(team);
 }
 
 void team_barrier(void)
@@ -175,7 +185,7 @@ void group_end(void)
     struct group *group = member->task->group;
     team_lock(member->team);
     while (group->unfinished)
-        work_or_wait(member, NULL, group);
+        work_or_wait(member, member->task, group);
     team_unlock(member->team);
     __tsan_acquire(group);
     member->task->group = group->outer;
