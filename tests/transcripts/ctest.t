@@ -52,7 +52,7 @@ A project's tests become sweeps, however they were added, and keep the meaning o
   $ cmake -S . -B 'sim ulated' -G Ninja --toolchain "$BUILD/lib/a5des/toolchain.cmake" \
   >     -DA5DES_SWEEP='--seeds 1..100 --no-shrink' > /dev/null
   $ cmake --build 'sim ulated' > /dev/null
-  $ outcomes() { sed -n 's/^ *[0-9]*\/[0-9]* Test *#[0-9]*: \([^ ]*\) \.*[ *]*\([A-Za-z]*\).*/\1 \2/p; s/^-- a5des: //p'; }
+  $ outcomes() { sed -n 's/^ *[0-9]*\/[0-9]* Test *#[0-9]*: \([^ ]*\) \.*[ *]*\([A-Za-z]*\).*/\1 \2/p; s/^a5des: //p'; }
   $ ctest --test-dir 'sim ulated' 2>&1 | outcomes
   says-bad has FAIL_REGULAR_EXPRESSION, so it runs natively and is not swept
   must-fail has WILL_FAIL, so it runs natively and is not swept

@@ -66,7 +66,7 @@ function(a5des_note_property test key value)
   elseif((key STREQUAL "WILL_FAIL" AND value) OR
          key MATCHES "^((PASS|FAIL)_REGULAR_EXPRESSION|FIXTURES_(SETUP|CLEANUP))$")
     # A sweep goes by the exit status alone, and leaves no files for other tests.
-    message(STATUS "a5des: ${test} has ${key}, so it runs natively and is not swept")
+    message(NOTICE "a5des: ${test} has ${key}, so it runs natively and is not swept")
     set_property(GLOBAL APPEND PROPERTY "${noted}" "A5DES_TEST_NATIVE=1")
   endif()
   get_property(environment GLOBAL PROPERTY "${noted}")
