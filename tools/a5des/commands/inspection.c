@@ -1,6 +1,7 @@
 #include "a5des/commands/inspection.h"
 
 #include "draw/draw.h"
+#include "html/page.h"
 #include "replay/search.h"
 #include "report/report.h"
 #include "report/runtime.h"
@@ -24,6 +25,7 @@ const struct option_info inspection_options[] = {
     {"explain", NULL, .help = "Print the steps that led to the failure, as the timeline has them."},
     {"timeline", "FILE", "Draw the run as .svg, .png or .dot, or as .json for Perfetto.",
      .repeats = true},
+    {"html", "FILE", .help = "Write one page with the report, the timeline and the source."},
     {"graph", "FILE",
      .help = "Draw the chain of causes; for a hang who waits for whom; for a pass the task graph. "
              "As .svg, .png or .dot."},
@@ -61,17 +63,17 @@ static bool parse_window(const struct arguments *arguments, struct view_window *
 static bool check_combinations(const struct arguments *arguments, struct problem *problem)
 {
     for (const char *const *name = NAMES("from", "to"); *name; name++)
-        if (!option_needs(arguments, *name, NAMES("timeline", "log", "explain", "task-timeline"),
-                          problem))
+        if (!option_needs(arguments, *name,
+                          NAMES("timeline", "html", "log", "explain", "task-timeline"), problem))
             return false;
-    if (!option_needs(arguments, "threads", NAMES("timeline", "log", "explain"), problem))
+    if (!option_needs(arguments, "threads", NAMES("timeline", "html", "log", "explain"), problem))
         return false;
     for (const char *const *name = NAMES("break-at", "gdb-arg"); *name; name++)
         if (!view_is_debugged() && !option_needs(arguments, *name, NAMES("gdb"), problem))
             return false;
     const char *const *reports =
-        NAMES("json", "save", "explain", "timeline", "graph", "task-graph", "task-timeline", "log",
-              "summary", "compare", "deps", "swimlane");
+        NAMES("json", "save", "explain", "timeline", "html", "graph", "task-graph", "task-timeline",
+              "log", "summary", "compare", "deps", "swimlane");
     for (const char *const *name = reports; *name; name++)
         if (!option_excludes(arguments, "gdb", *name, "ask for that in a command of its own",
                              problem))
@@ -95,8 +97,8 @@ bool inspection_check(const struct arguments *arguments, struct problem *problem
             if (!view_check_path(option, *path, strcmp(*name, "timeline") == 0, problem))
                 return false;
     }
-    for (const char *const *name =
-             NAMES("save", "timeline", "graph", "task-graph", "task-timeline", "deps", "swimlane");
+    for (const char *const *name = NAMES("save", "timeline", "html", "graph", "task-graph",
+                                         "task-timeline", "deps", "swimlane");
          *name; name++)
         if (!option_check_output(arguments, *name, problem))
             return false;
@@ -137,8 +139,8 @@ static const struct run_result *first_run(const struct arguments *arguments,
     if (subject->saved)
         return replay_play(subject->saved, subject->simulation, divergence);
     /* Choices take memory, so they are kept only for what will make the run again. */
-    for (const char *const *name = NAMES("save", "explain", "timeline", "graph", "task-graph",
-                                         "log", "summary", "compare");
+    for (const char *const *name = NAMES("save", "explain", "timeline", "html", "graph",
+                                         "task-graph", "log", "summary", "compare");
          *name; name++)
         if (option_given(arguments, *name))
             return subject_run(subject, NULL);
@@ -166,14 +168,17 @@ static bool explain(const struct arguments *arguments, struct subject *subject,
 {
     g_auto(GStrv) timelines = option_texts(arguments, "timeline");
     const char *graph = option_text(arguments, "graph");
+    const char *page = option_text(arguments, "html");
     bool draws = timelines[0] && !option_given(arguments, "compare");
-    if (!draws && !graph && !option_given(arguments, "explain"))
+    if (!draws && !graph && !page && !option_given(arguments, "explain"))
         return true;
     struct view_run run = subject_view(subject);
     subject_end_at_check(subject, true);
     bool done = !graph || view_graph(&run, graph, problem);
     for (char **path = timelines; done && draws && *path; path++)
         done = view_timeline(&run, window, *path, problem);
+    if (done && page)
+        done = page_write_run(&run, window, report, page, problem);
     if (done && option_given(arguments, "explain")) {
         json_put(report, "explanation", view_explanation(&run, window, problem));
         done = json_has(report, "explanation");
