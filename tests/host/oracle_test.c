@@ -12,6 +12,7 @@
 #include "host/failure.h"
 #include "host/oracle/oracle.h"
 #include "port/machine.h"
+#include "port/port.h"
 
 enum { CLUSTERS = 2, WINDOW = 4, AIC = 1, AIV = 2, MIX = 7 };
 enum { FIRST_AIV = CLUSTERS, EXTERNAL = 0x10000, HEAP = 0x80000, BYTES = 1024 };
@@ -42,6 +43,16 @@ void machine_lock(void)
 }
 
 void machine_unlock(void)
+{
+}
+
+void port_core_write_back(const volatile void *address, size_t size)
+{
+    (void)address;
+    (void)size;
+}
+
+void port_core_barrier(void)
 {
 }
 
