@@ -2,7 +2,7 @@
 #include "guest/hooks/tolerated.h"
 #include "guest/libc/processes/calls.h"
 #include "guest/loader/image.h"
-#include "guest/os/files/mappings.h"
+#include "guest/os/mappings.h"
 #include "guest/os/signals/signals.h"
 
 #define FAMILY(name) extern const struct import name##_imports[];

@@ -1,8 +1,8 @@
 /* Calls on a descriptor of any kind: close, dup, fcntl, ioctl and locks; and pipes. */
 #include "guest/libc/files/wrappers.h"
+#include "guest/os/descriptors/pipe.h"
 #include "guest/os/files/locks.h"
-#include "guest/os/files/mappings.h"
-#include "guest/os/files/pipe.h"
+#include "guest/os/mappings.h"
 
 #include <sys/ioctl.h>
 #include <termios.h>

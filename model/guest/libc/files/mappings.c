@@ -1,5 +1,5 @@
 /* mmap and its kin; and shared memory and named semaphores, which are files in /dev/shm. */
-#include "guest/os/files/mappings.h"
+#include "guest/os/mappings.h"
 
 #include "guest/libc/files/wrappers.h"
 #include "guest/os/files/names.h"

@@ -1,8 +1,8 @@
 /* poll, select and epoll; and eventfd and timerfd, which are made to be waited for with them. */
 #include "guest/libc/files/wrappers.h"
-#include "guest/os/files/counters.h"
-#include "guest/os/files/epoll.h"
-#include "guest/os/files/readiness.h"
+#include "guest/os/descriptors/counters.h"
+#include "guest/os/descriptors/epoll.h"
+#include "guest/os/descriptors/readiness.h"
 
 #include <sys/select.h>
 #include <sys/timerfd.h>

@@ -5,7 +5,7 @@
 
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
-#include "guest/os/files/transfer.h"
+#include "guest/os/descriptors/transfer.h"
 
 /* For a call that has a second name, from when offsets could have 32 bits. */
 #define IMPORT_64(name) IMPORT_AS(#name " " #name "64", sim_##name, GATE_VALUE)

@@ -1,7 +1,7 @@
 /* fork. The engine copies the memory; this copies what the C library and the kernel keep. */
 #include "engine/processes.h"
 #include "guest/libc/processes/calls.h"
-#include "guest/os/files/mappings.h"
+#include "guest/os/mappings.h"
 #include "guest/os/signals/signals.h"
 
 enum fork_kind { FORK_WITH_HANDLERS, FORK_BARE };

@@ -1,8 +1,8 @@
 #include "guest/os/files/devices.h"
 
+#include "guest/os/descriptors/transfer.h"
 #include "guest/os/files/names.h"
 #include "guest/os/files/regular.h"
-#include "guest/os/files/transfer.h"
 
 #include <glib.h>
 #include <sys/sysmacros.h>

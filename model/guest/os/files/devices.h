@@ -2,7 +2,7 @@
 #ifndef A5DES_GUEST_OS_FILES_DEVICES_H
 #define A5DES_GUEST_OS_FILES_DEVICES_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 struct inode *devices_folder_new(void);
 bool is_zero_device(const struct inode *inode);

@@ -3,7 +3,7 @@
 #ifndef A5DES_GUEST_OS_FILES_FOLDER_H
 #define A5DES_GUEST_OS_FILES_FOLDER_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
 #include "guest/os/files/inode.h"
 
-#include "guest/os/files/readiness.h"
+#include "guest/os/descriptors/readiness.h"
 #include "guest/os/process.h"
 
 #include <poll.h>

@@ -1,7 +1,7 @@
 #include "guest/os/files/locks.h"
 
 #include "engine/kernel.h"
-#include "guest/os/files/transfer.h"
+#include "guest/os/descriptors/transfer.h"
 
 #include <glib.h>
 #include <sys/file.h>

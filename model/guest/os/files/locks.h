@@ -2,7 +2,7 @@
 #ifndef A5DES_GUEST_OS_FILES_LOCKS_H
 #define A5DES_GUEST_OS_FILES_LOCKS_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 /* Steps, as flock and fcntl. `request` lies outside guest memory, and `pid` is the caller's. */
 int lock_whole_file(int descriptor, int operation);

@@ -1,6 +1,6 @@
 #include "guest/os/files/names.h"
 
-#include "guest/os/files/pipe.h"
+#include "guest/os/descriptors/pipe.h"
 #include "guest/os/files/regular.h"
 #include "guest/os/process.h"
 

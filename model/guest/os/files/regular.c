@@ -1,10 +1,10 @@
 #include "guest/os/files/regular.h"
 
+#include "guest/os/descriptors/transfer.h"
 #include "guest/os/files/folder.h"
 #include "guest/os/files/host.h"
-#include "guest/os/files/mappings.h"
 #include "guest/os/files/storage.h"
-#include "guest/os/files/transfer.h"
+#include "guest/os/mappings.h"
 
 #include <string.h>
 #include <unistd.h>

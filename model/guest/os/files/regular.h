@@ -3,7 +3,7 @@
 #define A5DES_GUEST_OS_FILES_REGULAR_H
 
 #include "guest/loader/space.h"
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 /* Beyond this, EFBIG. Holes cost nothing. */
 #define FILE_BYTES_MAX (256 * GIB)

@@ -1,8 +1,8 @@
 /* The bytes that wait in a pipe or a socket, in pieces of at most a page, as Linux keeps them. */
-#ifndef A5DES_GUEST_OS_FILES_QUEUE_H
-#define A5DES_GUEST_OS_FILES_QUEUE_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_QUEUE_H
+#define A5DES_GUEST_OS_DESCRIPTORS_QUEUE_H
 
-#include "guest/os/files/transfer.h"
+#include "guest/os/descriptors/transfer.h"
 
 struct piece {
     struct piece *next;

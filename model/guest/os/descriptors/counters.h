@@ -1,6 +1,6 @@
 /* eventfd and timerfd: descriptors from which a count is read. All calls are steps. */
-#ifndef A5DES_GUEST_OS_FILES_COUNTERS_H
-#define A5DES_GUEST_OS_FILES_COUNTERS_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_COUNTERS_H
+#define A5DES_GUEST_OS_DESCRIPTORS_COUNTERS_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* An open file description: what one or more descriptors refer to. Each kind of object supplies a
  * few operations, none of which blocks or takes a step; transfer.h and readiness.h do that. */
-#ifndef A5DES_GUEST_OS_FILES_DESCRIPTION_H
-#define A5DES_GUEST_OS_FILES_DESCRIPTION_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_DESCRIPTION_H
+#define A5DES_GUEST_OS_DESCRIPTORS_DESCRIPTION_H
 
 #include "guest/os/files/inode.h"
 

@@ -1,9 +1,9 @@
 /* Pipes, with and without a name. They fill as Linux's do: 16 pages, of which a write shares the
  * last only if all of its odd part fits there. */
-#ifndef A5DES_GUEST_OS_FILES_PIPE_H
-#define A5DES_GUEST_OS_FILES_PIPE_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_PIPE_H
+#define A5DES_GUEST_OS_DESCRIPTORS_PIPE_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 int pipe_create(int descriptors[2], int flags); /* a step */
 

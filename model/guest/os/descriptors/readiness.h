@@ -1,9 +1,9 @@
 /* Waiting for any of several descriptors. A blocked thread is woken only once its wait is over, so
  * that traffic elsewhere neither costs it steps nor hides its hang. */
-#ifndef A5DES_GUEST_OS_FILES_READINESS_H
-#define A5DES_GUEST_OS_FILES_READINESS_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_READINESS_H
+#define A5DES_GUEST_OS_DESCRIPTORS_READINESS_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 /* No steps. */
 unsigned description_events(struct description *description);

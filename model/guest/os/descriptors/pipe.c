@@ -1,8 +1,8 @@
-#include "guest/os/files/pipe.h"
+#include "guest/os/descriptors/pipe.h"
 
 #include "guest/loader/imports.h"
 #include "guest/loader/space.h"
-#include "guest/os/files/queue.h"
+#include "guest/os/descriptors/queue.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
-#include "guest/os/files/transfer.h"
+#include "guest/os/descriptors/transfer.h"
 
 #include "guest/os/block.h"
-#include "guest/os/files/readiness.h"
+#include "guest/os/descriptors/readiness.h"
 #include "guest/os/signals/signals.h"
 
 #include <string.h>

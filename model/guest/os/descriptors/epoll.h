@@ -1,6 +1,6 @@
 /* epoll. All calls are steps, and their events lie outside guest memory. */
-#ifndef A5DES_GUEST_OS_FILES_EPOLL_H
-#define A5DES_GUEST_OS_FILES_EPOLL_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_EPOLL_H
+#define A5DES_GUEST_OS_DESCRIPTORS_EPOLL_H
 
 #include <sys/epoll.h>
 

@@ -1,12 +1,12 @@
 /* Descriptions, and each process's table of descriptors. */
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
+#include "guest/os/descriptors/readiness.h"
 #include "guest/os/files/devices.h"
 #include "guest/os/files/host.h"
 #include "guest/os/files/locks.h"
-#include "guest/os/files/mappings.h"
-#include "guest/os/files/readiness.h"
 #include "guest/os/files/storage.h"
+#include "guest/os/mappings.h"
 #include "guest/os/process.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "guest/os/files/readiness.h"
+#include "guest/os/descriptors/readiness.h"
 
 #include "guest/os/block.h"
 #include "guest/os/process.h"

@@ -1,8 +1,8 @@
 /* Reading and writing through a descriptor. The caller shows the engine its own buffers' use. */
-#ifndef A5DES_GUEST_OS_FILES_TRANSFER_H
-#define A5DES_GUEST_OS_FILES_TRANSFER_H
+#ifndef A5DES_GUEST_OS_DESCRIPTORS_TRANSFER_H
+#define A5DES_GUEST_OS_DESCRIPTORS_TRANSFER_H
 
-#include "guest/os/files/description.h"
+#include "guest/os/descriptors/description.h"
 
 #include <sys/uio.h>
 

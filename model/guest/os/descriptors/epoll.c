@@ -1,9 +1,9 @@
 /* No list of ready items is kept. Each inode says when it last had news, and each item when it was
  * last reported; that gives both the edges and the order of Linux's list. */
-#include "guest/os/files/epoll.h"
+#include "guest/os/descriptors/epoll.h"
 
 #include "engine/kernel.h"
-#include "guest/os/files/readiness.h"
+#include "guest/os/descriptors/readiness.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "guest/os/files/queue.h"
+#include "guest/os/descriptors/queue.h"
 
 #include "guest/os/files/storage.h"
 

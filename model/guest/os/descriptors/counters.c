@@ -1,7 +1,7 @@
-#include "guest/os/files/counters.h"
+#include "guest/os/descriptors/counters.h"
 
 #include "engine/kernel.h"
-#include "guest/os/files/transfer.h"
+#include "guest/os/descriptors/transfer.h"
 
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>

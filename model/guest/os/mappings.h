@@ -1,8 +1,8 @@
 /* mmap and its kin. The engine knows a location by its address, so a file that is mapped as shared
  * has one address in all processes: its bytes move into a window, which has room to grow.
  * Protection is real, and that of a shared page is the most that any of its mappings allows. */
-#ifndef A5DES_GUEST_OS_FILES_MAPPINGS_H
-#define A5DES_GUEST_OS_FILES_MAPPINGS_H
+#ifndef A5DES_GUEST_OS_MAPPINGS_H
+#define A5DES_GUEST_OS_MAPPINGS_H
 
 #include "guest/os/files/inode.h"
 

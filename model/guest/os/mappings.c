@@ -1,4 +1,4 @@
-#include "guest/os/files/mappings.h"
+#include "guest/os/mappings.h"
 
 #include "guest/loader/imports.h"
 #include "guest/loader/modules.h"
