@@ -3,12 +3,13 @@
 #include "guest/os/descriptors/counters.h"
 #include "guest/os/descriptors/epoll.h"
 #include "guest/os/descriptors/readiness.h"
+#include "guest/os/signals/signals.h"
 
 #include <sys/select.h>
 #include <sys/timerfd.h>
 
 #define MILLISECOND_NS INT64_C(1000000)
-enum { SELECT_SETS = 3 };
+enum { SELECT_SETS = 3, EVENTS_AT_ONCE_MAX = 1024 };
 
 /* `timeout` lies outside guest memory, and NULL is for ever. */
 static int deadline_of(const struct timespec *timeout, int64_t *deadline_ns)
@@ -41,13 +42,16 @@ static int wait_for(struct pollfd *entries, size_t count, const char *what, int6
         struct timespec duration = timespec_of(MAX(deadline_ns - engine_now(), 0));
         return sim_nanosleep(&duration, NULL) == 0 ? 0 : -EINTR;
     }
-    return descriptors_poll(entries, count, what, deadline_ns);
+    signal_set earlier = signals_begin_temporary_mask(mask);
+    int result = descriptors_poll(entries, count, what, deadline_ns);
+    signals_end_temporary_mask(earlier);
+    return result;
 }
 
 static long poll_until(struct pollfd *entries, nfds_t count, int64_t deadline_ns,
                        const sigset_t *mask)
 {
-    if (count > DESCRIPTORS_MAX)
+    if (count > (nfds_t)descriptors_limit())
         return fail_with(EINVAL);
     struct pollfd copy[count + 1];
     int result = copy_in(copy, entries, count * sizeof *copy);
@@ -180,10 +184,11 @@ static long collect(int descriptor, struct epoll_event *events, int most, int64_
 {
     if (most <= 0 || is_wild(events))
         return fail_with(most <= 0 ? EINVAL : EFAULT);
-    most = MIN(most, DESCRIPTORS_MAX);
+    most = MIN(most, EVENTS_AT_ONCE_MAX);
     struct epoll_event copy[most];
-    (void)mask;
+    signal_set earlier = signals_begin_temporary_mask(mask);
     int count = epoll_collect(descriptor, copy, most, deadline_ns);
+    signals_end_temporary_mask(earlier);
     if (count > 0)
         copy_out(events, copy, (size_t)count * sizeof *copy);
     return or_errno(count);

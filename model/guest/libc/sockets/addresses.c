@@ -1,5 +1,6 @@
 /* Internet addresses as text. */
-#include "guest/libc/system/system.h"
+#include "guest/libc/accesses.h"
+#include "guest/libc/calls.h"
 #include "guest/libc/threads/thread_locals.h"
 
 #include <arpa/inet.h>
@@ -54,17 +55,7 @@ static const char *sim_inet_ntoa(struct in_addr address)
                          INET_ADDRSTRLEN);
 }
 
-static int *resolver_error(void)
-{
-    return thread_scratch(SCRATCH_H_ERRNO, sizeof(int));
-}
-
 const struct import address_imports[] = {
-    IMPORT(inet_pton),
-    IMPORT(inet_ntop),
-    IMPORT(inet_aton),
-    IMPORT(inet_addr),
-    IMPORT(inet_ntoa),
-    IMPORT_AS("__h_errno_location", resolver_error, GATE_VALUE),
-    {0},
+    IMPORT(inet_pton), IMPORT(inet_ntop), IMPORT(inet_aton),
+    IMPORT(inet_addr), IMPORT(inet_ntoa), {0},
 };

@@ -7,7 +7,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define HOST_NAME "a5des"
 #define MEMORY_BYTES (16 * GIB)
 enum { CACHE_LINE_BYTES = 64, CLOCK_TICKS = 100, GROUPS_MAX = 65536, SIGNAL_STACK_KIB = 16 };
 

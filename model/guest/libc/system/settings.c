@@ -1,11 +1,12 @@
 /* A process's resource limits, and what prctl sets. */
 #include "guest/libc/accesses.h"
 #include "guest/libc/system/system.h"
+#include "guest/os/descriptors/description.h"
 #include "guest/os/processes/task.h"
 
 #include <sys/prctl.h>
 
-enum { OPEN_FILES_MAX = 1024, TIMER_SLACK_NS = 50000 };
+enum { TIMER_SLACK_NS = 50000 };
 
 /* Linux's usual limits. Runtimes size their stacks and tables by them. */
 static struct rlimit usual_limit(int resource)
@@ -16,7 +17,7 @@ static struct rlimit usual_limit(int resource)
     case RLIMIT_CORE:
         return (struct rlimit){0, RLIM_INFINITY};
     case RLIMIT_NOFILE:
-        return (struct rlimit){OPEN_FILES_MAX, OPEN_FILES_MAX};
+        return (struct rlimit){DESCRIPTORS_USUAL, DESCRIPTORS_MAX};
     case RLIMIT_NICE:
     case RLIMIT_RTPRIO:
         return (struct rlimit){0, 0};
@@ -42,13 +43,12 @@ void stop_at_option(const char *call, long option)
     stop_unsupported(text);
 }
 
-/* The model enforces only the limit on descriptors. It dumps no core and limits no stack by this,
- * but a guest could run into any other limit that it lowers. */
+/* The model enforces only the limits on descriptors and on the size of files. It dumps no core and
+ * limits no stack by this, but a guest could run into any other limit that it lowers. */
 static void check_lowering(int resource, rlim_t wanted)
 {
     static const char *const names[RLIM_NLIMITS] = {
         [RLIMIT_CPU] = "setrlimit of RLIMIT_CPU",
-        [RLIMIT_FSIZE] = "setrlimit of RLIMIT_FSIZE",
         [RLIMIT_DATA] = "setrlimit of RLIMIT_DATA",
         [RLIMIT_AS] = "setrlimit of RLIMIT_AS",
         [RLIMIT_NPROC] = "setrlimit of RLIMIT_NPROC",

@@ -7,6 +7,7 @@
 
 #include <sys/resource.h>
 
+#define HOST_NAME "a5des"
 enum { USER_ID = 1000 };
 
 /* The running process's limit. */

@@ -9,7 +9,7 @@
 char *thread_locals_of(uintptr_t base);
 
 /* What the C library itself keeps in thread-locals. */
-enum scratch { SCRATCH_DLERROR = 1, SCRATCH_H_ERRNO, SCRATCH_ADDRESS };
+enum scratch { SCRATCH_DLERROR = 1, SCRATCH_H_ERRNO, SCRATCH_ADDRESS, SCRATCH_HOST };
 void *thread_scratch(enum scratch which, size_t size); /* zeroed at first */
 
 #endif

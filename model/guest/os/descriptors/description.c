@@ -97,11 +97,17 @@ int descriptor_console(int descriptor)
     return description ? console_number(description) : 0;
 }
 
+int descriptors_limit(void)
+{
+    const struct rlimit *limits = this_process()->settings.limits;
+    return limits ? (int)limits[RLIMIT_NOFILE].rlim_cur : DESCRIPTORS_USUAL;
+}
+
 int descriptors_free_count(void)
 {
     const struct process_files *files = process_files();
-    int count = DESCRIPTORS_MAX;
-    for (int i = 0; i < files->slot_count; i++)
+    int limit = descriptors_limit(), count = limit;
+    for (int i = 0; i < MIN(files->slot_count, limit); i++)
         count -= files->slots[i].description != NULL;
     return count;
 }
@@ -123,7 +129,7 @@ int descriptor_add(struct description *description, int lowest, int flags)
     int descriptor = lowest;
     while (descriptor_find(descriptor))
         descriptor++;
-    if (descriptor >= DESCRIPTORS_MAX) {
+    if (descriptor >= descriptors_limit()) {
         description_release(description);
         return -EMFILE;
     }
@@ -179,7 +185,7 @@ int descriptor_duplicate(int descriptor, int lowest, int flags)
     struct description *description = descriptor_look_at_any(descriptor);
     if (!description)
         return -EBADF;
-    if (lowest < 0 || lowest >= DESCRIPTORS_MAX)
+    if (lowest < 0 || lowest >= descriptors_limit())
         return -EINVAL;
     description->references++;
     return descriptor_add(description, lowest, flags);
@@ -188,7 +194,7 @@ int descriptor_duplicate(int descriptor, int lowest, int flags)
 int descriptor_duplicate_to(int from, int to, int flags)
 {
     struct description *description = descriptor_look_at_any(from);
-    if (!description || to < 0 || to >= DESCRIPTORS_MAX)
+    if (!description || to < 0 || (to != from && to >= descriptors_limit()))
         return -EBADF;
     if (from == to)
         return to;

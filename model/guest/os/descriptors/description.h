@@ -56,7 +56,8 @@ static inline bool description_writes(const struct description *description)
 
 /* --- The running thread's descriptors --- */
 
-enum { DESCRIPTORS_MAX = 1024 };
+/* RLIMIT_NOFILE at the start, and the most that it can be raised to: the kernel's own defaults. */
+enum { DESCRIPTORS_USUAL = 1024, DESCRIPTORS_MAX = 4096 };
 
 struct slot {
     struct description *description; /* NULL for a free one */
@@ -77,6 +78,7 @@ struct process_files *process_files(void);
 
 /* No steps. */
 struct description *descriptor_find(int descriptor); /* NULL if it is not open */
+int descriptors_limit(void);
 int descriptors_free_count(void);
 /* Gives the lowest free descriptor from `lowest` on, which takes over the caller's reference. With
  * -EMFILE that reference is released. Of `flags` it heeds O_CLOEXEC. */

@@ -32,6 +32,13 @@ size_t queue_add_piece(struct queue *queue, struct transfer *transfer, size_t si
     return queue_extend(queue, transfer, size);
 }
 
+void queue_append(struct queue *queue, struct transfer *transfer, size_t size)
+{
+    while (size > 0)
+        size -= queue_room_in_last(queue) ? queue_extend(queue, transfer, size)
+                                          : queue_add_piece(queue, transfer, size);
+}
+
 size_t queue_peek(const struct queue *queue, struct transfer *transfer, size_t size)
 {
     size_t done = 0;

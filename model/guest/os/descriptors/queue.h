@@ -8,7 +8,6 @@ struct piece {
     struct piece *next;
     char *page;
     size_t begin, end;
-    struct envelope *envelope; /* a socket's, on the first piece of a message; or NULL */
 };
 
 struct queue {
@@ -21,6 +20,8 @@ struct queue {
 size_t queue_add_piece(struct queue *queue, struct transfer *transfer, size_t size);
 size_t queue_extend(struct queue *queue, struct transfer *transfer, size_t size);
 size_t queue_room_in_last(const struct queue *queue);
+/* Takes just `size` bytes, into as few pieces as can be. */
+void queue_append(struct queue *queue, struct transfer *transfer, size_t size);
 
 /* Copies out up to `size` bytes, which stay. */
 size_t queue_peek(const struct queue *queue, struct transfer *transfer, size_t size);

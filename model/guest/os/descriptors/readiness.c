@@ -108,7 +108,7 @@ int readiness_await(const struct readiness_wait *wait)
 struct poll_set {
     const struct process_files *files;
     size_t count;
-    struct pollfd entries[DESCRIPTORS_MAX];
+    struct pollfd entries[];
 };
 
 static struct description *description_of(const struct poll_set *set, size_t index)
@@ -163,21 +163,21 @@ static void name_set(const struct poll_set *set, char *name, size_t size)
 
 int descriptors_poll(struct pollfd *entries, size_t count, const char *what, int64_t deadline_ns)
 {
-    struct poll_set set;
-    set.files = process_files();
-    set.count = count;
-    memcpy(set.entries, entries, count * sizeof *entries);
-    size_t size = offsetof(struct poll_set, entries) + count * sizeof *entries;
+    size_t size = sizeof(struct poll_set) + count * sizeof *entries;
+    struct poll_set *set = g_alloca(size);
+    set->files = process_files();
+    set->count = count;
+    memcpy(set->entries, entries, count * sizeof *entries);
     char name[128];
-    name_set(&set, name, sizeof name);
+    name_set(set, name, sizeof name);
     int result =
-        readiness_await(&(struct readiness_wait){check_set, &set, size, what, name, deadline_ns});
+        readiness_await(&(struct readiness_wait){check_set, set, size, what, name, deadline_ns});
     int ready = 0;
     for (size_t i = 0; i < count; i++) {
-        entries[i].revents = (short)(result > 0 ? events_of(&set, i) : 0);
+        entries[i].revents = (short)(result > 0 ? events_of(set, i) : 0);
         ready += entries[i].revents != 0;
-        if (entries[i].revents && description_of(&set, i))
-            engine_acquire(inode_object(description_of(&set, i)->inode));
+        if (entries[i].revents && description_of(set, i))
+            engine_acquire(inode_object(description_of(set, i)->inode));
     }
     return result < 0 ? result : ready;
 }

@@ -82,7 +82,7 @@ static ssize_t try_to_write(struct description *description, void *argument)
     return result > 0 && transfer_left(transfer) && description->ops->events ? -EAGAIN : result;
 }
 
-static bool waits(const struct description *description, const struct transfer *transfer)
+bool transfer_waits(const struct description *description, const struct transfer *transfer)
 {
     return !(description->flags & O_NONBLOCK) && !(transfer->flags & MSG_DONTWAIT);
 }
@@ -101,9 +101,9 @@ ssize_t descriptor_receive(int descriptor, struct transfer *transfer)
     if (!description->ops->read)
         return -EINVAL;
     ssize_t result = description_call(
-        description,
-        &(struct blocking_call){try_to_read, transfer, description->ops->reading,
-                                description->read_timeout_ns, waits(description, transfer)});
+        description, &(struct blocking_call){try_to_read, transfer, description->ops->reading,
+                                             description->read_timeout_ns,
+                                             transfer_waits(description, transfer)});
     /* With MSG_TRUNC a datagram gives its whole length. */
     return transfer->done ? MAX(result, (ssize_t)transfer->done) : result;
 }
@@ -136,9 +136,9 @@ ssize_t descriptor_send(int descriptor, struct transfer *transfer)
     if (!description->ops->write)
         return -EINVAL;
     ssize_t result = description_call(
-        description,
-        &(struct blocking_call){try_to_write, transfer, description->ops->writing,
-                                description->write_timeout_ns, waits(description, transfer)});
+        description, &(struct blocking_call){try_to_write, transfer, description->ops->writing,
+                                             description->write_timeout_ns,
+                                             transfer_waits(description, transfer)});
     if (result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL))
         signal_raise_now(SIGPIPE);
     return transfer->done ? (ssize_t)transfer->done : result;

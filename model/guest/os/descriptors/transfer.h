@@ -26,6 +26,8 @@ static inline size_t transfer_left(const struct transfer *transfer)
 size_t transfer_put(struct transfer *transfer, const void *bytes, size_t size);
 size_t transfer_get(struct transfer *transfer, void *bytes, size_t size);
 
+bool transfer_waits(const struct description *description, const struct transfer *transfer);
+
 /* Steps. They block unless the description or the flags say not to. */
 ssize_t descriptor_receive(int descriptor, struct transfer *transfer);
 ssize_t descriptor_send(int descriptor, struct transfer *transfer);

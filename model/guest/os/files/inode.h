@@ -26,15 +26,15 @@ struct file_system {
     uint64_t temporary_names;
     struct poller *pollers;
     struct lock_wait *lock_waits;
-    struct socket *bound_sockets;
+    struct socket *sockets;
     uint32_t ports_given;
 };
 
 /* The bytes of a regular file. A page that has not been written is the host's, or else zero. */
 struct contents {
-    size_t host_size; /* how much of the host's file still shows */
-    char **pages;
-    size_t page_capacity;
+    size_t host_size;           /* how much of the host's file still shows */
+    struct page_table **tables; /* in the file's order; NULL where none is needed yet */
+    size_t table_count;
     bool modified;
     int seals;
     uint32_t descriptions;

@@ -5,9 +5,17 @@
 #include "guest/os/files/host.h"
 #include "guest/os/files/storage.h"
 #include "guest/os/mappings.h"
+#include "guest/os/signals/signals.h"
 
 #include <string.h>
 #include <unistd.h>
+
+enum { TABLE_PAGES = 256 };
+#define TABLE_REACH_BYTES (TABLE_PAGES * PAGE_BYTES)
+
+struct page_table {
+    char *pages[TABLE_PAGES];
+};
 
 struct inode *regular_new(mode_t permissions)
 {
@@ -16,10 +24,18 @@ struct inode *regular_new(mode_t permissions)
     return file;
 }
 
+/* NULL if it has no table. */
+static char **page_slot(const struct contents *contents, size_t offset)
+{
+    size_t index = offset / TABLE_REACH_BYTES;
+    struct page_table *table = index < contents->table_count ? contents->tables[index] : NULL;
+    return table ? &table->pages[offset / PAGE_BYTES % TABLE_PAGES] : NULL;
+}
+
 static char *written_page(const struct contents *contents, size_t offset)
 {
-    size_t index = offset / PAGE_BYTES;
-    return index < contents->page_capacity ? contents->pages[index] : NULL;
+    char **slot = page_slot(contents, offset);
+    return slot ? *slot : NULL;
 }
 
 /* The bytes at `offset`, or NULL for a hole. `*size` is cut to how far that holds. */
@@ -28,7 +44,7 @@ static const char *stretch_at(struct inode *file, size_t offset, size_t *size)
     const struct contents *contents = &file->contents;
     if (contents->window)
         return contents->window + offset;
-    if (offset < contents->page_capacity * PAGE_BYTES)
+    if (offset < contents->table_count * TABLE_REACH_BYTES)
         *size = MIN(*size, PAGE_BYTES - offset % PAGE_BYTES);
     const char *page = written_page(contents, offset);
     if (page)
@@ -51,31 +67,42 @@ void regular_copy_out(struct inode *file, size_t offset, char *target, size_t si
     mappings_lock_window(file);
 }
 
+static char **made_page_slot(struct contents *contents, size_t offset)
+{
+    size_t index = offset / TABLE_REACH_BYTES;
+    if (index >= contents->table_count) {
+        size_t count = MAX(index + 1, 2 * contents->table_count);
+        struct page_table **tables = engine_allocate(count * sizeof(struct page_table *));
+        for (size_t i = 0; i < contents->table_count; i++)
+            tables[i] = contents->tables[i];
+        contents->tables = tables;
+        contents->table_count = count;
+    }
+    if (!contents->tables[index])
+        contents->tables[index] = engine_allocate(sizeof(struct page_table));
+    return page_slot(contents, offset);
+}
+
 static char *page_to_write(struct inode *file, size_t offset)
 {
-    struct contents *contents = &file->contents;
-    size_t index = offset / PAGE_BYTES;
-    if (index >= contents->page_capacity) {
-        size_t capacity = MAX(index + 1, 2 * contents->page_capacity);
-        char **pages = engine_allocate(capacity * sizeof *pages);
-        for (size_t i = 0; i < contents->page_capacity; i++)
-            pages[i] = contents->pages[i];
-        contents->pages = pages;
-        contents->page_capacity = capacity;
-    }
-    if (!contents->pages[index] && storage_bytes_free() >= PAGE_BYTES) {
+    char **slot = made_page_slot(&file->contents, offset);
+    if (!*slot && storage_bytes_free() >= PAGE_BYTES) {
         char *page = memset(storage_page_take(), 0, PAGE_BYTES);
-        regular_copy_out(file, index * PAGE_BYTES, page, PAGE_BYTES);
-        contents->pages[index] = page;
+        regular_copy_out(file, offset - offset % PAGE_BYTES, page, PAGE_BYTES);
+        *slot = page;
     }
-    return contents->pages[index];
+    return *slot;
 }
 
 static void drop_pages_from(struct contents *contents, size_t offset)
 {
-    for (size_t i = round_up(offset, PAGE_BYTES) / PAGE_BYTES; i < contents->page_capacity; i++)
-        if (contents->pages[i])
-            storage_page_give_back(g_steal_pointer(&contents->pages[i]));
+    size_t end = contents->table_count * TABLE_REACH_BYTES;
+    for (size_t at = round_up(offset, PAGE_BYTES); at < end;) {
+        char **slot = page_slot(contents, at);
+        if (slot && *slot)
+            storage_page_give_back(g_steal_pointer(slot));
+        at = round_up(at + 1, slot ? PAGE_BYTES : TABLE_REACH_BYTES);
+    }
     char *last = written_page(contents, offset);
     if (last)
         memset(last + offset % PAGE_BYTES, 0, PAGE_BYTES - offset % PAGE_BYTES);
@@ -102,8 +129,6 @@ static void note_change(struct inode *file)
 
 static int set_size(struct inode *file, size_t size)
 {
-    if (size > FILE_BYTES_MAX)
-        return -EFBIG;
     if (size != file->size &&
         (file->contents.seals & (size < file->size ? F_SEAL_SHRINK : F_SEAL_GROW)))
         return -EPERM;
@@ -115,9 +140,25 @@ static int set_size(struct inode *file, size_t size)
     return 0;
 }
 
+static size_t size_limit(void)
+{
+    const struct rlimit *limits = this_process()->settings.limits;
+    return limits ? limits[RLIMIT_FSIZE].rlim_cur : RLIM_INFINITY;
+}
+
+/* Only the process's own limit raises a signal. */
+static int check_size(size_t size)
+{
+    if (size > size_limit())
+        signal_raise_now(SIGXFSZ);
+    return size > MIN(size_limit(), FILE_BYTES_MAX) ? -EFBIG : 0;
+}
+
 int regular_resize(struct inode *file, size_t size)
 {
-    int error = set_size(file, size);
+    int error = size > file->size ? check_size(size) : 0;
+    if (!error)
+        error = set_size(file, size);
     if (!error)
         note_change(file);
     return error;
@@ -144,9 +185,8 @@ static ssize_t read_file(struct description *description, struct transfer *trans
     return (ssize_t)size;
 }
 
-static size_t store(struct inode *file, size_t offset, struct transfer *transfer)
+static size_t store(struct inode *file, size_t offset, size_t size, struct transfer *transfer)
 {
-    size_t size = transfer_left(transfer);
     if (file->contents.window) {
         mappings_unlock_window(file);
         transfer_get(transfer, file->contents.window + offset, size);
@@ -157,7 +197,7 @@ static size_t store(struct inode *file, size_t offset, struct transfer *transfer
     size_t done = 0;
     for (char *page; done < size && (page = page_to_write(file, offset + done));) {
         size_t begin = (offset + done) % PAGE_BYTES;
-        done += transfer_get(transfer, page + begin, PAGE_BYTES - begin);
+        done += transfer_get(transfer, page + begin, MIN(PAGE_BYTES - begin, size - done));
     }
     return done;
 }
@@ -174,10 +214,14 @@ static ssize_t write_file(struct description *description, struct transfer *tran
         return 0;
     if (file->contents.seals & (F_SEAL_WRITE | F_SEAL_FUTURE_WRITE))
         return -EPERM;
-    int error = set_size(file, MAX(old_size, offset + size));
+    int error = check_size(offset + 1);
     if (error)
         return error;
-    size_t done = store(file, offset, transfer);
+    size = MIN(size, MIN(size_limit(), FILE_BYTES_MAX) - offset);
+    error = set_size(file, MAX(old_size, offset + size));
+    if (error)
+        return error;
+    size_t done = store(file, offset, size, transfer);
     file->size = done ? MAX(old_size, offset + done) : old_size;
     if (done == 0)
         return -ENOSPC;
@@ -236,7 +280,7 @@ struct inode *regular_from_bytes(const char *bytes, size_t size, mode_t permissi
 {
     struct inode *file = regular_new(permissions);
     struct iovec part = {(void *)bytes, size};
-    file->size = store(file, 0, &(struct transfer){.parts = &part, .size = part.iov_len});
+    file->size = store(file, 0, size, &(struct transfer){.parts = &part, .size = part.iov_len});
     return file;
 }
 
