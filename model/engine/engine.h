@@ -136,11 +136,22 @@ struct suppressor {
     bool (*suppresses)(void *self, const struct run_result *so_far, const struct finding *finding);
 };
 
+/* Lets many runs share their set-up: all that comes before the first choice that seeds make
+ * differently. It serves runs whose specs, and all that those point to, differ only in the seed and
+ * the strategy. The strategy must learn of a run through its own functions alone. */
+struct snapshot;
+enum snapshot_use { SNAPSHOT_IF_IT_PAYS, SNAPSHOT_ALWAYS };
+struct snapshot *snapshot_new(enum snapshot_use use);
+void snapshot_free(struct snapshot *snapshot);
+
 struct run_spec {
     uint64_t seed;
     const struct guest_layer *guests;
     const struct strategy *strategy;
     const struct observer *observer; /* or NULL; it never changes the run */
+    /* These two save time, and do not change the run either. */
+    struct snapshot *snapshot; /* or NULL */
+    bool skips_actors;         /* an unphysical run switches threads without SimGrid */
 
     const struct case_spec *cases; /* started in order */
     uint32_t case_count;
@@ -175,13 +186,15 @@ const struct platform *engine_platform(void);
 /* The run stops at its first failure. The result, and the guests' memory as they left it, last
  * until the next call. */
 const struct run_result *engine_run(const struct run_spec *spec);
+/* After a result that `lacks_memory`: makes the same run in this process, without its strategy. */
+const struct run_result *engine_repeat_here(void);
 
 /* From now on, a run ends as LIMIT_TIME_BUDGET within milliseconds of CPU time once `condition`
  * holds. It is also asked from a signal handler. NULL lets runs go on. */
 void engine_stop_when(bool (*condition)(void));
 
 /* The threads, processes and names of the run so far, for an observer or a debugger. */
-const struct run_result *engine_snapshot(void);
+const struct run_result *engine_result_so_far(void);
 
 /* Does nothing. It is called at the failing step and at run_spec.break_at_step, on the thread
  * concerned, as a place for a debugger's breakpoint. */

@@ -63,12 +63,31 @@ extern const struct property_info host_properties[HOST_PROPERTY_COUNT];
 /* Durations that only guests read, through a5des_platform_ns. */
 #define HOST_GUEST_PROPERTY_PREFIX "guest."
 
+/* What speed_file and state_file together leave of a host's time. As a property: `count`,
+ * `first_repeated` and `period_ns`, and then `begin_ns` and `share` of each stretch. */
+#define HOST_PROFILE_PROPERTY "profile"
+enum { PROFILE_WHOLE_SHARE = 10000 };
+
+struct profile_stretch {
+    int64_t begin_ns; /* the first one's is 0 */
+    int64_t share;    /* of the time in which the CPUs run, up to PROFILE_WHOLE_SHARE */
+    int64_t running_before_ns;
+};
+
+struct host_profile {
+    const struct profile_stretch *stretches;
+    uint32_t count; /* 0 for a host that always runs */
+    uint32_t first_repeated;
+    int64_t period_ns; /* 0 if the last stretch lasts for ever */
+};
+
 struct platform_host {
     const char *name;
     const char *role; /* or NULL */
     uint32_t cores;
     int64_t cycles_per_second;
     int64_t property[HOST_PROPERTY_COUNT];
+    struct host_profile profile;
 };
 
 /* Hosts are sorted by HOST_ORDER, then by name. Processes start on the first. */

@@ -32,6 +32,7 @@ enum limit_kind {
     LIMIT_UNSUPPORTED_CALL,
     LIMIT_STEPLESS_LOOP,
     LIMIT_TIME_BUDGET, /* see engine_stop_when */
+    LIMIT_NO_ROUTE,    /* which is a fault of the platform */
 };
 
 enum { POLLED_MAX = 4, EVIDENCE_MAX = 4, EXPIRED_WAITS_MAX = 16 };
@@ -180,13 +181,14 @@ struct run_result {
     uint64_t digest;
     int64_t virtual_ns;
     uint64_t steps;
-    uint64_t handovers; /* switches between actors */
+    uint64_t handovers; /* switches between threads */
     uint32_t threads_started;
     bool physical;
     enum memory_model memory;
     uint32_t quota_millicpus; /* of the first host; 0 for none */
     uint32_t load_threads;
     bool timing_approximate; /* a counted loop outran its budget */
+    bool lacks_memory;       /* the guests' memory is not here; see engine_repeat_here */
 
     const char *output; /* standard output and error of all guests, in order; ends with a NUL */
     size_t output_size;

@@ -56,11 +56,31 @@ static void transfer(void)
     print(now() - begin_ns);
 }
 
+static void take_a_name(void)
+{
+    char name[16];
+    snprintf(name, sizeof name, "n%" PRIu64, a5des_random(1000000));
+    pthread_setname_np(pthread_self(), name);
+    flag++;
+}
+
+static void named_threads(void)
+{
+    a5des_place_threads("device");
+    for (int i = 0; i < amount; i++)
+        together(take_a_name, take_a_name);
+}
+
 int main(int argc, char **argv)
 {
     static const struct program programs[] = {
-        {"compute", compute}, {"compute-in-pieces", compute_in_pieces}, {"oversleep", oversleep},
-        {"pinned", pinned},   {"deadline", wait_with_deadline},         {"transfer", transfer},
+        {"compute", compute},
+        {"compute-in-pieces", compute_in_pieces},
+        {"oversleep", oversleep},
+        {"pinned", pinned},
+        {"deadline", wait_with_deadline},
+        {"transfer", transfer},
+        {"named-threads", named_threads},
     };
     return argc == 3 ? run_named(programs, argv) : 2;
 }

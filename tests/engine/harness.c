@@ -23,23 +23,31 @@ int open_engine(void **state)
 
 const struct run_result *run_trial(struct trial trial)
 {
-    char amount[32];
+    /* A snapshot goes on using these. */
+    static char amount[32];
+    static const char *arguments[4] = {"guest", NULL, amount};
+    static struct guest_program program;
+    static struct process_spec process;
+    static struct case_spec cases[COPIES_MAX];
+    static struct load_spec load;
     snprintf(amount, sizeof amount, "%" PRId64, trial.amount);
-    const char *arguments[] = {"guest", trial.program, amount, NULL};
-    struct guest_program program = {.guest = guest, .arguments = arguments};
-    struct process_spec process = {
+    arguments[1] = trial.program;
+    load = trial.load;
+    program = (struct guest_program){.guest = guest, .arguments = arguments};
+    process = (struct process_spec){
         .name = trial.program, .program = &program, .host = trial.host, .parent = -1};
-    struct case_spec cases[COPIES_MAX];
     for (size_t i = 0; i < COPIES_MAX; i++)
         cases[i] = (struct case_spec){trial.program, &process, 1};
     struct run_spec spec = {.seed = trial.seed ? trial.seed : 1,
                             .guests = &guest_layer,
                             .observer = trial.observer,
+                            .snapshot = trial.snapshot,
+                            .skips_actors = trial.skips_actors,
                             .cases = cases,
                             .case_count = trial.copies ? trial.copies : 1,
                             .max_parallel = trial.max_parallel,
                             .case_timeout_ns = trial.case_timeout_ns,
-                            .loads = &trial.load,
+                            .loads = &load,
                             .load_count = trial.load.threads > 0,
                             .cpus = trial.cpus,
                             .memory = trial.memory,

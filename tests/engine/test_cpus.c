@@ -1,5 +1,9 @@
 #include "harness.h"
 
+#include <simgrid/actor.h>
+#include <simgrid/host.h>
+#include <string.h>
+
 static int64_t duration(struct trial trial)
 {
     return run_passing(trial)->virtual_ns;
@@ -137,6 +141,28 @@ static void a_transfer_follows_the_route(void **state)
                 100 * US, 5);
 }
 
+static void check_actor(void *self, const struct trace_event *event)
+{
+    if (event->kind != TRACE_STEP ||
+        (event->step.kind != STEP_UPDATE && event->step.kind != STEP_JOIN))
+        return;
+    const struct thread_info *thread = &engine_result_so_far()->threads[event->step.thread];
+    bool fits = strcmp(sg_actor_self_get_name(), thread->name) == 0 &&
+                strcmp(sg_host_self_get_name(), engine_platform()->hosts[thread->host].name) == 0;
+    *(int *)self += fits;
+}
+
+static void actors_bear_the_names_of_their_threads(void **state)
+{
+    (void)state;
+    int fitting_steps = 0;
+    struct observer observer = {.self = &fitting_steps, .event = check_actor};
+    run_passing((struct trial){.program = "named-threads", .amount = 5, .observer = &observer});
+    assert_int_equal(fitting_steps, 20);
+    run_passing((struct trial){.program = "named-threads", .amount = 2000});
+    assert_in_range(sg_actor_count(), 1, 2100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +176,7 @@ int main(void)
         cmocka_unit_test(a_sleeper_preempts_only_a_demoted_spinner),
         cmocka_unit_test(a_timeout_tells_slow_from_starved),
         cmocka_unit_test(a_transfer_follows_the_route),
+        cmocka_unit_test(actors_bear_the_names_of_their_threads),
     };
     return cmocka_run_group_tests(tests, open_engine, NULL);
 }

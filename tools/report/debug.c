@@ -172,7 +172,7 @@ static void describe_early_stop(void *self, const struct trace_event *event)
     bool is_step = event->kind == TRACE_STEP;
     if (++early->events != early->order && !(is_step && event->index == early->step))
         return;
-    const struct run_result *run = engine_snapshot();
+    const struct run_result *run = engine_result_so_far();
     uint32_t thread = event->step.thread;
     g_autofree char *what = early->step
                                 ? g_strdup_printf("Stopped before step %" PRIu64, early->step)

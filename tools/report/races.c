@@ -38,23 +38,28 @@ static json_t *describe_access(const struct run_result *run, const struct eviden
 
 static json_t *describe_race(const struct run_result *run, const struct evidence accesses[2])
 {
-    g_autofree char *variable = symbols_variable_new(run, accesses[0].address, accesses[0].size);
-    g_autofree char *suppression = suppression_for_race(run, accesses);
+    g_autofree char *variable =
+        run->lacks_memory ? g_strdup("")
+                          : symbols_variable_new(run, accesses[0].address, accesses[0].size);
+    g_autofree char *suppression =
+        run->lacks_memory ? g_strdup("") : suppression_for_race(run, accesses);
     return json_pack("{s:o, s:[o, o], s:o}", "variable", json_text(variable), "accesses",
                      describe_access(run, &accesses[0]), describe_access(run, &accesses[1]),
                      "suppression", json_text(suppression));
+}
+
+char *race_key_in_run(const struct run_result *run, const struct race *race)
+{
+    return key_of_places(place_of(run, &race->accesses[0]), place_of(run, &race->accesses[1]));
 }
 
 json_t *races_of_run(const struct run_result *run)
 {
     json_t *races = json_array();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; i < run->race_count; i++) {
-        const struct evidence *accesses = run->races[i].accesses;
-        if (g_hash_table_add(
-                seen, key_of_places(place_of(run, &accesses[0]), place_of(run, &accesses[1]))))
-            json_array_append_new(races, describe_race(run, accesses));
-    }
+    for (uint32_t i = 0; i < run->race_count; i++)
+        if (g_hash_table_add(seen, race_key_in_run(run, &run->races[i])))
+            json_array_append_new(races, describe_race(run, run->races[i].accesses));
     return races;
 }
 

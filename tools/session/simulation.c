@@ -360,6 +360,7 @@ void simulation_free(struct simulation *simulation)
 {
     if (!simulation)
         return;
+    snapshot_free(simulation->spec.snapshot);
     g_ptr_array_unref(simulation->owned);
     g_array_unref(simulation->pauses);
     g_ptr_array_unref(simulation->case_origins);
@@ -418,6 +419,15 @@ const struct scenario_case *simulation_case(const struct simulation *simulation,
 void simulation_keep_records(struct simulation *simulation, enum records_wanted wanted)
 {
     simulation->records_wanted = (uint8_t)wanted;
+    if (simulation->spec.snapshot) /* its set-up has read the old input */
+        simulation_expect_many_runs(simulation);
+}
+
+void simulation_expect_many_runs(struct simulation *simulation)
+{
+    snapshot_free(simulation->spec.snapshot);
+    simulation->spec.snapshot = snapshot_new(SNAPSHOT_IF_IT_PAYS);
+    simulation->spec.skips_actors = true;
 }
 
 void simulation_break_at(struct simulation *simulation, uint64_t step)
@@ -489,15 +499,9 @@ const struct run_result *simulation_run_seed(struct simulation *simulation, uint
                                    record ? record_from(record, strategy) : strategy, NULL);
 }
 
-const struct run_result *simulation_run_strategy(struct simulation *simulation, uint64_t seed,
-                                                 const struct strategy *strategy,
-                                                 const struct observer *observer)
+static const struct run_result *with_test_message(struct simulation *simulation,
+                                                  const struct run_result *result)
 {
-    g_assert(opened_platform_text);
-    simulation->spec.seed = seed;
-    simulation->spec.strategy = strategy;
-    simulation->spec.observer = observer;
-    const struct run_result *result = engine_run(&simulation->spec);
     g_autoptr(test_failure_t) failure =
         result->verdict == VERDICT_EXIT_STATUS && !simulation->spec.fail_at_output
             ? test_failure_find(result)
@@ -508,4 +512,30 @@ const struct run_result *simulation_run_strategy(struct simulation *simulation, 
     simulation->result = *result;
     simulation->result.message = simulation->message = test_failure_summary(failure);
     return &simulation->result;
+}
+
+const struct run_result *simulation_run_strategy(struct simulation *simulation, uint64_t seed,
+                                                 const struct strategy *strategy,
+                                                 const struct observer *observer)
+{
+    g_assert(opened_platform_text);
+    simulation->spec.seed = seed;
+    simulation->spec.strategy = strategy;
+    simulation->spec.observer = observer;
+    return with_test_message(simulation, engine_run(&simulation->spec));
+}
+
+const struct run_result *simulation_with_memory(struct simulation *simulation,
+                                                const struct run_result *result)
+{
+    return result->lacks_memory ? with_test_message(simulation, engine_repeat_here()) : result;
+}
+
+bool simulation_check_platform(const struct simulation *simulation, const struct run_result *result,
+                               struct problem *problem)
+{
+    if (result->verdict != VERDICT_LIMIT || result->limit != LIMIT_NO_ROUTE)
+        return true;
+    problem_set(problem, IN_FILE(simulation->platform->path), "%s", result->message);
+    return problem_remedy(problem, "add a <route> with the links between the two");
 }

@@ -61,4 +61,14 @@ const struct run_result *simulation_run_strategy(struct simulation *simulation, 
                                                  const struct strategy *strategy,
                                                  const struct observer *observer);
 
+/* From now on, runs take the engine's short cuts. One without an observer may then leave no guest
+ * memory to look at, and its result says so. */
+void simulation_expect_many_runs(struct simulation *simulation);
+/* For the latest result: itself, or the same with the guests' memory. */
+const struct run_result *simulation_with_memory(struct simulation *simulation,
+                                                const struct run_result *result);
+/* Gives false if the run has found the platform at fault. */
+bool simulation_check_platform(const struct simulation *simulation, const struct run_result *result,
+                               struct problem *problem);
+
 #endif

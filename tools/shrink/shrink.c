@@ -179,8 +179,11 @@ static int work_in_child(void *context, GByteArray *reply)
                               job->deadline_us};
     struct receipt receipt = {0};
     int status = STATUS_BAD_INPUT;
-    if (open_simulation(job, stage->work != finish, &receipt.problem))
+    if (open_simulation(job, stage->work != finish, &receipt.problem)) {
+        if (stage->work != finish)
+            simulation_expect_many_runs(job->simulation);
         status = stage->work(job, &subject, reply, &receipt.problem);
+    }
     receipt.saved_counts = job->saved_counts;
     g_byte_array_prepend(reply, (const guint8 *)&receipt, sizeof receipt);
     return status;

@@ -3,6 +3,7 @@
 #define A5DES_SUPPORT_CLOCK_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define MILLISECOND_NS INT64_C(1000000)
@@ -20,9 +21,14 @@ static inline int64_t coarse_now_ns(void)
     return clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
+/* With that of the children that have ended, since runs from a snapshot are made in those. */
 static inline int64_t cpu_time_ns(void)
 {
-    return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    struct rusage children;
+    getrusage(RUSAGE_CHILDREN, &children);
+    return clock_ns(CLOCK_PROCESS_CPUTIME_ID) +
+           (children.ru_utime.tv_sec + children.ru_stime.tv_sec) * 1000 * MILLISECOND_NS +
+           (children.ru_utime.tv_usec + children.ru_stime.tv_usec) * 1000;
 }
 
 #endif

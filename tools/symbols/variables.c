@@ -250,6 +250,7 @@ static bool find_allocated(const struct run_result *run, uintptr_t address, stru
 
 static bool locate(const struct run_result *run, uintptr_t address, struct descent *descent)
 {
+    g_assert(!run->lacks_memory);
     if (!find_named(run, address, descent) && !find_global(run, address, descent) &&
         !find_stack(run, address, descent) && !find_allocated(run, address, descent))
         return false;

@@ -37,7 +37,7 @@ static void answer_question(void)
     const struct suppressor *suppressor = machine.spec->suppressor;
     void *abandoned;
     question.suppressed =
-        suppressor->suppresses(suppressor->self, engine_snapshot(), &question.finding);
+        suppressor->suppresses(suppressor->self, engine_result_so_far(), &question.finding);
     context_switch(&abandoned, question.asker);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/run/notes.h"
 
 #include "engine/base/hash.h"
+#include "engine/schedule/dispatch.h"
 #include "engine/schedule/observe.h"
 #include "engine/wait/spin.h"
 
@@ -84,8 +85,10 @@ void engine_name_thread(uint32_t id, const char *group, const char *name)
     struct thread *thread = machine_thread(id);
     if (group)
         thread->group = engine_copy_text(group);
-    if (name)
+    if (name) {
         thread->name = engine_copy_text(name);
+        dispatch_rename(thread);
+    }
 }
 
 void engine_name_memory(const void *address, size_t size, const char *name, const char *type)

@@ -1,4 +1,6 @@
 /* One run, from clearing the last one to its result. */
+#include "engine/run/run.h"
+
 #include "engine/base/time_math.h"
 #include "engine/memory/address_space.h"
 #include "engine/memory/cache.h"
@@ -15,6 +17,7 @@
 #include "engine/schedule/modules.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/timed/timed.h"
+#include "engine/schedule/transfers.h"
 #include "engine/schedule/verdict.h"
 #include "engine/simgrid/actors.h"
 #include "engine/steps/stepping.h"
@@ -23,7 +26,7 @@
 
 struct machine machine;
 
-static bool physical, out_of_memory;
+static bool physical, out_of_memory, paused;
 
 static void reset_parts(void)
 {
@@ -36,6 +39,7 @@ static void reset_parts(void)
     stacks_reset();
     hosts_reset();
     timed_reset();
+    transfers_reset();
     observe_reset();
     verdict_reset();
     order_reset();
@@ -50,7 +54,7 @@ static void reset_parts(void)
     module_table_reset();
     runner_reset();
     machine = (struct machine){0};
-    out_of_memory = false;
+    out_of_memory = paused = false;
 }
 
 static void set_up(void)
@@ -151,7 +155,7 @@ static struct run_result *fill_result(bool in_detail)
     return &result;
 }
 
-__attribute__((used)) const struct run_result *engine_snapshot(void)
+__attribute__((used)) const struct run_result *engine_result_so_far(void)
 {
     return fill_result(true);
 }
@@ -173,7 +177,29 @@ static const struct run_result *conclude(void)
     return result;
 }
 
-const struct run_result *engine_run(const struct run_spec *spec)
+static const struct run_result *come_back(void)
+{
+    arena_on_exhaustion(NULL);
+    return paused ? NULL : conclude();
+}
+
+void run_pause(void)
+{
+    paused = true;
+    dispatch_pause();
+}
+
+const struct run_result *run_go_on(void)
+{
+    crash_guard();
+    paused = false;
+    arena_on_exhaustion(run_out_of_memory);
+    dispatch_go_on();
+    return come_back();
+}
+
+const struct run_result *run_from_start(const struct run_spec *spec,
+                                        const struct strategy *strategy, bool is_physical)
 {
     crash_guard();
     reset_parts();
@@ -186,14 +212,13 @@ const struct run_result *engine_run(const struct run_spec *spec)
     machine.volatiles = spec->volatiles;
     if (spec->volatiles == VOLATILE_DEFAULT)
         machine.volatiles = machine.memory == MEMORY_WEAK ? VOLATILE_RELAXED : VOLATILE_ORDERED;
-    physical = spec->strategy->begin(spec->strategy->self, spec->seed);
-    /* A strategy may choose its functions for each run. */
-    machine.strategy = *spec->strategy;
+    physical = is_physical;
+    machine.skips_actors = spec->skips_actors && !physical;
+    machine.strategy = *strategy;
     machine.scheduler = physical ? timed_scheduler(&machine.strategy) : picked_scheduler();
     machine.tells_sources = machine.observer || machine.strategy.saw;
 
     arena_on_exhaustion(run_out_of_memory);
     dispatch_run(&(struct dispatch_hooks){set_up, before_switch, address_space_switch});
-    arena_on_exhaustion(NULL);
-    return conclude();
+    return come_back();
 }

@@ -8,6 +8,7 @@
 #include "engine/schedule/observe.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/timed/cpu.h"
+#include "engine/schedule/transfers.h"
 #include "engine/schedule/verdict.h"
 #include "engine/steps/stepping.h"
 
@@ -126,6 +127,7 @@ void thread_end(struct thread *thread)
 {
     spin_stop_watching(thread);
     wait_list_remove(thread);
+    transfer_cancel(thread);
     agenda_cancel(&thread->alarm);
     machine.scheduler.remove(thread);
     thread->suspended = false;

@@ -55,14 +55,20 @@ int64_t choose_exponential(int64_t mean_ns)
 }
 
 static uint64_t noise;
+static bool has_noise;
 
-void noise_begin(void)
+void noise_reset(void)
 {
-    noise = choose(CHOICE_TIMING, UINT32_MAX);
+    has_noise = false;
 }
 
 int64_t noise_below(int64_t bound_ns)
 {
+    if (!has_noise) {
+        struct choice choice = {CHOICE_TIMING, UINT32_MAX, NULL};
+        noise = machine.strategy.draw(machine.strategy.self, &choice);
+        has_noise = true;
+    }
     /* Knuth's MMIX generator, of which the high half is good. */
     noise = noise * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (int64_t)((engine_word)(noise >> 32) * (uint64_t)bound_ns >> 32);

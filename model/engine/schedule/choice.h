@@ -10,8 +10,8 @@ int64_t choose_around(int64_t typical_ns, const struct host *host); /* by the ho
 int64_t choose_exponential(int64_t mean_ns);
 
 /* Nanosecond noise is needed at every change of thread. It all follows from one choice a run,
- * which keeps replay files small. */
-void noise_begin(void);
+ * which keeps replay files small. That choice is made when it is first needed. */
+void noise_reset(void);
 int64_t noise_below(int64_t bound_ns);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static struct dispatch_hooks hooks;
-static void *driver_context;
+static void *driver_context, *paused_context;
 static uint64_t handovers;
 /* The thread whose stack we stand on, even while no thread is current. */
 static struct thread *carrier;
@@ -26,14 +26,28 @@ struct alarm *dispatch_take_alarm(void)
 
 static void hand_over(void **from_context, struct thread *to)
 {
-    if (!to->actor)
-        to->actor = actor_take(to->host->index);
     if (unlikely(to->process->address_space))
         hooks.switch_memory(to->process);
     carrier = to;
     gate_crossing = &to->crossing;
-    handovers += !actor_is_running(to->actor);
-    actor_switch(from_context, to->actor, to->context);
+    if (machine.skips_actors) {
+        context_switch(from_context, to->context);
+        return;
+    }
+    if (!to->actor)
+        to->actor = actor_take(to->host->index, thread_name(to));
+    actor_switch(from_context, to->actor, &to->context);
+}
+
+void dispatch_rename(struct thread *thread)
+{
+    struct actor *actor = thread->actor;
+    if (!actor)
+        return;
+    thread->actor = actor_take(thread->host->index, thread_name(thread));
+    actor_give_back(actor);
+    if (thread == carrier)
+        actor_switch(&thread->context, thread->actor, &thread->context);
 }
 
 static struct thread *choose_next(const struct thread *from)
@@ -54,6 +68,7 @@ void dispatch(struct thread *from)
     if (next != from) {
         if (from->state == THREAD_ENDED)
             thread_release(from);
+        handovers++;
         hand_over(&from->context, next);
     }
     machine.current = from;
@@ -89,6 +104,19 @@ void dispatch_run(const struct dispatch_hooks *given)
     handovers = 0;
     hooks = *given;
     context_switch(&driver_context, context_create(stack + sizeof stack, start_first_thread));
+}
+
+void dispatch_pause(void)
+{
+    struct thread *current = machine.current;
+    machine.current = NULL;
+    context_switch(&paused_context, driver_context);
+    machine.current = current;
+}
+
+void dispatch_go_on(void)
+{
+    context_switch(&driver_context, paused_context);
 }
 
 void dispatch_end_run(void)

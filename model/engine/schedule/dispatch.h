@@ -14,9 +14,13 @@ struct dispatch_hooks {
 /* Starts the run, and comes back when it has ended. */
 void dispatch_run(const struct dispatch_hooks *given);
 _Noreturn void dispatch_end_run(void);
+/* Makes dispatch_run come back early. dispatch_go_on then takes its place. */
+void dispatch_pause(void);
+void dispatch_go_on(void);
 /* Runs other threads until this one may go on, which an ended thread never may. */
 void dispatch(struct thread *from);
 
+void dispatch_rename(struct thread *thread); /* moves it to an actor of its new name */
 /* Whether the engine is using this thread's stack and actor. */
 bool dispatch_stands_on(const struct thread *thread);
 struct thread *dispatch_carrier(void); /* that thread, or NULL */

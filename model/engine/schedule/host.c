@@ -40,6 +40,7 @@ static struct host *create_host(uint32_t index, uint32_t owner)
     host->cpu_count = overridden ? machine.spec->cpus : spec->cores;
     if (host->cpu_count > ENGINE_CPUS_MAX)
         host->cpu_count = ENGINE_CPUS_MAX;
+    host->profile = spec->profile.count ? &spec->profile : NULL;
     host->quota_ns = overridden ? 0 : spec->property[HOST_QUOTA];
     host->step_ns =
         time_max(1, spec->property[HOST_STEP_CYCLES] * NS_PER_SECOND / spec->cycles_per_second);

@@ -15,6 +15,7 @@ struct host {
     struct cpu *cpus; /* only in physical runs */
     uint32_t cpu_count, busy_cpus, runnable, idle_hint;
     int64_t step_ns;
+    const struct host_profile *profile; /* or NULL */
     int64_t quota_ns;
     /* The quota's books at the latest change of busy_cpus. */
     int64_t anchor_ns, anchor_service, quota_used_ns, period_phase_ns;

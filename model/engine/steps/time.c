@@ -5,7 +5,7 @@
 #include "engine/schedule/choice.h"
 #include "engine/schedule/timed/cpu.h"
 #include "engine/schedule/timed/timed.h"
-#include "engine/simgrid/queries.h"
+#include "engine/schedule/transfers.h"
 #include "engine/steps/stepping.h"
 #include "engine/wait/diagnosis.h"
 
@@ -135,11 +135,11 @@ static void let_time_pass(struct thread *thread, struct suspension how)
     commit_quietly(thread, 0);
 }
 
-static void sleep_for(struct thread *thread, const char *what, int64_t duration_ns)
+static void sleep_for(struct thread *thread, int64_t duration_ns)
 {
     model_drain(thread);
     let_time_pass(thread, (struct suspension){.state = THREAD_ASLEEP,
-                                              .what = what,
+                                              .what = "sleep",
                                               .deadline_ns = time_add(machine.now, duration_ns),
                                               .awaited = NO_THREAD});
 }
@@ -160,7 +160,7 @@ void engine_sleep(int64_t duration_ns)
     else
         step_pass(thread, 0);
     commit_quietly(thread, duration_ns);
-    sleep_for(thread, "sleep", actual_ns);
+    sleep_for(thread, actual_ns);
 }
 
 void engine_compute(int64_t duration_ns)
@@ -201,8 +201,12 @@ void engine_transfer(const char *host, uint64_t bytes)
     struct thread *thread = machine.current;
     uint32_t index = host_find(host);
     engine_step(STEP_CALL, NULL);
-    if (index != NO_HOST && index != thread->host->index)
-        sleep_for(thread, "transfer", simgrid_transfer_ns(thread->host->index, index, bytes));
+    if (index == NO_HOST || index == thread->host->index)
+        return;
+    model_drain(thread);
+    thread->step.kind = STEP_RESUME;
+    transfer_wait(thread, index, bytes);
+    commit_quietly(thread, 0);
 }
 
 uint64_t engine_random(uint64_t bound)

@@ -15,7 +15,8 @@ extern "C" {
 
 #define A5DES_FOREVER INT64_MAX
 
-/* Uses this much CPU time. Code that touches no shared memory otherwise takes none. */
+/* Uses this much CPU time, whatever the host's `speed`; its speed_file stretches that. Code that
+ * touches no shared memory otherwise takes none. */
 void a5des_compute(int64_t duration_ns);
 /* The same for a small cost inside a polling loop: it is no step, and the loop still parks. */
 void a5des_charge(int64_t duration_ns);
@@ -33,7 +34,8 @@ uint64_t a5des_random(uint64_t bound);
 bool a5des_has_host(const char *name_or_role);
 /* Where the threads that this thread creates from now on will run; NULL for its own host. */
 void a5des_place_threads(const char *name_or_role);
-/* Waits for `bytes` to cross the links to that host; at once if the platform has no such host. */
+/* Waits for `bytes` to cross the links to that host, which it shares with other transfers. Returns
+ * at once if the platform has no such host. A host without a route is an error of the platform. */
 void a5des_transfer(const char *name_or_role, uint64_t bytes);
 /* The property "guest.NAME" of this thread's host. */
 int64_t a5des_platform_ns(const char *name, int64_t fallback_ns);

@@ -293,6 +293,9 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
 
     json_t *divergence = NULL;
     const struct run_result *result = run_within(budget_ns, arguments, subject, &divergence);
+    struct problem problem;
+    if (!simulation_check_platform(subject->simulation, result, &problem))
+        return command_refuse(&problem);
     struct view_run run = subject_view(subject);
     struct run_result room;
     if (!view_is_debugged())
@@ -305,7 +308,6 @@ int inspection_run(const struct arguments *arguments, struct subject *subject, i
         json_put(report, "search", json_incref(subject->search));
     }
 
-    struct problem problem;
     bool exported = export_run(arguments, subject, result, report, &problem);
     print_report(arguments, report);
     if (!exported) {

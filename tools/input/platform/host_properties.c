@@ -1,5 +1,6 @@
 #include "input/platform/host_properties.h"
 
+#include "input/platform/profiles.h"
 #include "input/platform/simgrid_xml.h"
 
 #include <string.h>
@@ -29,9 +30,11 @@ static const struct property_info *find_property(const char *name)
 
 static const char *const *known_names(void)
 {
-    static const char *names[HOST_PROPERTY_COUNT + 2] = {HOST_ROLE_PROPERTY};
+    enum { TEXTS = 3 };
+    static const char *names[TEXTS + HOST_PROPERTY_COUNT + 1] = {
+        HOST_ROLE_PROPERTY, SPEED_PROFILE_PROPERTY, STATE_PROFILE_PROPERTY};
     for (size_t i = 0; i < HOST_PROPERTY_COUNT; i++)
-        names[i + 1] = host_properties[i].name;
+        names[TEXTS + i] = host_properties[i].name;
     return names;
 }
 
@@ -80,6 +83,8 @@ bool host_property_check(const char *name, const char *value, struct problem *pr
 
     if (strcmp(name, HOST_ROLE_PROPERTY) == 0)
         return true;
+    if (is_profile_property(name))
+        return profile_check(name, value, problem);
     if (!property)
         return problem_unknown(problem, NOWHERE, "host property", name, known_names());
     return (check_guest_name(name, problem) && parse_property(property, value, &unused, problem)) ||
@@ -120,6 +125,17 @@ void host_property_set(struct xml_document *document, struct xml_element *host, 
     row->attributes[0] = (struct xml_attribute){"id", xml_keep(document, name), row->place.line};
     row->attributes[1] =
         (struct xml_attribute){"value", xml_keep(document, value), row->place.line};
+}
+
+const struct xml_element *host_property_remove(struct xml_element *host, const char *name)
+{
+    struct xml_element **link = &host->children;
+    while (*link && !is_property(*link, name))
+        link = &(*link)->next;
+    const struct xml_element *row = *link;
+    if (row)
+        *link = row->next;
+    return row;
 }
 
 static bool check_spans(const struct xml_element *host, const int64_t values[HOST_PROPERTY_COUNT],
@@ -164,7 +180,7 @@ bool host_properties_normalise(struct xml_document *document, struct xml_element
         const struct property_info *property = find_property(name);
         int64_t value = 0;
 
-        if (!property && strcmp(name, HOST_ROLE_PROPERTY) != 0) {
+        if (!property && strcmp(name, HOST_ROLE_PROPERTY) != 0 && !is_profile_property(name)) {
             if (!note_foreign(row, notes, problem))
                 return false;
             *link = row->next;
@@ -183,5 +199,5 @@ bool host_properties_normalise(struct xml_document *document, struct xml_element
             values[property - host_properties] = value;
         link = &row->next;
     }
-    return check_spans(host, values, problem);
+    return check_spans(host, values, problem) && profiles_normalise(document, host, problem);
 }

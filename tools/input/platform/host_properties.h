@@ -14,6 +14,8 @@ struct value_text host_property_text(const struct property_info *property, int64
 const char *host_property_get(const struct xml_element *host, const char *name);
 void host_property_set(struct xml_document *document, struct xml_element *host, const char *name,
                        const char *value);
+/* Gives the row that it has taken out, or NULL. */
+const struct xml_element *host_property_remove(struct xml_element *host, const char *name);
 
 /* Rewrites the host's properties in the engine's form, and drops foreign ones with a note. */
 bool host_properties_normalise(struct xml_document *document, struct xml_element *host,

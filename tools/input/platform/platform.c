@@ -1,6 +1,7 @@
 #include "input/platform/platform.h"
 
 #include "input/platform/host_properties.h"
+#include "input/platform/profiles.h"
 #include "input/platform/simgrid_xml.h"
 #include "support/files.h"
 #include "support/paths.h"
@@ -262,13 +263,30 @@ struct platform_file *platform_parse(const char *path, const char *bytes, size_t
     return NULL;
 }
 
+static bool embed_profiles(struct loaded_platform *platform, struct problem *problem)
+{
+    bool has_changed = false;
+    for (guint i = 0; i < platform->elements->len; i++) {
+        struct xml_element *host = platform->elements->pdata[i];
+        uint32_t attribute_count = host->attribute_count;
+        if (takes_properties(host) && !profiles_embed(platform->written, host, problem))
+            return false;
+        has_changed |= host->attribute_count != attribute_count;
+    }
+    return !has_changed || derive(platform, problem);
+}
+
 struct platform_file *platform_load(const char *name, struct problem *problem)
 {
     size_t size = 0;
     g_autofree char *path = find_file(SHIPPED_PLATFORM, name, NOWHERE, problem);
     g_autofree char *bytes =
         path ? file_read_repeatably(path, PLATFORM_BYTES_MAX, &size, problem) : NULL;
-    return bytes ? platform_parse(path, bytes, size, problem) : NULL;
+    struct platform_file *file = bytes ? platform_parse(path, bytes, size, problem) : NULL;
+    if (!file || embed_profiles((struct loaded_platform *)file, problem))
+        return file;
+    platform_free(file);
+    return NULL;
 }
 
 void platform_free(struct platform_file *file)

@@ -21,7 +21,8 @@ struct host_setting {
 struct platform_file {
     const char *path;
     const char *description; /* or "" */
-    /* UTF-8, with the settings applied. Keep this in a replay file; platform_parse reads it. */
+    /* UTF-8, with the settings applied and the profiles that it names. Keep this in a replay file;
+     * platform_parse reads it. */
     const char *text;
     /* What SimGrid gets. Two platforms are the same machine when these are equal. */
     const char *engine_text;
@@ -29,7 +30,8 @@ struct platform_file {
     const char *const *notes; /* ends with NULL */
 };
 
-/* `name` is a path or a shipped platform's name. These give NULL for a problem. */
+/* `name` is a path or a shipped platform's name. These give NULL for a problem. Only the first
+ * reads other files. */
 struct platform_file *platform_load(const char *name, struct problem *problem);
 struct platform_file *platform_parse(const char *path, const char *bytes, size_t size,
                                      struct problem *problem);

@@ -47,7 +47,8 @@ static const struct rule RULES[] = {
     {NAMES("prop"), NAMES("id", "value"), NULL, NULL, NULL},
     {NAMES("config"), .unmodelled = "a5des configures SimGrid itself"},
     {NAMES("disk", "mount", "storage", "storage_type"), .unmodelled = "disks are not modelled"},
-    {NAMES("trace", "trace_connect", "random"), .unmodelled = "load profiles are not modelled"},
+    {NAMES("trace", "trace_connect", "random"),
+     .unmodelled = "give a host a speed_file or a state_file instead"},
     {NAMES("actor", "process"), .unmodelled = "the scenario says what runs"},
 };
 
@@ -242,7 +243,8 @@ static bool rewrite_attributes(struct walk *walk, struct xml_element *element)
         struct xml_attribute attribute = element->attributes[i];
         if (g_str_has_suffix(attribute.name, "_file"))
             add_note(walk->notes, xml_place(element, attribute.name),
-                     "%s is ignored: load and failure profiles are not modelled", attribute.name);
+                     "%s is ignored: only a <host> in a platform file has profiles",
+                     attribute.name);
         else if (rewrite_attribute(walk, element, &attribute))
             element->attributes[kept++] = attribute;
         else

@@ -1,5 +1,6 @@
 #include "sweep/workers/worker.h"
 
+#include "report/races.h"
 #include "session/budget.h"
 #include "session/callers.h"
 #include "support/clock.h"
@@ -22,6 +23,7 @@ struct worker {
     struct seed_span done;
     int64_t send_by_ns, began_cpu_ns;
     struct tally *described; /* each key with the lowest seed for which a description was sent */
+    GHashTable *named_races; /* the same, for races that runs go on after */
 };
 
 static struct worker_state *own_state;
@@ -47,6 +49,13 @@ static void start_piece(struct worker *worker, uint64_t first)
     worker->done = (struct seed_span){first, first};
     worker->send_by_ns = coarse_now_ns() + PIECE_NS;
     worker->began_cpu_ns = cpu_time_ns();
+}
+
+static _Noreturn void refuse(int channel, const struct problem *problem)
+{
+    send_message(channel, (struct worker_message){.kind = WORKER_REFUSES}, problem,
+                 sizeof *problem);
+    _exit(STATUS_BAD_INPUT);
 }
 
 static void send_json(int channel, struct worker_message header, const json_t *object)
@@ -95,6 +104,7 @@ static json_t *describe(const struct sweep *sweep, uint64_t seed, const struct r
 {
     struct view_run run = {.self = &(struct seed_run){sweep->simulation, seed}, .repeat = repeat};
     struct run_result room;
+    result = simulation_with_memory(sweep->simulation, result);
     return sweep->judge.describe(sweep->judge.context, sweep->simulation, seed,
                                  callers_of_race(result, &run, &room));
 }
@@ -118,6 +128,22 @@ static bool add_to_group(struct worker *worker, uint64_t key, uint64_t seed,
     return is_new;
 }
 
+/* A race is reported as its lowest seed has it, and only the guests' memory names its variable. */
+static bool has_unnamed_race(struct worker *worker, uint64_t seed, const struct run_result *result)
+{
+    bool found = false;
+    for (uint32_t i = 0; result->lacks_memory && i < result->race_count; i++) {
+        g_autofree char *key = race_key_in_run(result, &result->races[i]);
+        void *named_at = NULL;
+        if (g_hash_table_lookup_extended(worker->named_races, key, NULL, &named_at) &&
+            GPOINTER_TO_SIZE(named_at) < seed)
+            continue;
+        g_hash_table_insert(worker->named_races, g_steal_pointer(&key), GSIZE_TO_POINTER(seed));
+        found = true;
+    }
+    return found;
+}
+
 static void run_span(struct worker *worker, struct seed_span span)
 {
     const struct sweep *sweep = worker->sweep;
@@ -132,6 +158,12 @@ static void run_span(struct worker *worker, struct seed_span span)
             send_stopped_run(worker, result);
             return;
         }
+        struct problem problem;
+        if (!simulation_check_platform(sweep->simulation, result, &problem))
+            refuse(worker->channel, &problem);
+        bool has_new_race = has_unnamed_race(worker, seed, result);
+        if (has_new_race)
+            result = simulation_with_memory(sweep->simulation, result);
         tally_add_run(worker->piece, sweep->simulation, seed, result);
         worker->done.end = seed + 1;
 
@@ -139,7 +171,7 @@ static void run_span(struct worker *worker, struct seed_span span)
         bool is_new = key && add_to_group(worker, key, seed, result);
         bool idle = seed + 1 == span.end || atomic_load(&own_state->order) != WORKER_GO_ON ||
                     (key && judge->settled && judge->settled(judge->context, worker->piece));
-        if (idle || is_new || coarse_now_ns() >= worker->send_by_ns)
+        if (idle || is_new || has_new_race || coarse_now_ns() >= worker->send_by_ns)
             send_piece(worker, idle);
         if (idle)
             return;
@@ -152,12 +184,14 @@ void worker_serve(const struct sweep *sweep, int channel, struct worker_state *s
     engine_stop_when(must_stop);
     interrupt_release(true);
     struct problem problem;
-    if (!simulation_open(sweep->simulation, &problem)) {
-        send_message(channel, (struct worker_message){.kind = WORKER_REFUSES}, &problem,
-                     sizeof problem);
-        _exit(STATUS_BAD_INPUT);
-    }
-    struct worker worker = {.sweep = sweep, .channel = channel, .described = tally_new()};
+    if (!simulation_open(sweep->simulation, &problem))
+        refuse(channel, &problem);
+    simulation_expect_many_runs(sweep->simulation);
+    struct worker worker = {.sweep = sweep,
+                            .channel = channel,
+                            .described = tally_new(),
+                            .named_races =
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     GByteArray *request = g_byte_array_new();
     while (channel_receive(channel, request)) {
         struct seed_span span;

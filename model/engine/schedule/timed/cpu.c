@@ -76,7 +76,9 @@ void cpu_advance(struct cpu *cpu, int64_t service)
 
 void cpu_catch_up(struct cpu *cpu)
 {
-    int64_t service = service_now(cpu->host);
+    /* A profile stops the CPU so often that a cost which runs past a stop must be paid in full. */
+    int64_t service = cpu == running_cpu && cpu->host->profile ? machine.now - cpu->stood_ns
+                                                               : service_now(cpu->host);
     if (!cpu->head) {
         cpu->time = time_max(cpu->time, service);
     } else if (cpu != running_cpu) {

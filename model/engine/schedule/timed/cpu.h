@@ -13,6 +13,7 @@ struct cpu {
     uint32_t count, core, index;
     /* Both in the host's service time: how far it is simulated, and when it next runs code. */
     int64_t time, due;
+    int64_t stood_ns; /* plain time less service time, when its thread last began to run */
     struct alarm alarm;
     int64_t busy_ns;
     int64_t theft_begin_ns, theft_end_ns;

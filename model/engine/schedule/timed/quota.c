@@ -1,5 +1,6 @@
 #include "engine/schedule/timed/quota.h"
 
+#include "engine/base/profile.h"
 #include "engine/base/time_math.h"
 
 /* The future as long as the number of busy CPUs stays as it is. */
@@ -23,8 +24,10 @@ static struct outlook outlook_of(const struct host *host)
     return outlook;
 }
 
-int64_t quota_service_at(const struct host *host, int64_t time_ns)
+static int64_t service_at(const struct host *host, int64_t time_ns)
 {
+    if (!host->quota_ns)
+        return time_ns;
     struct outlook outlook = outlook_of(host);
     if (time_ns < outlook.first_end_ns)
         return host->anchor_service + time_min(time_ns - host->anchor_ns, outlook.first_service);
@@ -34,7 +37,7 @@ int64_t quota_service_at(const struct host *host, int64_t time_ns)
            time_min(later_ns % outlook.period_ns, outlook.period_service);
 }
 
-int64_t quota_time_of(const struct host *host, int64_t service)
+static int64_t time_of(const struct host *host, int64_t service)
 {
     if (!host->quota_ns || service == TIME_NEVER)
         return service;
@@ -47,7 +50,7 @@ int64_t quota_time_of(const struct host *host, int64_t service)
                     outlook.first_end_ns + wanted % outlook.period_service);
 }
 
-int64_t quota_next_stop(const struct host *host, int64_t time_ns)
+static int64_t next_stop(const struct host *host, int64_t time_ns)
 {
     if (!host->quota_ns)
         return TIME_NEVER;
@@ -57,18 +60,48 @@ int64_t quota_next_stop(const struct host *host, int64_t time_ns)
     return time_ns - (time_ns - outlook.first_end_ns) % outlook.period_ns + outlook.period_service;
 }
 
+/* --- The same, under the profile --- */
+
+static int64_t running_at(const struct host *host, int64_t time_ns)
+{
+    return host->profile ? profile_running_at(host->profile, time_ns) : time_ns;
+}
+
+static int64_t when_it_has_run(const struct host *host, int64_t running_ns)
+{
+    return host->profile && running_ns != TIME_NEVER ? profile_time_of(host->profile, running_ns)
+                                                     : running_ns;
+}
+
+int64_t quota_service_at(const struct host *host, int64_t time_ns)
+{
+    return service_at(host, running_at(host, time_ns));
+}
+
+int64_t quota_time_of(const struct host *host, int64_t service)
+{
+    return when_it_has_run(host, time_of(host, service));
+}
+
+int64_t quota_next_stop(const struct host *host, int64_t time_ns)
+{
+    int64_t stop_ns = when_it_has_run(host, next_stop(host, running_at(host, time_ns)));
+    return host->profile ? time_min(stop_ns, profile_next_stop(host->profile, time_ns)) : stop_ns;
+}
+
 void quota_close_books(struct host *host)
 {
-    if (machine.now <= host->anchor_ns)
+    int64_t now_ns = running_at(host, machine.now);
+    if (now_ns <= host->anchor_ns)
         return;
     struct outlook outlook = outlook_of(host);
-    int64_t service = quota_service_at(host, machine.now);
-    if (machine.now < outlook.first_end_ns) {
+    int64_t service = service_at(host, now_ns);
+    if (now_ns < outlook.first_end_ns) {
         host->quota_used_ns += (service - host->anchor_service) * host->busy_cpus;
     } else {
-        int64_t into_period_ns = (machine.now - outlook.first_end_ns) % outlook.period_ns;
+        int64_t into_period_ns = (now_ns - outlook.first_end_ns) % outlook.period_ns;
         host->quota_used_ns = time_min(into_period_ns, outlook.period_service) * host->busy_cpus;
     }
-    host->anchor_ns = machine.now;
+    host->anchor_ns = now_ns;
     host->anchor_service = service;
 }

@@ -1,6 +1,7 @@
-/* A container's CPU quota. Once its busy CPUs have used the period's budget, all of them stand
- * still until the period ends. CPUs count in service time, which stands still with them, so any
- * number of periods passes in one calculation. With no quota, service time is plain time. */
+/* When all of a host's CPUs stand still: by its profile, or because the busy ones have used the
+ * budget of a quota's period. CPUs count in service time, which stands still with them, so any
+ * number of periods passes in one calculation. With neither, service time is plain time. A quota's
+ * periods count in the time that the profile leaves. */
 #ifndef A5DES_ENGINE_SCHEDULE_TIMED_QUOTA_H
 #define A5DES_ENGINE_SCHEDULE_TIMED_QUOTA_H
 
@@ -14,9 +15,14 @@ int64_t quota_next_stop(const struct host *host, int64_t time_ns);
 /* Brings the books up to now. Due before the number of busy CPUs changes. */
 void quota_close_books(struct host *host);
 
+static inline bool host_can_stop(const struct host *host)
+{
+    return host->quota_ns || host->profile;
+}
+
 static inline int64_t service_now(const struct host *host)
 {
-    return host->quota_ns ? quota_service_at(host, machine.now) : machine.now;
+    return host_can_stop(host) ? quota_service_at(host, machine.now) : machine.now;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "engine/schedule/timed/timed.h"
 
 #include "engine/base/compiler.h"
+#include "engine/base/profile.h"
 #include "engine/base/time_math.h"
 #include "engine/schedule/choice.h"
 #include "engine/schedule/dispatch.h"
@@ -55,7 +56,7 @@ void timed_list_cpus(struct run_result *result)
 
 static void begin_run(void)
 {
-    noise_begin();
+    noise_reset();
     for (uint32_t i = 0; i < machine.spec->load_count; i++)
         load_start(&machine.spec->loads[i]);
 }
@@ -100,10 +101,14 @@ static void start_stint(struct cpu *cpu)
 {
     const struct host *host = cpu->host;
     running_cpu = cpu;
-    horizon.lookahead_ns = noise_below(lookahead_bound(host));
+    /* A lone thread has nobody to be ahead of, and its start is then the same for every seed. */
+    horizon.lookahead_ns = machine.threads.count > 1 ? noise_below(lookahead_bound(host)) : 0;
     horizon.time_ns = time_min(time_add(agenda_next_time(), horizon.lookahead_ns),
                                machine.now + cpu->head->use.turn_left_ns);
-    horizon.time_ns = time_min(horizon.time_ns, quota_next_stop(host, machine.now));
+    if (host_can_stop(host)) {
+        cpu->stood_ns = machine.now - service_now(host);
+        horizon.time_ns = time_min(horizon.time_ns, quota_next_stop(host, machine.now));
+    }
     if (host->property[HOST_STEAL_INTERVAL])
         horizon.time_ns = time_min(horizon.time_ns, cpu->theft_begin_ns);
 }
@@ -153,7 +158,9 @@ static void preempt(struct thread *thread)
     cpu_catch_up(cpu);
     if (!thread->use.turn_left_ns)
         cpu_end_turn(cpu);
-    bool throttled = cpu->host->quota_ns && quota_time_of(cpu->host, cpu->time) > machine.now;
+    /* A host that is only slow does not show as starving its threads at every tick. */
+    int64_t soon_ns = machine.now + (cpu->host->profile ? PROFILE_TICK_NS : 0);
+    bool throttled = host_can_stop(cpu->host) && quota_time_of(cpu->host, cpu->time) > soon_ns;
     if (cpu->head != thread || throttled)
         thread_set_state(thread, THREAD_STARVED);
     dispatch(thread);
