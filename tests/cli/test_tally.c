@@ -124,12 +124,49 @@ static void intervals_have_their_known_values(void **state)
     assert_true(rate_interval(5, 5).high == 1);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void percentiles_are_the_true_ones_to_three_digits(void **state)
+{
+    (void)state;
+    static int64_t times[SEEDS];
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
+    struct distribution parts[PARTS] = {0}, whole = {0}, merged = {0};
+    for (size_t i = 0; i < SEEDS; i++) {
+        times[i] = i ? (int64_t)g_rand_int(rng) << 31 >> g_rand_int_range(rng, 0, 63) : INT64_MAX;
+        distribution_add(&whole, times[i]);
+        distribution_add(&parts[g_rand_int_range(rng, 1, PARTS)], times[i]);
+    }
+    for (size_t i = 0; i < PARTS; i++) {
+        json_auto_t *sent = distribution_to_json(&parts[i], json_object());
+        struct distribution received = {0};
+        assert_true(distribution_add_json(&received, sent));
+        distribution_merge(&merged, &received);
+    }
+    json_auto_t *expected = distribution_to_json(&whole, json_object());
+    json_auto_t *found = distribution_to_json(&merged, json_object());
+    assert_true(json_equal(found, expected));
+
+    qsort(times, SEEDS, sizeof *times, compare_times);
+    for (uint32_t permille = 1; permille <= 1000; permille++) {
+        int64_t true_ns = times[SEEDS * permille / 1000 - 1];
+        assert_true(llabs(distribution_permille(&whole, permille) - true_ns) <= true_ns / 200);
+    }
+    json_put(found, "count", json_count(SEEDS - 1));
+    assert_false(distribution_add_json(&merged, found));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_merges_into_the_whole),
         cmocka_unit_test(a_later_failure_waits_for_the_seeds_before_it),
         cmocka_unit_test(shards_cover_the_seeds_in_whole_blocks),
+        cmocka_unit_test(percentiles_are_the_true_ones_to_three_digits),
         cmocka_unit_test(intervals_have_their_known_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -123,6 +123,22 @@ Slips on the command line get a cause, a remedy and status 2.
   a5des: error: cpus is both set and varied
     give it only to --vary
   [2]
+  $ a5des sweep dice.xml --vary ''
+  a5des: error: --vary: "" is not a name with values
+    write NAME=A,B,C, with at most 1000 values
+  [2]
+  $ a5des sweep dice.xml --vary cpus=1,2 --vary cpus=3
+  a5des: error: cpus is varied twice
+    give all of its values to one --vary
+  [2]
+  $ a5des sweep dice.xml --vary cpus="$(seq -s , 40)" --vary copies="$(seq -s , 40)"
+  a5des: error: --vary: the values make more than 1000 pairs
+    give fewer
+  [2]
+  $ a5des sweep dice.xml --vary cpus=1,2 --vary copies=1,2 --vary mode=pass
+  a5des: error: --vary is given more than twice
+    vary two at a time, and fix the others with --set
+  [2]
   $ a5des sweep dice.xml --plot rate.svg
   a5des: error: --plot has nothing to plot the rate against
     sweep with --vary

@@ -33,13 +33,21 @@ bool view_compare_timeline(const struct view_run *run, const struct view_run *ot
                            const struct view_window *window, const char *path,
                            struct problem *problem);
 
-/* --plot: the failure rate against a --vary parameter, as a picture. */
-struct rate_point {
-    const char *value;
+/* --plot: what a sweep found for one value of each --vary. */
+struct plot_point {
+    const char *column, *line; /* those values */
     uint64_t runs, failures;
-    double low, high; /* the 95 % interval, from 0 to 1 */
+    double low, high; /* the rate's 95 % interval, from 0 to 1 */
+    bool has_makespan;
+    int64_t least_ns, median_ns, p99_ns;
 };
-bool view_rate_plot(const char *title, const char *parameter, const struct rate_point *points,
-                    uint32_t count, const char *path, struct problem *problem);
+
+struct sweep_plot {
+    const char *title, *column_parameter;
+    const char *line_parameter; /* NULL for a lone line */
+    uint32_t column_count, line_count;
+    const struct plot_point *points; /* column by column */
+};
+bool view_sweep_plot(const struct sweep_plot *plot, const char *path, struct problem *problem);
 
 #endif

@@ -124,8 +124,10 @@ static char *name_file(const char *folder, const struct sweep_plan *plan, guint 
                        const struct group *group, const char *suffix)
 {
     g_autoptr(GString) name = g_string_new(NULL);
-    if (plan->varied)
-        g_string_printf(name, "%.40s=%.40s-", plan->varied, (char *)plan->values->pdata[value]);
+    const char *varied;
+    json_t *setting;
+    json_object_foreach (json_array_get(plan->settings, value), varied, setting)
+        g_string_append_printf(name, "%.40s=%.40s-", varied, json_string_value(setting));
     g_string_append_printf(name, "%s-%08" PRIx64 "-seed-%" PRIu64 "%s",
                            json_get_text(group->description, "verdict"), group->key >> 32,
                            group->seed, suffix);

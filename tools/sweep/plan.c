@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_SEEDS = 1000, SHARDS_MAX = 1000000, VALUES_MAX = 1000 };
+enum { DEFAULT_SEEDS = 1000, SHARDS_MAX = 1000000, VALUES_MAX = 1000, VARIED_MAX = 2 };
 #define OPEN_END ((uint64_t)INT64_MAX + 1)
 
 static bool read_seeds(struct sweep_plan *plan, const struct arguments *arguments,
@@ -41,19 +41,27 @@ static bool read_shard(struct sweep_plan *plan, const char *text, struct problem
     return true;
 }
 
+/* One --vary. */
+struct varied {
+    char *name;
+    char **values;
+    bool is_option;
+};
+
 /* Commas part the values, except after a backslash. */
-static bool read_values(struct sweep_plan *plan, const char *text, struct problem *problem)
+static bool read_values(struct varied *varied, const char *text, struct problem *problem)
 {
     g_auto(GStrv) halves = g_strsplit(text, "=", 2);
-    g_auto(GStrv) values = g_regex_split_simple("(?<!\\\\),", halves[1] ? halves[1] : "",
-                                                G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
-    plan->varied = g_strdup(g_strstrip(halves[0]));
-    bool valid = *plan->varied && values[0] && g_strv_length(values) <= VALUES_MAX;
-    for (char **value = values; valid && *value; value++) {
+    varied->name = g_strdup(*halves ? g_strstrip(*halves) : "");
+    varied->values = g_regex_split_simple("(?<!\\\\),", *halves && halves[1] ? halves[1] : "",
+                                          G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+    bool valid = *varied->name && varied->values[0] && g_strv_length(varied->values) <= VALUES_MAX;
+    for (char **value = varied->values; valid && *value; value++) {
         GString *plain = g_string_new(g_strstrip(*value));
         g_string_replace(plain, "\\,", ",", 0);
         valid = plain->len > 0;
-        g_ptr_array_add(plan->values, g_string_free(plain, FALSE));
+        g_free(*value);
+        *value = g_string_free(plain, FALSE);
     }
     if (valid)
         return true;
@@ -62,85 +70,127 @@ static bool read_values(struct sweep_plan *plan, const char *text, struct proble
 }
 
 /* A scenario's parameter comes before an option of the same name. */
-static bool find_varied(const struct sweep_plan *plan, const struct recipe *recipe, bool *is_option,
-                        struct problem *problem)
+static bool find_varied(struct varied *varied, const struct recipe *recipe, struct problem *problem)
 {
     struct scenario *scenario = simulation_read_scenario(recipe, problem);
     if (!scenario)
         return false;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    *is_option = true;
+    varied->is_option = true;
     for (uint32_t i = 0; i < scenario->parameter_count; i++) {
         g_strv_builder_add(builder, scenario->parameters[i].name);
-        *is_option = *is_option && strcmp(scenario->parameters[i].name, plan->varied) != 0;
+        varied->is_option &= strcmp(scenario->parameters[i].name, varied->name) != 0;
     }
     scenario_free(scenario);
     for (const struct option_info *info = recipe_options; info->name; info++)
         if (!info->repeats)
             g_strv_builder_add(builder, info->name);
     g_auto(GStrv) names = g_strv_builder_end(builder);
-    if (g_strv_contains((const char *const *)names, plan->varied))
+    if (g_strv_contains((const char *const *)names, varied->name))
         return true;
-    problem_unknown(problem, NOWHERE, "parameter", plan->varied, (const char *const *)names);
+    problem_unknown(problem, NOWHERE, "parameter", varied->name, (const char *const *)names);
     return problem_within(problem, NOWHERE, "--vary");
 }
 
-static bool check_not_fixed(const struct sweep_plan *plan, const struct arguments *arguments,
-                            const struct recipe *recipe, bool is_option, struct problem *problem)
+static bool check_not_fixed(const struct varied *varied, const struct arguments *arguments,
+                            const struct recipe *recipe, struct problem *problem)
 {
-    g_autofree char *prefix = g_strconcat(plan->varied, "=", NULL);
-    bool fixed = is_option && option_given(arguments, plan->varied);
+    g_autofree char *prefix = g_strconcat(varied->name, "=", NULL);
+    bool fixed = varied->is_option && option_given(arguments, varied->name);
     for (char **setting = recipe->settings; *setting; setting++)
         fixed = fixed || g_str_has_prefix(*setting, prefix);
     if (!fixed)
         return true;
-    problem_set(problem, NOWHERE, "%s is both set and varied", plan->varied);
+    problem_set(problem, NOWHERE, "%s is both set and varied", varied->name);
     return problem_remedy(problem, "give it only to --vary");
 }
 
-static bool prepare_value(struct sweep_plan *plan, const struct recipe *base, const char *value,
-                          bool is_option, struct problem *problem)
+static bool check_pair(const struct varied *first, const struct varied *second,
+                       struct problem *problem)
 {
-    struct recipe *recipe = recipe_copy(base);
-    if (value && !is_option)
-        recipe_set(recipe, plan->varied, value);
-    bool valid = !value || !is_option || recipe_set_option(recipe, plan->varied, value, problem);
-    struct simulation *simulation = valid ? simulation_prepare(recipe, problem) : NULL;
-    recipe_free(recipe);
-    if (simulation)
-        g_ptr_array_add(plan->simulations, simulation);
-    return simulation != NULL;
+    if (strcmp(first->name, second->name) == 0) {
+        problem_set(problem, NOWHERE, "%s is varied twice", first->name);
+        return problem_remedy(problem, "give all of its values to one --vary");
+    }
+    if (g_strv_length(first->values) * g_strv_length(second->values) <= VALUES_MAX)
+        return true;
+    problem_set(problem, NOWHERE, "--vary: the values make more than %d pairs", VALUES_MAX);
+    return problem_remedy(problem, "give fewer");
+}
+
+static bool add_point(struct sweep_plan *plan, const struct recipe *recipe, json_t *settings,
+                      struct problem *problem)
+{
+    struct simulation *simulation = simulation_prepare(recipe, problem);
+    if (!simulation)
+        return false;
+    /* Under other strategies a makespan says nothing of a machine. */
+    if (search_is_physical(simulation_strategy(simulation)))
+        simulation_keep_records(simulation, RECORDS_OF_LAST_ROUND);
+    g_ptr_array_add(plan->simulations, simulation);
+    json_array_append_new(plan->settings, json_copy(settings));
+    return true;
+}
+
+/* The list of `varied` ends with one that has no name. */
+static bool add_points(struct sweep_plan *plan, const struct recipe *base,
+                       const struct varied *varied, json_t *settings, struct problem *problem)
+{
+    if (!varied->name)
+        return add_point(plan, base, settings, problem);
+    bool valid = true;
+    for (char **value = varied->values; valid && *value; value++) {
+        struct recipe *recipe = recipe_copy(base);
+        if (varied->is_option)
+            valid = recipe_set_option(recipe, varied->name, *value, problem);
+        else
+            recipe_set(recipe, varied->name, *value);
+        json_put(settings, varied->name, json_text(*value));
+        valid = valid && add_points(plan, recipe, varied + 1, settings, problem);
+        recipe_free(recipe);
+    }
+    return valid;
 }
 
 static bool prepare_tests(struct sweep_plan *plan, const struct recipe *recipe,
                           struct problem *problem)
 {
     g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
-    plan->varied = g_strdup("test");
-    bool valid = each_test_list(recipe, plan->values, recipes, problem);
-    for (guint i = 0; valid && i < recipes->len; i++)
-        valid = prepare_value(plan, recipes->pdata[i], NULL, false, problem);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    bool valid = each_test_list(recipe, names, recipes, problem);
+    for (guint i = 0; valid && i < recipes->len; i++) {
+        json_auto_t *settings = json_pack("{s:o}", "test", json_text(names->pdata[i]));
+        valid = add_point(plan, recipes->pdata[i], settings, problem);
+    }
     return valid;
 }
 
 static bool prepare_values(struct sweep_plan *plan, const struct arguments *arguments,
                            const struct recipe *recipe, struct problem *problem)
 {
-    const char *vary = option_text(arguments, "vary");
-    bool is_option = false;
     if (plan->each_test)
         return option_excludes(arguments, "each-test", "vary", "sweep once for each value",
                                problem) &&
                prepare_tests(plan, recipe, problem);
-    if (!vary)
-        g_ptr_array_add(plan->values, NULL);
-    else if (!read_values(plan, vary, problem) || !find_varied(plan, recipe, &is_option, problem) ||
-             !check_not_fixed(plan, arguments, recipe, is_option, problem))
-        return false;
-    for (guint i = 0; i < plan->values->len; i++)
-        if (!prepare_value(plan, recipe, plan->values->pdata[i], is_option, problem))
-            return false;
-    return true;
+    g_auto(GStrv) texts = option_texts(arguments, "vary");
+    if (g_strv_length(texts) > VARIED_MAX) {
+        problem_set(problem, NOWHERE, "--vary is given more than twice");
+        return problem_remedy(problem, "vary two at a time, and fix the others with --set");
+    }
+    struct varied varied[VARIED_MAX + 1] = {0};
+    bool valid = true;
+    for (size_t i = 0; valid && texts[i]; i++)
+        valid = read_values(&varied[i], texts[i], problem) &&
+                find_varied(&varied[i], recipe, problem) &&
+                check_not_fixed(&varied[i], arguments, recipe, problem) &&
+                (i == 0 || check_pair(&varied[0], &varied[i], problem));
+    json_auto_t *settings = json_object();
+    valid = valid && add_points(plan, recipe, varied, settings, problem);
+    for (size_t i = 0; i < VARIED_MAX; i++) {
+        g_free(varied[i].name);
+        g_strfreev(varied[i].values);
+    }
+    return valid;
 }
 
 bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
@@ -149,7 +199,7 @@ bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
     *plan = (struct sweep_plan){
         .first_failure = option_given(arguments, "first-failure"),
         .each_test = option_given(arguments, "each-test"),
-        .values = g_ptr_array_new_with_free_func(g_free),
+        .settings = json_array(),
         .simulations = g_ptr_array_new_with_free_func((GDestroyNotify)simulation_free),
     };
     struct recipe *recipe = recipe_from_arguments(arguments, problem);
@@ -164,9 +214,38 @@ bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
 
 void sweep_plan_clear(struct sweep_plan *plan)
 {
-    g_free(plan->varied);
-    g_ptr_array_unref(plan->values);
+    json_decref(plan->settings);
     g_ptr_array_unref(plan->simulations);
+}
+
+static char *join_settings(json_t *settings, bool with_names, bool with_values)
+{
+    GString *text = g_string_new(NULL);
+    bool with_both = with_names && with_values;
+    const char *name;
+    json_t *value;
+    json_object_foreach (settings, name, value) {
+        if (text->len)
+            g_string_append(text, with_both ? " " : ", ");
+        g_string_append_printf(text, "%s%s%s", with_names ? name : "", with_both ? "=" : "",
+                               with_values ? json_get_text(settings, name) : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *settings_label(json_t *settings)
+{
+    return join_settings(settings, true, true);
+}
+
+char *settings_names(json_t *settings)
+{
+    return join_settings(settings, true, false);
+}
+
+char *settings_values(json_t *settings)
+{
+    return join_settings(settings, false, true);
 }
 
 static json_t *short_hash(json_t *value)
@@ -217,11 +296,12 @@ json_t *sweep_plan_to_json(const struct sweep_plan *plan)
     json_put(seeds, "first", json_count(plan->seeds.first));
     json_put(seeds, "last", plan->seeds.end == OPEN_END ? NULL : json_count(plan->seeds.end - 1));
 
+    g_autofree char *varied = settings_names(json_array_get(plan->settings, 0));
     json_t *object = json_object();
     json_put(object, "scenario", json_text(simulation_scenario(first)->name));
     json_put(object, "strategy", json_text(strategy));
     json_put(object, "seeds", seeds);
-    json_put(object, "vary", json_text(plan->varied));
+    json_put(object, "vary", *varied ? json_text(varied) : NULL);
     json_put(object, "each_test", json_boolean(plan->each_test));
     json_put(object, "sweep_id", identify(plan));
     if (plan->shard_count > 1)

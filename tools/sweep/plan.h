@@ -11,16 +11,27 @@ struct sweep_plan {
     uint32_t jobs;
     int64_t budget_ns;
     bool first_failure;
-    bool each_test;         /* the values are then tests, and "test" is what is varied */
-    char *varied;           /* the name in --vary, or NULL */
-    GPtrArray *values;      /* its values, or one NULL */
-    GPtrArray *simulations; /* one for each of those */
+    bool each_test; /* "test" is then what is varied */
+    /* For each combination of the varied values, an object of them by name, and its simulation.
+     * The last --vary changes fastest. Without any, there is one empty object. */
+    json_t *settings;
+    GPtrArray *simulations;
 };
 
 /* Clear the plan afterwards, whatever the outcome. */
 bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
                      struct problem *problem);
 void sweep_plan_clear(struct sweep_plan *plan);
+
+static inline bool sweep_plan_varies(const struct sweep_plan *plan)
+{
+    return json_object_size(json_array_get(plan->settings, 0)) > 0;
+}
+
+/* For the caller to g_free: "clusters=8 heap=1MiB"; "clusters, heap"; and "8, 1MiB". */
+char *settings_label(json_t *settings);
+char *settings_names(json_t *settings);
+char *settings_values(json_t *settings);
 
 /* A new object for sweep_report. */
 json_t *sweep_plan_to_json(const struct sweep_plan *plan);

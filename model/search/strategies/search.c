@@ -71,6 +71,12 @@ const char *search_summary(const char *name)
     return index == NO_STRATEGY ? NULL : members[index]->summary;
 }
 
+bool search_is_physical(const char *name)
+{
+    uint32_t index = index_of(name);
+    return index < PORTFOLIO && members[index]->pick == NULL;
+}
+
 uint64_t search_block_size(const char *name)
 {
     return block_size(index_of(name));

@@ -16,6 +16,9 @@ extern const char *const search_names[];
 /* One line for a help text; NULL for an unknown name. */
 const char *search_summary(const char *name);
 
+/* Whether every run of the strategy is physical. */
+bool search_is_physical(const char *name);
+
 /* Blocks are seeds 1..SIZE, SIZE+1..2*SIZE and so on; seed 0 is a block by itself. The size is 1
  * for a strategy that learns nothing. */
 uint64_t search_block_size(const char *name);

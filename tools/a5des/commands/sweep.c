@@ -61,10 +61,10 @@ static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, in
                                   struct tally *tally)
 {
     struct simulation *simulation = plan->simulations->pdata[index];
-    g_autofree char *label = plan->varied
-                                 ? g_strconcat(plan->varied, "=", plan->values->pdata[index], NULL)
+    g_autofree char *label = sweep_plan_varies(plan)
+                                 ? settings_label(json_array_get(plan->settings, index))
                                  : g_strdup(simulation_scenario(simulation)->name);
-    int64_t share_ns = (plan->budget_ns - spent_ns) / (plan->values->len - index);
+    int64_t share_ns = (plan->budget_ns - spent_ns) / (plan->simulations->len - index);
     struct sweep sweep = {
         .simulation = simulation,
         .seeds = sweep_shard(plan->seeds, simulation_strategy(simulation), plan->shard_index,
@@ -92,8 +92,9 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
     enum sweep_end end = SWEEP_COMPLETE;
     uint64_t runs = 0;
     int64_t began_us = g_get_monotonic_time();
-    for (guint i = 0; i < plan->values->len; i++) {
-        struct sweep_point point = {g_strdup(plan->values->pdata[i]), tally_new(), end};
+    for (guint i = 0; i < plan->simulations->len; i++) {
+        struct sweep_point point = {json_incref(json_array_get(plan->settings, i)), tally_new(),
+                                    end};
         if (end < SWEEP_INTERRUPTED ||
             (plan->each_test && end == SWEEP_LOST_SEED && !interrupt_signal()))
             point.end =
@@ -121,7 +122,7 @@ static int run(const struct arguments *arguments)
     struct problem problem;
     struct sweep_plan plan;
     bool ready = sweep_plan_read(&plan, arguments, &problem) &&
-                 sweep_outputs_check(arguments, plan.varied != NULL, &problem) &&
+                 sweep_outputs_check(arguments, sweep_plan_varies(&plan), &problem) &&
                  keep_check(arguments, &problem);
     int status = ready ? carry_out(arguments, &plan) : command_refuse(&problem);
     sweep_plan_clear(&plan);
@@ -131,8 +132,9 @@ static int run(const struct arguments *arguments)
 static const struct option_info options[] = {
     {"seeds", "A..B", .help = "The seeds; by default 1..1000, or without end under a time budget."},
     {"first-failure", NULL, .help = "Stop at the lowest seed that fails, and report it in full."},
-    {"vary", "NAME=A,B,C",
-     .help = "Sweep once for each value of a parameter, or of an option such as cpus or strategy."},
+    {"vary", "NAME=A,B,C", .repeats = true,
+     .help = "Sweep once for each value of a parameter, or of an option such as cpus or strategy; "
+             "given twice, for each pair."},
     {"each-test", NULL,
      .help = "Sweep each test of a GoogleTest, Catch2 or doctest program by itself."},
     {"time-budget", "DURATION", .help = "Stop after this much real time, and report what was run."},
@@ -145,6 +147,8 @@ static const struct example examples[] = {
      "a5des sweep test.so --seeds 1..10000 --strategy portfolio --first-failure"},
     {"See how a failure's rate depends on a parameter",
      "a5des sweep handshake-livelock --seeds 1..5 --vary max_parallel=1,2,4,8"},
+    {"Plot the runtime's makespan against two parameters",
+     "a5des sweep mine.xml --seeds 1..20 --vary clusters=8,36 --vary schedulers=1,4 --plot a.svg"},
     {"In CI", "a5des sweep test.so -j auto --time-budget 2min --junit a.xml --save-failures out"},
     {0},
 };

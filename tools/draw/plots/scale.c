@@ -1,7 +1,13 @@
 #include "draw/plots/scale.h"
 
+#include "draw/picture.h"
+
 #include <math.h>
 #include <stdio.h>
+
+const char *const series_colours[SERIES_COLOURS] = {COLOUR_BLUE,   "#e69f00", "#009e73",
+                                                    COLOUR_PURPLE, "#56b4e9", COLOUR_YELLOW,
+                                                    "#7a4f2b",     "#9aa0a6"};
 
 double scale_round_up(double value)
 {

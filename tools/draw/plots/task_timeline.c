@@ -10,12 +10,9 @@
 enum { MARGIN = 24, LEFT = 128, WIDTH = 1000, RIGHT = 72, TICKS = 10 };
 enum { ROW_HEIGHT = 16, ROW_HEIGHT_MIN = 6, CORES_HEIGHT = 648, GROUP_GAP = 10, LABEL_PITCH = 12 };
 /* Graphviz takes about a second for so many boxes. With more, like ones share a column. */
-enum { BOXES_MAX = 6000, COLOURS = 8, STACKED_MAX = 3 };
-
+enum { BOXES_MAX = 6000, STACKED_MAX = 3 };
 /* Kernels after the seventh share the last. */
-static const char *const kernel_colours[COLOURS] = {COLOUR_BLUE,   "#e69f00", "#009e73",
-                                                    COLOUR_PURPLE, "#56b4e9", COLOUR_YELLOW,
-                                                    "#7a4f2b",     "#9aa0a6"};
+enum { COLOURS = SERIES_COLOURS };
 
 /* The runtime's own work and the critical path have greys, reds and violets, unlike the kernels. */
 enum { WORK_DISPATCH, WORK_COMPLETE, WORK_SUBMIT, WORK_WAIT, WORK_KINDS };
@@ -258,7 +255,7 @@ static bool draw_cores(struct chart *chart, enum core_kind kind, uint32_t first)
             label_row(chart, chart->core_height, kind == CORE_AIC ? "AIC" : "AIV", core);
         chart->core_y[core] = chart->y;
         add_kernel_bars(chart, core);
-        is_dense |= draw_row(chart, kernel_colours, chart->core_height);
+        is_dense |= draw_row(chart, series_colours, chart->core_height);
     }
     return is_dense;
 }
@@ -326,7 +323,7 @@ static void draw_legends(struct chart *chart, const GArray *kernels, bool is_den
     double x = 0;
     begin_legend(chart, &x, "kernels");
     for (guint i = 0; i < MIN(kernels->len, COLOURS); i++)
-        add_to_legend(chart, &x, kernel_colours[i],
+        add_to_legend(chart, &x, series_colours[i],
                       i == COLOURS - 1 && kernels->len > COLOURS
                           ? "all others"
                           : g_array_index(kernels, struct kernel_use, i).name);

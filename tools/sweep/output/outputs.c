@@ -5,13 +5,16 @@
 #include "support/options/arguments.h"
 #include "sweep/confirm.h"
 #include "sweep/output/page.h"
+#include "sweep/output/plot.h"
+#include "sweep/plan.h"
 
 #include <string.h>
 
 const struct option_info sweep_output_options[] = {
     {"junit", "FILE", .help = "Write a JUnit report, with a test for each cause of failure."},
     {"html", "FILE", .help = "Write one page with each cause's rate, timeline and source lines."},
-    {"plot", "FILE", .help = "Draw the failure rate against the varied value, as .svg or .png."},
+    {"plot", "FILE",
+     .help = "Draw the failure rate or the makespan against the varied values, as .svg or .png."},
     {0},
 };
 
@@ -95,29 +98,14 @@ static bool write_junit(const json_t *report, const char *path, struct problem *
     bool each_test = json_get_flag(report, "each_test");
     JSON_FOR_EACH (part, parts) {
         g_autoptr(GString) name = g_string_new(json_get_text(report, "scenario"));
-        if (json_has(report, "vary") && !each_test)
-            g_string_append_printf(name, " %s=%s", json_get_text(report, "vary"),
-                                   json_get_text(part, "value"));
+        g_autofree char *label = settings_label(json_object_get(part, "settings"));
+        if (*label && !each_test)
+            g_string_append_printf(name, " %s", label);
         if (part_index == 0 || !each_test)
             junit_add_suite(junit, name->str);
         add_part(junit, report, part);
     }
     return junit_write(junit, path, problem);
-}
-
-static bool write_plot(const json_t *report, const char *path, struct problem *problem)
-{
-    const json_t *values = json_object_get(report, "values");
-    g_autofree struct rate_point *points = g_new(struct rate_point, json_array_size(values));
-    JSON_FOR_EACH (part, values) {
-        uint64_t runs = json_get_count(part, "runs");
-        uint64_t failures = json_get_count(part, "failures");
-        struct interval interval = rate_interval(failures, runs);
-        points[part_index] = (struct rate_point){json_get_text(part, "value"), runs, failures,
-                                                 interval.low, interval.high};
-    }
-    return view_rate_plot(json_get_text(report, "scenario"), json_get_text(report, "vary"), points,
-                          (uint32_t)json_array_size(values), path, problem);
 }
 
 /* Failures that did not repeat are no pass, and no finding either. */
@@ -143,7 +131,7 @@ int sweep_outputs_write(const struct arguments *arguments, const json_t *report,
         status = command_refuse(&problem);
     if (html && !sweep_page_write(report, simulations, html, &problem))
         status = command_refuse(&problem);
-    if (plot && !write_plot(report, plot, &problem))
+    if (plot && !sweep_plot_write(report, plot, &problem))
         status = command_refuse(&problem);
 
     if (option_given(arguments, "json")) {

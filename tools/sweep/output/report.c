@@ -2,6 +2,7 @@
 
 #include "support/hash.h"
 #include "support/versions.h"
+#include "sweep/plan.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static const char *const plan_keys[] = {"scenario", "strategy", "seeds",
 static void clear_point(void *element)
 {
     struct sweep_point *point = element;
-    g_free(point->value);
+    json_decref(point->settings);
     tally_free(point->tally);
 }
 
@@ -36,7 +37,7 @@ static void put_point(json_t *object, const struct sweep_point *point, uint64_t 
     tally_to_json(point->tally, first_seed, object);
 }
 
-/* The totals count the values' runs one after another. Groups and milestones stay with each. */
+/* The totals count the values' runs one after another. Groups and times stay with each. */
 static void put_values(json_t *report, const GArray *points, uint64_t first_seed)
 {
     struct sweep_point total = {.tally = tally_new()};
@@ -45,12 +46,14 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     json_t *values = json_array(), *unfinished = json_array();
     for (guint i = 0; i < points->len; i++) {
         const struct sweep_point *point = &g_array_index(points, struct sweep_point, i);
-        json_t *value = json_pack("{s:o}", "value", json_text(point->value));
+        g_autofree char *text = settings_values(point->settings);
+        json_t *value =
+            json_pack("{s:o, s:O}", "value", json_text(text), "settings", point->settings);
         put_point(value, point, first_seed);
         json_array_append_new(values, value);
         JSON_FOR_EACH (entry, point->tally->unfinished) {
             json_t *copy = json_copy(entry);
-            json_put(copy, "value", json_text(point->value));
+            json_put(copy, "value", json_text(text));
             json_array_append_new(unfinished, copy);
         }
 
@@ -58,7 +61,7 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
         if (!first_failure && seed != NO_SEED)
             first_failure = json_pack("{s:o, s:o, s:o}", "seed", json_count(seed), "run",
                                       json_count(tally_runs(total.tally) + seed - first_seed + 1),
-                                      "value", json_text(point->value));
+                                      "value", json_text(text));
         digest = hash_mix(digest, point->tally->digest);
         tally_merge(total.tally, point->tally);
         if (point->end >= SWEEP_SETTLED)
@@ -71,6 +74,7 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     json_put(report, "unfinished", unfinished);
     json_object_del(report, "groups");
     json_object_del(report, "milestones");
+    json_object_del(report, "makespan");
     json_put(report, "values", values);
 }
 
@@ -118,6 +122,19 @@ static bool read_end(const json_t *part, enum sweep_end *end)
     return *end != SWEEP_COMPLETE || json_is_null(json_object_get(part, "stopped"));
 }
 
+/* Reports from before a second --vary have only "value". Gives NULL if they are malformed. */
+static json_t *read_settings(const json_t *report, const json_t *part)
+{
+    json_t *settings = json_object_get(part, "settings");
+    if (!json_has(report, "vary"))
+        return json_object();
+    if (!settings)
+        return json_pack("{s:s}", json_get_text(report, "vary"), json_get_text(part, "value"));
+    g_autofree char *names = settings_names(settings);
+    return *names && strcmp(names, json_get_text(report, "vary")) == 0 ? json_incref(settings)
+                                                                       : NULL;
+}
+
 bool sweep_report_split(json_t *report, json_t **plan, GArray *points)
 {
     *plan = json_pack("{s:b}", "each_test", json_get_flag(report, "each_test"));
@@ -127,10 +144,10 @@ bool sweep_report_split(json_t *report, json_t **plan, GArray *points)
     json_auto_t *parts = sweep_report_parts(report);
     JSON_FOR_EACH (part, parts) {
         struct sweep_point point = {
-            .value = g_strdup(json_string_value(json_object_get(part, "value"))),
+            .settings = read_settings(report, part),
             .tally = tally_from_json(part),
         };
-        bool valid = point.tally && read_end(part, &point.end);
+        bool valid = point.settings && point.tally && read_end(part, &point.end);
         g_array_append_val(points, point);
         if (!valid)
             return false;

@@ -9,9 +9,9 @@
 
 #define SWEEP_FORMAT "a5des-sweep"
 
-/* The runs for one value of --vary, or all runs without it. */
+/* The runs for one value of each --vary, or all runs without it. */
 struct sweep_point {
-    char *value; /* or NULL */
+    json_t *settings; /* those values, by name */
     struct tally *tally;
     enum sweep_end end;
 };
@@ -27,6 +27,11 @@ bool sweep_report_split(json_t *report, json_t **plan, GArray *points);
 json_t *sweep_report_parts(const json_t *report);
 
 void sweep_report_as_text(const json_t *report, struct text *text);
+/* A table with a row for each part that has makespans, or nothing. */
+void sweep_add_makespans(struct text *text, const json_t *parts);
+/* A cell for each --vary, with its name or with the part's value. */
+struct table;
+void sweep_add_settings(struct table *table, const json_t *part, bool as_titles);
 /* A sweep that stops at its first failure is no sample of the rate. */
 bool sweep_measures_rate(const json_t *part);
 /* The verdict, after the test or the varied value. */

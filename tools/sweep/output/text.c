@@ -4,6 +4,7 @@
 #include "report/unseen_code.h"
 #include "support/table.h"
 #include "sweep/confirm.h"
+#include "sweep/plan.h"
 #include "sweep/tally/race_tally.h"
 
 #include <inttypes.h>
@@ -96,18 +97,26 @@ static void add_header(struct text *text, const json_t *report)
                   count_of(report, "approximate_runs").text);
 }
 
-static void add_rates_by_value(struct text *text, const json_t *report)
+void sweep_add_settings(struct table *table, const json_t *part, bool as_titles)
+{
+    json_t *settings = json_object_get(part, "settings"), *value;
+    const char *name;
+    json_object_foreach (settings, name, value)
+        table_cell(table, "%s", as_titles ? name : json_get_text(settings, name));
+}
+
+static void add_rates_by_value(struct text *text, const json_t *parts)
 {
     struct table *table = table_new();
     table_row(table);
-    table_cell(table, "%s", json_get_text(report, "vary"));
+    sweep_add_settings(table, json_array_get(parts, 0), true);
     for (const char *const *title =
              (const char *const[]){"failed", "rate", "95 % interval", "mean virtual time", NULL};
          *title; title++)
         table_cell(table, "%s", *title);
-    JSON_FOR_EACH (part, json_object_get(report, "values")) {
+    JSON_FOR_EACH (part, parts) {
         table_row(table);
-        table_cell(table, "%s", json_get_text(part, "value"));
+        sweep_add_settings(table, part, false);
         table_cell(table, "%s of %s", count_of(part, "failures").text, count_of(part, "runs").text);
         if (sweep_measures_rate(part)) {
             table_cell(table, "%s %%", rate_of(part).text);
@@ -260,10 +269,10 @@ void sweep_add_files(struct text *text, const json_t *group)
 
 static void add_value(struct text *text, const json_t *report, const json_t *part)
 {
-    if (json_get_flag(report, "each_test"))
-        text_add(text, "%s: ", json_get_text(part, "value"));
-    else if (json_has(report, "vary"))
-        text_add(text, "%s=%s: ", json_get_text(report, "vary"), json_get_text(part, "value"));
+    g_autofree char *label = settings_label(json_object_get(part, "settings"));
+    if (*label)
+        text_add(text,
+                 "%s: ", json_get_flag(report, "each_test") ? json_get_text(part, "value") : label);
 }
 
 void sweep_add_group_name(struct text *text, const json_t *report, const json_t *part,
@@ -378,8 +387,11 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         add_tests(text, parts);
     } else {
         if (json_has(report, "vary"))
-            add_rates_by_value(text, report);
-        add_milestones(text, report, parts);
+            add_rates_by_value(text, parts);
+        sweep_add_makespans(text, parts);
+        /* Its columns are the values, of which pairs make too many. */
+        if (json_object_size(json_object_get(json_array_get(parts, 0), "settings")) < 2)
+            add_milestones(text, report, parts);
     }
     JSON_FOR_EACH (part, parts)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));

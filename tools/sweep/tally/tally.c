@@ -41,6 +41,7 @@ void tally_free(struct tally *tally)
     g_array_unref(tally->milestones);
     json_decref(tally->unfinished);
     json_decref(tally->races);
+    distribution_clear(&tally->makespans.times);
     g_free(tally);
 }
 
@@ -192,6 +193,8 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
     tally->approximate_runs += result->timing_approximate;
     spread_merge(&tally->virtual_time, spread_of(result->virtual_ns));
     race_tally_add_run(tally->races, seed, result);
+    if (result->artifact_count > 0)
+        makespans_add_run(&tally->makespans, result);
     if (result->milestone_count > 0)
         add_milestones(tally, simulation, result);
 }
@@ -218,6 +221,7 @@ void tally_merge(struct tally *tally, const struct tally *other)
     tally->handovers += other->handovers;
     tally->approximate_runs += other->approximate_runs;
     spread_merge(&tally->virtual_time, other->virtual_time);
+    makespans_merge(&tally->makespans, &other->makespans);
     race_tally_merge(tally->races, other->races);
     for (guint i = 0; i < other->groups->len; i++) {
         struct group group = g_array_index(other->groups, struct group, i);

@@ -6,6 +6,7 @@
 
 #include "session/simulation.h"
 #include "support/json.h"
+#include "sweep/tally/makespans.h"
 
 /* Past these, the rows that sort first are kept, which every part of a sweep agrees on. */
 enum { TALLY_GROUPS_MAX = 1000, TALLY_MILESTONES_MAX = 256 };
@@ -37,6 +38,7 @@ struct tally {
     uint64_t digest, steps, handovers, approximate_runs;
     uint64_t most_steps, most_threads; /* of one run */
     struct spread virtual_time;
+    struct makespans makespans;
     GArray *groups;     /* by key */
     GArray *milestones; /* by case and name */
     json_t *unfinished; /* by seed; see unfinished.h */

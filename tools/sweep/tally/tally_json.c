@@ -112,6 +112,7 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
     json_put(object, "most_steps", json_count(tally->most_steps));
     json_put(object, "most_threads", json_count(tally->most_threads));
     json_put(object, "virtual_time", spread_to_json(tally->virtual_time, json_object()));
+    json_put(object, "makespan", makespans_to_json(&tally->makespans));
     json_put(object, "milestones", milestones_to_json(tally));
     json_put(object, "groups", groups_to_json(tally));
     json_put(object, "unfinished", json_copy(tally->unfinished));
@@ -164,6 +165,7 @@ static bool read_counts(struct tally *tally, json_t *object)
     tally->approximate_runs = json_get_count(object, "approximate_runs");
     return hash_parse(json_get_text(object, "digest"), &tally->digest) &&
            spread_from_json(&tally->virtual_time, json_object_get(object, "virtual_time")) &&
+           makespans_add_json(&tally->makespans, json_object_get(object, "makespan")) &&
            runs == tally_runs(tally) && runs == json_get_count(object, "runs") &&
            tally_failures(tally) == json_get_count(object, "failures") &&
            (tally_failures(tally) == 0) == (tally->first_failure == NO_SEED);
