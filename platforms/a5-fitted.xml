@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<!-- a5.xml, with the costs of upstream's runtime added to those of our much leaner core. They are
+<!-- a5.xml, with the costs of upstream's runtime in place of those of our leaner schedulers. They are
      FITTED to timings that upstream recorded on a2a3, the chip before a5, and some of those are
      from older code. tools/bench/check-scheduling prints predicted over recorded for each. None of
      this has been checked against a5 hardware. -->
@@ -27,12 +27,13 @@
       <!-- From a core's write to COND until AICPU sees it, on average. -->
       <prop id="guest.status-latency" value="600ns"/>
       <prop id="guest.launch" value="400us"/>
-      <!-- Fitted. -->
-      <prop id="guest.submit" value="700ns"/>
+      <!-- Fitted. Our orchestrator does about upstream's work, in more steps than a5.xml allows for. -->
+      <prop id="step-cycles" value="4"/>
+      <prop id="guest.submit" value="100ns"/>
       <prop id="guest.dispatch" value="2900ns"/>
       <prop id="guest.subtask" value="100ns"/>
       <prop id="guest.complete" value="2us"/>
-      <prop id="guest.idle-pass" value="90ns"/>
+      <prop id="guest.idle-pass" value="50ns"/>
     </host>
 
     <host id="aicore" speed="1.8Gf" core="108">
@@ -40,8 +41,9 @@
       <prop id="dedicated" value="on"/>
       <prop id="memory-model" value="weak"/>
       <prop id="private-caches" value="on"/>
-      <!-- A written-back line reaches AICPU after about 1,040 ns, of which the writer pays 150 to 300. -->
-      <prop id="memory-latency" value="820ns"/>
+      <!-- Fitted. A waiting core sees its dispatch register change after so long. -->
+      <prop id="memory-latency" value="140ns"/>
+      <!-- Writing a line back costs 150 to 300 ns. -->
       <prop id="guest.cache-line" value="220ns"/>
       <!-- One turn of the register loop takes 9.7 ns, and a write to COND 5 to 10 ns. -->
       <prop id="guest.register-load" value="10ns"/>

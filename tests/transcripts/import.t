@@ -85,7 +85,7 @@ A scope that outgrows the default window gets a larger one.
 What cannot be imported is named, and leaves no file.
 
   $ a5des import vector/deps.json --swimlane attention -o no.xml
-  attention/chip_swimlane_records.json: error: this file and vector/deps.json are from different runs: only the swimlane has task 8589934594
+  attention/chip_swimlane_records.json: error: this file and vector/deps.json are from different runs: only the swimlane has task 85899345...
     give the swimlane of the same test case, or import without one
   [2]
   $ head -c 1000 vector/deps.json >cut.json && a5des import cut.json -o no.xml

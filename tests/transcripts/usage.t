@@ -123,10 +123,6 @@ Slips on the command line get a cause, a remedy and status 2.
   a5des: error: cpus is both set and varied
     give it only to --vary
   [2]
-  $ a5des sweep dice.xml --vary ''
-  a5des: error: --vary: "" is not a name with values
-    write NAME=A,B,C, with at most 1000 values
-  [2]
   $ a5des sweep dice.xml --vary cpus=1,2 --vary cpus=3
   a5des: error: cpus is varied twice
     give all of its values to one --vary

@@ -16,4 +16,5 @@ if(folders)
 endif()
 
 add_test(NAME handshake_accuracy COMMAND ${PROJECT_SOURCE_DIR}/tools/bench/check-handshake)
-set_tests_properties(handshake_accuracy PROPERTIES ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
+add_test(NAME scheduling_accuracy COMMAND ${PROJECT_SOURCE_DIR}/tools/bench/check-scheduling)
+set_tests_properties(handshake_accuracy scheduling_accuracy PROPERTIES ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})

@@ -52,9 +52,9 @@ struct varied {
 static bool read_values(struct varied *varied, const char *text, struct problem *problem)
 {
     g_auto(GStrv) halves = g_strsplit(text, "=", 2);
-    varied->name = g_strdup(*halves ? g_strstrip(*halves) : "");
-    varied->values = g_regex_split_simple("(?<!\\\\),", *halves && halves[1] ? halves[1] : "",
-                                          G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+    varied->name = g_strdup(g_strstrip(halves[0]));
+    varied->values = g_regex_split_simple("(?<!\\\\),", halves[1] ? halves[1] : "", G_REGEX_RAW,
+                                          G_REGEX_MATCH_DEFAULT);
     bool valid = *varied->name && varied->values[0] && g_strv_length(varied->values) <= VALUES_MAX;
     for (char **value = varied->values; valid && *value; value++) {
         GString *plain = g_string_new(g_strstrip(*value));
