@@ -10,9 +10,10 @@ set_target_properties(a5des_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   OUTPUT_NAME a5des-core ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des)
 
-foreach(header
-    core/adapter.h core/aicore.h core/error.h core/kernel.h core/launch.h core/orchestration.h
-    core/tensor.h port/port.h host/workload.h)
+set(headers core/adapter.h core/aicore.h core/error.h core/kernel.h core/launch.h core/orchestration.h
+  core/tensor.h)
+set(A5DES_CORE_HEADERS ${headers} PARENT_SCOPE)
+foreach(header ${headers} port/port.h host/workload.h)
   configure_file(${PROJECT_SOURCE_DIR}/model/${header} ${PROJECT_BINARY_DIR}/include/a5des/${header}
     COPYONLY)
 endforeach()

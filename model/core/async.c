@@ -16,7 +16,7 @@ static bool admit(struct rt_runtime *rt, struct rt_slot *slot, uint32_t count)
     if (count > RT_CONDITIONS_MAX || before + count > RT_CONDITIONS_MAX)
         return refuse(rt, RT_ERROR_ASYNC_REGISTRATION_FAILED, "a task has too many conditions");
     if (before == 0 && atomic_fetch_add_explicit(&rt->waiting_tasks, 1, memory_order_relaxed) >=
-                           RT_WAITING_TASKS_MAX)
+                           rt->waiting_tasks_max)
         return refuse(rt, RT_ERROR_ASYNC_WAIT_OVERFLOW, "too many tasks wait for conditions");
     return true;
 }
@@ -35,7 +35,7 @@ bool rt_async_register(struct rt_scheduler *scheduler, struct rt_slot *slot,
     if (!admit(rt, slot, count))
         return false;
     /* Another scheduler may have admitted the task and not yet been refused. */
-    if (scheduler->wait_count + count > RT_WAITS_MAX)
+    if (scheduler->wait_count + count > rt->waiting_tasks_max * RT_CONDITIONS_MAX)
         return refuse(rt, RT_ERROR_ASYNC_WAIT_OVERFLOW, "too many tasks wait for conditions");
 
     atomic_fetch_add_explicit(&slot->parts, count, memory_order_relaxed);

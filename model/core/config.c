@@ -48,6 +48,10 @@ const char *rt_config_problem(const struct rt_config *config)
     if (!is_timeout(config->scheduler_timeout_ns) || !is_timeout(config->exit_timeout_ns) ||
         !is_timeout(config->reclaim_timeout_ns) || !is_timeout(config->tensor_timeout_ns))
         return "a timeout must be above 0 and under a century";
+    if (config->initial_token > RT_TOKEN_MAX)
+        return "the initial token must be under 0x7FFFFFF0";
+    if (config->waiting_tasks_max > RT_WAITING_TASKS_MAX)
+        return "at most 64 tasks can wait for conditions";
     return NULL;
 }
 
@@ -80,6 +84,17 @@ static uint32_t queue_capacity(const struct rt_config *config)
     return 1U << (32 - __builtin_clz(slot_count(config) - 1));
 }
 
+static uint32_t waiting_tasks_max(const struct rt_config *config)
+{
+    return config->waiting_tasks_max ? config->waiting_tasks_max : RT_WAITING_TASKS_MAX;
+}
+
+/* Of one scheduler's list. */
+static size_t wait_capacity(const struct rt_config *config)
+{
+    return (size_t)waiting_tasks_max(config) * RT_CONDITIONS_MAX;
+}
+
 void rt_memory_parts(const struct rt_config *config, struct rt_memory_part parts[RT_MEMORY_PARTS])
 {
     static const char *const edges[RT_RINGS] = {"edges0", "edges1", "edges2", "edges3"};
@@ -89,7 +104,7 @@ void rt_memory_parts(const struct rt_config *config, struct rt_memory_part parts
     parts[PART_SLOTS] = PART("slots", struct rt_slot, slot_count(config));
     parts[PART_CELLS] = PART("cells", uint64_t, (size_t)RT_QUEUES * queue_capacity(config));
     parts[PART_RECORDS] = PART("records", struct rt_record, config->tensormap_size);
-    parts[PART_WAITS] = PART("waits", struct rt_wait, (size_t)RT_SCHEDULERS_MAX * RT_WAITS_MAX);
+    parts[PART_WAITS] = PART("waits", struct rt_wait, RT_SCHEDULERS_MAX * wait_capacity(config));
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
         struct rt_ring_config sizes = config->rings[ring];
         parts[PART_EDGES + ring] = PART(edges[ring], struct rt_edge, sizes.dep_pool);
@@ -130,7 +145,9 @@ void rt_lay_out(struct rt_runtime *rt, struct rt_launch *launch)
     rt->orchestrator = orchestrator;
     rt->slots = slots;
     for (size_t scheduler = 0; scheduler < RT_SCHEDULERS_MAX; scheduler++)
-        rt->waits[scheduler] = waits + scheduler * RT_WAITS_MAX;
+        rt->waits[scheduler] = waits + scheduler * wait_capacity(config);
+    rt->waiting_tasks_max = waiting_tasks_max(config);
+    rt->unreleased_max = config->unreleased_max ? config->unreleased_max : RT_UNRELEASED_DEFAULT;
     for (size_t queue = 0; queue < RT_QUEUES; queue++) {
         rt->queues[queue].cells = cells + queue * capacity;
         rt->queues[queue].mask = capacity - 1;

@@ -39,6 +39,11 @@ struct rt_config {
     int64_t exit_timeout_ns;    /* for each core's acknowledgement */
     int64_t reclaim_timeout_ns; /* for a full ring to move */
     int64_t tensor_timeout_ns;  /* for each task that a tensor access waits on */
+
+    /* These bring rare states within a short test's reach. Each may be left 0. */
+    uint32_t initial_token;     /* each core's tokens go on from this one, in every round */
+    uint32_t unreleased_max;    /* completed tasks that a busy scheduler lets gather; 0 is 256 */
+    uint32_t waiting_tasks_max; /* tasks that may wait for conditions at once; 0 is 64, the most */
 };
 
 enum rt_stall_class {

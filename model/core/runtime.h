@@ -50,7 +50,7 @@ struct rt_core {
     bool pending_delays; /* the pending task cannot be ready until it is promoted */
 };
 
-enum { RT_WAITING_TASKS_MAX = 64, RT_WAITS_MAX = RT_WAITING_TASKS_MAX * RT_CONDITIONS_MAX };
+enum { RT_WAITING_TASKS_MAX = 64, RT_UNRELEASED_DEFAULT = 256 };
 
 struct rt_wait {
     struct rt_slot *slot;
@@ -64,8 +64,10 @@ struct rt_runtime {
     /* Set by the leader. */
     struct rt_launch *launch;
     struct rt_orchestrator *orchestrator;
-    struct rt_slot *slots; /* of all rings */
-    struct rt_wait *waits[RT_SCHEDULERS_MAX];
+    struct rt_slot *slots;                    /* of all rings */
+    struct rt_wait *waits[RT_SCHEDULERS_MAX]; /* each has room for all waiting tasks' conditions */
+    uint32_t waiting_tasks_max;
+    uint32_t unreleased_max;
 
     /* The life cycle. */
     RT_OWN_LINE _Atomic uint32_t start; /* enum rt_start */

@@ -1,7 +1,7 @@
 /* The scheduler's loop. */
 #include "core/scheduler.h"
 
-enum { DUMMIES_PER_PASS = 8, UNRELEASED_MAX = 256 };
+enum { DUMMIES_PER_PASS = 8 };
 
 static void release_completed(struct rt_scheduler *scheduler)
 {
@@ -20,7 +20,7 @@ static void complete(struct rt_scheduler *scheduler, struct rt_slot *slot)
     rt_task_complete(scheduler->rt, slot);
     slot->next_completed = scheduler->completed;
     scheduler->completed = slot;
-    if (++scheduler->completed_count == UNRELEASED_MAX)
+    if (++scheduler->completed_count == scheduler->rt->unreleased_max)
         release_completed(scheduler);
 }
 

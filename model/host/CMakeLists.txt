@@ -8,38 +8,38 @@ a5des_add_native_program(a5des-native a5des_threads)
 # orchestration function.
 function(add_runtime_guest name)
   set(folder ${PROJECT_BINARY_DIR}/lib/a5des/guests)
-  # Reports name memory by a type's last definition, which should be the one that a fault patched.
-  set(objects $<TARGET_OBJECTS:a5des_sim_observed> $<TARGET_OBJECTS:a5des_sim_unobserved> ${ARGN})
-  a5des_add_guest(a5des_${name} ${folder}/${name}.so ${objects})
-  add_library(a5des_${name}_archive STATIC ${objects})
+  a5des_add_guest(a5des_${name} ${folder}/${name}.so ${ARGN})
+  add_library(a5des_${name}_archive STATIC ${ARGN})
   set_target_properties(a5des_${name} a5des_${name}_archive PROPERTIES LINKER_LANGUAGE C)
   set_target_properties(a5des_${name}_archive PROPERTIES
     OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${folder})
   add_dependencies(a5des_${name} a5des_${name}_archive)
 endfunction()
 
-add_runtime_guest(runtime $<TARGET_OBJECTS:a5des_sim_core>)
+a5des_runtime_objects(a5des_sim objects)
+add_runtime_guest(runtime ${objects})
+a5des_share_runtime_sources()
 
 # On request: libNAME.a, to be linked with an orchestration function into a native program.
 function(add_native_archive name)
-  add_library(${name}-archive STATIC EXCLUDE_FROM_ALL ${ARGN}
-    $<TARGET_OBJECTS:a5des_threads_observed> $<TARGET_OBJECTS:a5des_threads_unobserved>)
+  add_library(${name}-archive STATIC EXCLUDE_FROM_ALL ${ARGN})
   set_target_properties(${name}-archive PROPERTIES
     LINKER_LANGUAGE C OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/native)
 endfunction()
 
-add_native_archive(a5des-native $<TARGET_OBJECTS:a5des_threads_core>)
+a5des_runtime_objects(a5des_threads objects)
+add_native_archive(a5des-native ${objects})
 
 file(GLOB patches CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/faults/*.patch)
 foreach(patch ${patches})
   cmake_path(GET patch STEM LAST_ONLY fault)
   a5des_patch_core(${fault} ${patch} sources)
 
-  a5des_add_faulty_core(${fault} a5des_sim sim "${sources}" core)
-  add_runtime_guest(runtime-${fault} ${core})
+  a5des_add_faulty_runtime(${fault} a5des_sim sim "${sources}" objects)
+  add_runtime_guest(runtime-${fault} ${objects})
 
-  a5des_add_faulty_core(${fault} a5des_threads threads "${sources}" core)
-  a5des_add_native_program(a5des-native-${fault} a5des_threads ${core})
+  a5des_add_faulty_runtime(${fault} a5des_threads threads "${sources}" objects)
+  a5des_add_native_program(a5des-native-${fault} a5des_threads ${objects})
   set_target_properties(a5des-native-${fault} PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_native_archive(a5des-native-${fault} ${core})
+  add_native_archive(a5des-native-${fault} ${objects})
 endforeach()

@@ -12,14 +12,20 @@ uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen)
     return seen->arguments->task;
 }
 
-void data_register_conditions(const struct rt_call *call, const struct workload_kernel *kernel,
-                              const void *counter, uint32_t value)
+void data_await(const struct rt_call *call, struct rt_condition condition, uint32_t count)
 {
-    for (uint32_t i = 0; i < kernel->conditions; i++)
-        rt_call_await(call, i % 2 ? RT_CONDITION_EVENT : RT_CONDITION_COUNTER, (uintptr_t)counter,
-                      value);
-    if (kernel->invalid_completion)
-        rt_call_fail(call, RT_ERROR_ASYNC_COMPLETION_INVALID);
+    for (uint32_t i = 0; i < count; i++)
+        rt_call_await(call, condition.kind, condition.address, condition.value);
+}
+
+void data_fail(const struct rt_call *call, uint32_t code)
+{
+    rt_call_fail(call, (enum rt_error)code);
+}
+
+void data_claim_conditions(const struct rt_call *call, uint32_t count)
+{
+    call->conditions->count = count;
 }
 
 void data_call_upstream_kernel(const struct rt_call *call, const struct workload_kernel *kernel)

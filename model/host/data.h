@@ -7,9 +7,11 @@
 
 /* Reads the call as a kernel would, through its core's cache. Returns the task's id. */
 uint64_t data_load_call(const struct rt_call *call, struct rt_call *seen);
-/* Registers the kernel's async conditions, which all wait for `counter` to reach `value`. */
-void data_register_conditions(const struct rt_call *call, const struct workload_kernel *kernel,
-                              const void *counter, uint32_t value);
+/* Registers an async condition so many times. */
+void data_await(const struct rt_call *call, struct rt_condition condition, uint32_t count);
+void data_fail(const struct rt_call *call, uint32_t code);
+/* Overwrites the number of conditions, as a kernel with a stray store might. */
+void data_claim_conditions(const struct rt_call *call, uint32_t count);
 void data_call_upstream_kernel(const struct rt_call *call, const struct workload_kernel *kernel);
 
 uint64_t data_load_checksum(const uint64_t *checksum);

@@ -31,6 +31,7 @@ struct aicpu_thread {
     atomic_bool returned;
 };
 
+static struct rt_config device_config;
 static struct rt_launch launch;
 static const struct workload *running_workload;
 static struct aicore_thread aicores[RT_CORES_MAX];
@@ -50,6 +51,7 @@ static void configure(struct rt_config *config)
     setting_suggest(HOST_OPTION_DEINIT_TIMEOUT, (machine_is_hardware() ? 1 : 10) * HOST_SECOND);
     if (setting(HOST_OPTION_SCHEDULERS) != HOST_OPTION_UNSET)
         setting_suggest(HOST_OPTION_AICPU_THREADS, setting(HOST_OPTION_SCHEDULERS) + 1);
+    *config = rt_config_default();
     config->cluster_count = (uint32_t)setting(HOST_OPTION_CLUSTERS);
     config->aicpu_thread_count = (uint32_t)setting(HOST_OPTION_AICPU_THREADS);
     for (uint32_t ring = 0; ring < RT_RINGS; ring++) {
@@ -61,6 +63,10 @@ static void configure(struct rt_config *config)
     }
     config->tensormap_size = (uint32_t)setting(HOST_OPTION_TENSORMAP);
     config->serial_orchestration = setting(HOST_OPTION_SERIAL_ORCHESTRATION) != 0;
+    config->keep_tasks = setting(HOST_OPTION_KEEP_TASKS) != 0;
+    config->initial_token = (uint32_t)setting(HOST_OPTION_INITIAL_TOKEN);
+    config->unreleased_max = (uint32_t)setting(HOST_OPTION_UNRELEASED);
+    config->waiting_tasks_max = (uint32_t)setting(HOST_OPTION_WAITING_TASKS);
     config->scheduler_timeout_ns = setting(HOST_OPTION_SCHEDULER_TIMEOUT);
     config->exit_timeout_ns = setting(HOST_OPTION_DEINIT_TIMEOUT);
     config->reclaim_timeout_ns = setting(HOST_OPTION_RECLAIM_TIMEOUT);
@@ -85,7 +91,7 @@ static void open_cores(void)
 {
     uint32_t clusters = launch.config.cluster_count;
     for (uint32_t i = 0; i < core_count; i++) {
-        aicores[i].core = (struct port_core){i, physical_id_of(i, clusters)};
+        aicores[i].core = (struct port_core){i, .physical_id = physical_id_of(i, clusters)};
         snprintf(aicores[i].name, NAME_SIZE, "core %u", i);
     }
     int64_t hung = setting(HOST_OPTION_HUNG_CORE);
@@ -127,7 +133,7 @@ static void orchestrate(struct rt_orchestrator *rt, const struct rt_inputs *inpu
 
 static void note_launched(void)
 {
-    if (++threads_launched == core_count + launch.config.aicpu_thread_count)
+    if (++threads_launched == core_count + scheduler_count + 1)
         machine_milestone("launched");
 }
 
@@ -153,7 +159,7 @@ static void *run_aicpu(void *argument)
     note_launched();
     thread->status = rt_aicpu_main(&launch, thread->index);
     thread->returned = true;
-    if (++threads_returned == launch.config.aicpu_thread_count)
+    if (++threads_returned == scheduler_count + 1)
         machine_milestone("finished");
     return NULL;
 }
@@ -189,13 +195,13 @@ static bool returns_within(const struct aicpu_thread *thread, int64_t limit_ns)
     return thread->returned;
 }
 
-/* Returns whether a thread failed. After a scheduler's error the orchestrator may be stuck in the
- * user's function, so it gets as long as a core has to exit. */
-static bool await_aicpus(void)
+/* Returns whether a thread failed. After a scheduler's error that was not planned, the orchestrator
+ * may be stuck in the user's function, so it gets as long as a core has to exit. */
+static bool await_aicpus(const struct round_plan *plan)
 {
     bool failed = false;
     for (uint32_t i = 0; i <= scheduler_count; i++) {
-        if (i == scheduler_count && launch.result.sched_error_code != RT_OK &&
+        if (i == scheduler_count && !plan->fails && launch.result.sched_error_code != RT_OK &&
             !returns_within(&aicpus[i], launch.config.exit_timeout_ns))
             return true;
         pthread_join(aicpus[i].handle, NULL);
@@ -214,10 +220,60 @@ static void print_timing_tags(void)
     }
 }
 
-/* Returns the number of tasks. A failed round does not wait for its cores, since one may hang. */
-static uint64_t run_round(void)
+static void await_aicores(void)
 {
-    trace_begin_round(&launch.config, round_index);
+    for (uint32_t i = 0; i < core_count; i++)
+        pthread_join(aicores[i].handle, NULL);
+}
+
+/* Returns the number of tasks. A failed round does not wait for its cores, since one may hang. */
+static uint64_t judge_success(bool a_thread_failed)
+{
+    if (rt_status(&launch.result, a_thread_failed) != 0)
+        failure_of_runtime(&launch.result, a_thread_failed);
+    if (orchestrator_saw_fatal)
+        workload_fail("the orchestrator stopped on a fatal error, but the runtime reported "
+                      "success: orch_error_code=0");
+    await_aicores();
+    machine_copy(oracle_result_bytes());
+    uint64_t tasks = oracle_check_round();
+    if (launch.result.completed_tasks != (uint32_t)tasks)
+        workload_fail("the runtime counted %u completed tasks, of %" PRIu64,
+                      launch.result.completed_tasks, tasks);
+    print_timing_tags();
+    return tasks;
+}
+
+static void judge_failure(const struct round_plan *plan, bool a_thread_failed)
+{
+    if (a_thread_failed != plan->thread_fails)
+        workload_fail("after a planned error, %s",
+                      a_thread_failed
+                          ? "a core did not acknowledge its exit"
+                          : "every thread reported success, though one should have failed");
+    /* A core that no scheduler has opened would wait for ever. */
+    for (uint32_t i = 0; i < core_count; i++)
+        if (plan->config_refused || aicores[i].core.misreports)
+            port_dispatch_write(port_window(aicores[i].core.physical_id), RT_DISPATCH_EXIT);
+    await_aicores();
+}
+
+static void reset_device(void)
+{
+    for (uint32_t i = 0; i < core_count; i++)
+        port_doorbell_write(port_window(aicores[i].core.physical_id), RT_DISPATCH_CLOSED);
+    launch.config = device_config;
+    allocate_memory();
+}
+
+static void begin_round(const struct round_plan *plan)
+{
+    launch.config = plan->config;
+    for (uint32_t i = 0; i < core_count; i++)
+        aicores[i].core.misreports = (int32_t)i == plan->misreporting_core;
+    orchestrator_saw_fatal = false;
+    failure_expect_errors(plan->fails);
+    trace_begin_round(&device_config, round_index);
     if (running_workload->transfers)
         transfer_engine_start();
     machine_copy(offsetof(struct rt_launch, result));
@@ -225,23 +281,31 @@ static uint64_t run_round(void)
     (cores_first ? launch_aicores : launch_aicpus)();
     (cores_first ? launch_aicpus : launch_aicores)();
     machine_place_on_host();
+}
 
-    bool a_thread_failed = await_aicpus();
-    if (rt_status(&launch.result, a_thread_failed) != 0)
-        failure_of_runtime(&launch.result, a_thread_failed);
-    if (orchestrator_saw_fatal)
-        workload_fail("the orchestrator stopped on a fatal error, but the runtime reported "
-                      "success: orch_error_code=0");
-    for (uint32_t i = 0; i < core_count; i++)
-        pthread_join(aicores[i].handle, NULL);
+/* Returns the number of tasks, or 0 after a planned error. */
+static uint64_t run_round(void)
+{
+    struct round_plan plan = {device_config, .misreporting_core = -1};
+    if (running_workload->plan_round)
+        running_workload->plan_round(&plan);
+    begin_round(&plan);
 
-    machine_copy(oracle_result_bytes());
-    uint64_t tasks = oracle_check_round();
-    print_timing_tags();
+    bool a_thread_failed = await_aicpus(&plan);
+    uint64_t tasks = 0;
+    if (plan.fails)
+        judge_failure(&plan, a_thread_failed);
+    else
+        tasks = judge_success(a_thread_failed);
+    if (running_workload->judge_round)
+        running_workload->judge_round(&launch.result);
+
     if (running_workload->transfers)
         transfer_engine_stop();
     oracle_end_round();
     memory_end_round();
+    if (a_thread_failed)
+        reset_device();
     return tasks;
 }
 
@@ -250,7 +314,8 @@ void device_run(const struct workload *workload)
     machine_name_thread("host", "host");
     running_workload = workload;
     launch.orchestration = orchestrate;
-    configure(&launch.config);
+    configure(&device_config);
+    launch.config = device_config;
     core_count = launch.config.cluster_count * RT_LANES;
     scheduler_count = launch.config.aicpu_thread_count - 1;
     open_cores();

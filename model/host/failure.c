@@ -57,6 +57,12 @@ static const struct error_text error_texts[] = {
 /* It is all that there is to tell of a failure without a code. */
 static char first_log_line[LINE_SIZE] = "an AICPU thread failed";
 static atomic_flag has_logged = ATOMIC_FLAG_INIT;
+static bool errors_expected;
+
+void failure_expect_errors(bool expected)
+{
+    errors_expected = expected;
+}
 
 static const struct error_text *text_of(int32_t code)
 {
@@ -148,6 +154,10 @@ void port_log(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    if (errors_expected) {
+        printf("in a round that is to fail: %s\n", line);
+        return;
+    }
     machine_note_error();
     if (!atomic_flag_test_and_set(&has_logged))
         snprintf(first_log_line, sizeof first_log_line, "%s", line);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "host/arguments.h"
 #include "host/data.h"
 #include "host/oracle/oracle.h"
 #include "host/recorder.h"
@@ -87,9 +88,10 @@ static int64_t draw_duration(const struct workload_kernel *kernel,
 }
 
 static void run_subtask(struct port_core *core, const struct rt_call *call,
-                        const struct oracle_subtask *subtask)
+                        const struct rt_call *seen, const struct oracle_subtask *subtask)
 {
     struct oracle_task *task = oracle_start_subtask(subtask);
+    oracle_check_arguments(task, subtask, arguments_hash_of_call(seen));
     const struct workload_kernel *kernel = &kernels[subtask->kernel];
     machine_span_begin(kernel->name, subtask->task);
 
@@ -109,8 +111,12 @@ static void run_subtask(struct port_core *core, const struct rt_call *call,
     }
     machine_end_bulk_access(core);
 
-    if (kernel->conditions > 0 || kernel->invalid_completion)
-        data_register_conditions(call, kernel, counter, TRANSFER_DONE);
+    uint32_t kind = transfer_is_counted(task) ? RT_CONDITION_COUNTER : RT_CONDITION_EVENT;
+    if (kernel->conditions > 0)
+        data_await(call, (struct rt_condition){(uintptr_t)counter, TRANSFER_COUNT, kind},
+                   kernel->conditions);
+    if (kernel->invalid_completion)
+        data_fail(call, RT_ERROR_ASYNC_COMPLETION_INVALID);
     if (kernel->body)
         kernel->body(call);
     if (kernel->upstream_body)
@@ -126,6 +132,6 @@ void port_core_run(struct port_core *core, const struct rt_call *call)
     struct oracle_subtask subtask = {task, seen.block, seen.lane, core->index, seen.kernel};
     machine_enter_kernel(core);
     recorder_subtask(RECORD_START, &subtask, seen.token);
-    run_subtask(core, call, &subtask);
+    run_subtask(core, call, &seen, &subtask);
     recorder_subtask(RECORD_END, &subtask, seen.token);
 }

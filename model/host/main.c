@@ -18,11 +18,11 @@ static const struct workload *const workloads[] = {
     &spmd_sync_start_workload,
     &random_workload,
     &fatal_workload,
-    &(const struct workload){"script", NULL, script_orchestrate, true},
+    &(const struct workload){"script", NULL, script_orchestrate, .transfers = true},
 };
 
 static const struct workload linked_workload = {"orchestration", NULL, aicpu_orchestration_entry,
-                                                true};
+                                                .transfers = true};
 
 static const struct workload *find_workload(const char *name)
 {

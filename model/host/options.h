@@ -26,6 +26,10 @@ enum host_option_id {
     HOST_OPTION_HEAP,
     HOST_OPTION_DEP_POOL,
     HOST_OPTION_TENSORMAP,
+    HOST_OPTION_KEEP_TASKS,
+    HOST_OPTION_INITIAL_TOKEN,
+    HOST_OPTION_UNRELEASED,
+    HOST_OPTION_WAITING_TASKS,
     HOST_OPTION_HUNG_CORE,
     HOST_OPTION_KERNEL_TIME,
     HOST_OPTION_KERNEL_SPREAD,
@@ -35,6 +39,9 @@ enum host_option_id {
     HOST_OPTION_BATCHES,
     HOST_OPTION_TASKS,
     HOST_OPTION_GRAPH_SEED,
+    HOST_OPTION_ERRORS,
+    HOST_OPTION_LONG_WAITS,
+    HOST_OPTION_POLICY,
     HOST_OPTION_TRIGGER,
     HOST_OPTION_COUNT,
 };
@@ -78,8 +85,8 @@ static const struct host_workload_name host_workload_names[] = {
     {"spmd-multiblock-mix", "five chained MIX tasks of 2 to 48 blocks"},
     {"spmd-sync-start", "four chained MIX tasks, three of whose blocks must start together"},
     {"random",
-     "a seeded graph that uses every feature; it also draws the ring sizes, rounds, clusters and "
-     "AICPU threads that are not given"},
+     "a seeded graph that uses every feature; it also draws the sizes, rounds and modes that are "
+     "not given"},
     {"fatal", "a graph that provokes the fatal error named by `trigger`"},
     {NULL, NULL},
 };
@@ -187,6 +194,15 @@ static const struct host_option host_options[HOST_OPTION_COUNT] = {
                               .meaning = "dependency entries of a ring", .per_ring = true},
     [HOST_OPTION_TENSORMAP] = {"tensormap", HOST_TYPE_NUMBER, 4, 1 << 24, .fallback = 65536,
                                .meaning = "records of writes in the tensormap"},
+    [HOST_OPTION_KEEP_TASKS] = {"keep-tasks", HOST_TYPE_KEYWORD, 0, 1, .fallback = 0,
+                                .meaning = "no task retires, so the whole graph must fit",
+                                .keywords = host_switch_words},
+    [HOST_OPTION_INITIAL_TOKEN] = {"initial-token", HOST_TYPE_NUMBER, 0, 0x7FFFFFEF, .fallback = 0,
+                                   .meaning = "each core's tokens go on from this one"},
+    [HOST_OPTION_UNRELEASED] = {"unreleased", HOST_TYPE_NUMBER, 1, 1 << 24, .fallback = 256,
+                                .meaning = "completed tasks that a busy scheduler lets gather"},
+    [HOST_OPTION_WAITING_TASKS] = {"waiting-tasks", HOST_TYPE_NUMBER, 1, 64, .fallback = 64,
+                                   .meaning = "tasks that may wait for async conditions at once"},
     [HOST_OPTION_HUNG_CORE] =
         {"hung-core", HOST_TYPE_NUMBER, -1, 107, .fallback = HOST_OPTION_UNSET,
          .meaning = "a core that hangs when it is told to exit; none without it, or for -1"},
@@ -211,11 +227,22 @@ static const struct host_option host_options[HOST_OPTION_COUNT] = {
     [HOST_OPTION_BATCHES] = {"batches", HOST_TYPE_NUMBER, 1, 1 << 16, .fallback = 2,
                              .meaning = "matrix products", .workloads = "bgemm"},
     [HOST_OPTION_TASKS] = {"tasks", HOST_TYPE_NUMBER, 0, 1 << 24, .fallback = 24,
-                           .meaning = "tasks in each round", .workloads = "random"},
+                           .meaning = "about how many tasks a round has", .workloads = "random"},
     [HOST_OPTION_GRAPH_SEED] = {"graph-seed", HOST_TYPE_NUMBER, 0, INT64_MAX,
                                 .fallback = HOST_OPTION_UNSET,
                                 .meaning = "fixes the graph; the run's seed picks it otherwise",
                                 .workloads = "random"},
+    [HOST_OPTION_ERRORS] = {"errors", HOST_TYPE_KEYWORD, 0, 1, .fallback = 1,
+                            .meaning = "any round but the last may provoke a fatal error",
+                            .workloads = "random", .keywords = host_switch_words},
+    [HOST_OPTION_LONG_WAITS] = {"long-waits", HOST_TYPE_KEYWORD, 0, 1, .fallback = 0,
+                                .meaning = "kernels and pauses may last as long as the timeouts, "
+                                           "which must far outlast any thread's wait for a CPU",
+                                .workloads = "random", .keywords = host_switch_words},
+    [HOST_OPTION_POLICY] = {"policy", HOST_TYPE_KEYWORD, 0, 1, .fallback = 1,
+                            .meaning = "with long waits, check too that idle cores, pending slots "
+                                       "and early dispatch are used",
+                            .workloads = "random", .keywords = host_switch_words},
     [HOST_OPTION_TRIGGER] =
         {"trigger", HOST_TYPE_KEYWORD, 0, HOST_TRIGGER_COUNT - 1, .fallback = HOST_TRIGGER_EXPLICIT,
          .meaning = "what goes wrong; it also sets the ring sizes and timeouts that it needs, "

@@ -5,15 +5,18 @@
 
 static enum records_wanted wanted;
 static bool recording; /* this round */
+static uint32_t initial_token;
 
 static struct record_header header(enum record_kind kind, size_t size)
 {
     return (struct record_header){kind, (uint32_t)size, machine_timestamp()};
 }
 
+/* Records are made whether or not they are wanted. What a call leaves on the stack can decide when
+ * the simulator sees that a loop repeats, so any other way would make it another run. */
 static void append(const void *data, size_t size)
 {
-    machine_artifact(RECORDS_ARTIFACT, data, size);
+    machine_artifact(RECORDS_ARTIFACT, data, recording ? size : 0);
 }
 
 void recorder_round(const struct rt_config *config, uint32_t round)
@@ -23,8 +26,7 @@ void recorder_round(const struct rt_config *config, uint32_t round)
     wanted = size == 1 ? (enum records_wanted)input[0] : RECORDS_NONE;
     recording = wanted == RECORDS_OF_EVERY_ROUND ||
                 (wanted == RECORDS_OF_LAST_ROUND && round + 1 == setting(HOST_OPTION_ROUNDS));
-    if (!recording)
-        return;
+    initial_token = config->initial_token;
     struct record_round record = {.header = header(RECORD_ROUND, sizeof record),
                                   .round = round,
                                   .clusters = config->cluster_count,
@@ -34,8 +36,6 @@ void recorder_round(const struct rt_config *config, uint32_t round)
 
 void recorder_kernel(int32_t id, const char *name)
 {
-    if (wanted == RECORDS_NONE)
-        return;
     struct record_kernel record = {.header = header(RECORD_KERNEL, sizeof record), .id = id};
     size_t length = 0;
     for (; name[length] && length < sizeof record.name - 1; length++)
@@ -43,7 +43,7 @@ void recorder_kernel(int32_t id, const char *name)
     /* Cut between UTF-8 characters. */
     for (; length > 0 && ((unsigned char)name[length] & 0xC0) == 0x80; length--)
         record.name[length - 1] = '\0';
-    append(&record, sizeof record);
+    machine_artifact(RECORDS_ARTIFACT, &record, wanted == RECORDS_NONE ? 0 : sizeof record);
 }
 
 static void append_tensor(const struct rt_arg *argument)
@@ -67,8 +67,6 @@ static void append_tensor(const struct rt_arg *argument)
 
 void recorder_task(const struct oracle_request *request, const struct rt_task *task)
 {
-    if (!recording)
-        return;
     size_t size = sizeof(struct record_task) + task->arg_count * sizeof(struct record_tensor) +
                   task->dependency_count * sizeof(struct record_dependency);
     struct record_task record = {
@@ -94,14 +92,18 @@ void recorder_task(const struct oracle_request *request, const struct rt_task *t
     }
 }
 
+/* Records count each core's subtasks from 1, wherever its tokens began. They wrap to 2. */
+static uint32_t subtask_number(uint32_t token)
+{
+    return token > initial_token ? token - initial_token : RT_TOKEN_MAX - initial_token + token - 1;
+}
+
 void recorder_subtask(enum record_kind kind, const struct oracle_subtask *subtask, uint32_t token)
 {
-    if (!recording)
-        return;
     struct record_subtask record = {.header = header(kind, sizeof record),
                                     .task = subtask->task,
                                     .core = subtask->core,
-                                    .token = token,
+                                    .token = subtask_number(token),
                                     .slot = subtask->slot,
                                     .block = subtask->block};
     append(&record, sizeof record);
@@ -109,8 +111,6 @@ void recorder_subtask(enum record_kind kind, const struct oracle_subtask *subtas
 
 void recorder_completed(uint64_t task, bool skipped, uint32_t scheduler)
 {
-    if (!recording)
-        return;
     struct record_completed record = {header(RECORD_COMPLETED, sizeof record), task, skipped,
                                       scheduler};
     append(&record, sizeof record);
@@ -118,16 +118,12 @@ void recorder_completed(uint64_t task, bool skipped, uint32_t scheduler)
 
 void recorder_phase(struct record_phase phase)
 {
-    if (!recording)
-        return;
     phase.header = header(RECORD_PHASE, sizeof phase);
     append(&phase, sizeof phase);
 }
 
 void recorder_measured(const struct workload_measured *measured)
 {
-    if (!recording)
-        return;
     struct record_measured record = {header(RECORD_MEASURED, sizeof record), measured->makespan_ns,
                                      measured->kernel_ns, measured->clusters, measured->schedulers};
     append(&record, sizeof record);

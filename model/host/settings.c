@@ -218,6 +218,11 @@ void settings_check_workload(const char *workload)
     }
 }
 
+bool setting_is_given(enum host_option_id id)
+{
+    return given[id];
+}
+
 int64_t setting(enum host_option_id id)
 {
     return values[id][0];

@@ -13,6 +13,7 @@ const char *settings_workload(void);
 /* Refuses the options that belong to other workloads. */
 void settings_check_workload(const char *workload);
 
+bool setting_is_given(enum host_option_id id);
 int64_t setting(enum host_option_id id);
 int64_t setting_of_ring(enum host_option_id id, uint32_t ring);
 

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "host/activity.h"
+#include "host/arguments.h"
 #include "host/kernels.h"
 #include "host/memory.h"
 #include "host/recorder.h"
@@ -24,6 +25,7 @@ void trace_begin_round(const struct rt_config *config, uint32_t round)
         windows[ring] = config->rings[ring].task_window;
     oracle_begin_round(round, config->cluster_count, windows);
     activity_begin_round(config);
+    oracle_restrict(config->serial_orchestration, config->keep_tasks);
     recorder_round(config, round);
 }
 
@@ -62,6 +64,8 @@ void port_trace_phase(enum port_phase phase)
         oracle_begin_scope();
     else if (phase == PORT_PHASE_SCOPE_ENDED)
         oracle_end_scope();
+    else if (phase == PORT_PHASE_ORCHESTRATION_ENDED)
+        oracle_end_orchestration();
     else if (phase == PORT_PHASE_CORES_GREETED && greetings++ == 0)
         machine_milestone("start-up");
 }
@@ -124,6 +128,8 @@ void port_trace_submit(uint64_t task, const struct rt_task *description, enum po
         .manual_scope = kind == PORT_SUBMIT_MANUAL,
         .sync_start = description->sync_start,
         .predicated = description->predicate != NULL,
+        .allows_early = description->allow_early_resolve,
+        .arguments_hash = arguments_hash_of_task(description),
         .heap_address = heap_address,
         .heap_bytes = heap_size,
         .description = next_description,
@@ -150,6 +156,7 @@ void port_trace_edge(uint64_t producer, uint64_t consumer, enum port_edge source
 void port_trace_task(uint64_t task, enum port_task_event event)
 {
     if (event == PORT_TASK_SUBMITTED) {
+        oracle_publish_task(task);
         activity_end_submit(task);
     } else if (event == PORT_TASK_READY) {
         oracle_ready_task(task);
@@ -173,7 +180,7 @@ void port_trace_access(const struct rt_tensor *tensor, uint64_t address, bool wr
 
 void port_trace_dispatch(uint64_t task, uint32_t core, uint32_t token, bool gated)
 {
-    (void)gated;
+    oracle_dispatch_subtask(task, gated);
     dispatched_tasks[core][token % 2] = task;
     activity_dispatch(task);
     recorder_subtask(RECORD_DISPATCH, &(struct oracle_subtask){.task = task, .core = core}, token);
@@ -194,6 +201,9 @@ void port_trace_use(enum port_resource resource, uint32_t ring, uint64_t used)
         [PORT_USE_EDGES] = {"dep-pool 0", "dep-pool 1", "dep-pool 2", "dep-pool 3"},
         [PORT_USE_TENSORMAP] = {"tensormap"},
     };
+    if (used > activity_capacity(resource, ring))
+        workload_fail("the runtime says that it uses more of %s than there is",
+                      names[resource][ring]);
     activity_note_use(resource, ring, used);
     /* A ring keeps one task slot free, which counts towards the size that it needs. */
     machine_counter(names[resource][ring], used + (resource == PORT_USE_TASKS),

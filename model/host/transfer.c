@@ -21,12 +21,18 @@ static pthread_cond_t changed;
 static struct transfer *queue; /* the earliest first */
 static bool stopping;
 
+bool transfer_is_counted(const struct oracle_task *task)
+{
+    return oracle_request_of(task)->id % 2 == 0;
+}
+
 static void deliver(struct oracle_task *task)
 {
     void *counter = oracle_transfer_counter(task);
+    uint32_t value = transfer_is_counted(task) ? TRANSFER_COUNT : 1;
     oracle_write_outputs(task);
     oracle_end_transfer(task);
-    data_store_counter(counter, TRANSFER_DONE);
+    data_store_counter(counter, value);
 }
 
 static void *run_engine(void *unused)
@@ -70,6 +76,12 @@ void transfer_engine_stop(void)
     pthread_mutex_unlock(&mutex);
     pthread_join(engine, NULL);
     pthread_cond_destroy(&changed);
+    /* A round that failed leaves some. */
+    while (queue) {
+        struct transfer *first = queue;
+        queue = first->next;
+        free(first);
+    }
 }
 
 void transfer_begin(struct oracle_task *task, int64_t duration_ns)
@@ -77,6 +89,8 @@ void transfer_begin(struct oracle_task *task, int64_t duration_ns)
     struct transfer *transfer = malloc(sizeof *transfer);
     if (!transfer)
         failure_of_host("the host is out of memory");
+    if (transfer_is_counted(task))
+        data_store_counter(oracle_transfer_counter(task), TRANSFER_COUNT - 1);
     int64_t due_ns = port_now_ns() + duration_ns;
     pthread_mutex_lock(&mutex);
     struct transfer **place = &queue;

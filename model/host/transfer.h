@@ -5,8 +5,10 @@
 
 #include "host/oracle/oracle.h"
 
-/* The value of a task's transfer counter once its outputs have arrived. */
-enum { TRANSFER_DONE = 1 };
+/* A task's word is either a counter, which stays one short of this until the outputs have arrived,
+ * or an event, which then becomes 1. */
+enum { TRANSFER_COUNT = 3 };
+bool transfer_is_counted(const struct oracle_task *task);
 
 void transfer_engine_start(void);
 void transfer_engine_stop(void);

@@ -11,6 +11,7 @@
 struct port_core {
     uint32_t index; /* logical */
     uint32_t physical_id;
+    bool misreports; /* it tells its scheduler a physical id that no core has */
 };
 
 struct machine_settings {

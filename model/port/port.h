@@ -111,7 +111,7 @@ void port_trace_task(uint64_t task, enum port_task_event event);
 /* The orchestrator has finished waiting, and is about to read or write one element. */
 void port_trace_access(const struct rt_tensor *tensor, uint64_t address, bool writes);
 
-/* `core` is a logical index. Tokens count each core's subtasks from 1. */
+/* `core` is a logical index. Tokens count each core's subtasks, by default from 1. */
 void port_trace_dispatch(uint64_t task, uint32_t core, uint32_t token, bool gated);
 void port_trace_finish(uint32_t core, uint32_t token);
 

@@ -24,6 +24,11 @@ A seed has one digest, by every route. Addresses are randomised, except under se
   >   cmp <(setarch -R a5des sweep dice.xml --json) <(a5des sweep dice.xml --json)
   > fi
 
+A run keeps the runtime's records and a sweep does not, which changes no step.
+
+  $ for seed in 1 2 3 4 5 6; do a5des run random-graph --seed $seed --json; done | jq -s 'map(.steps) | add' > alone
+  $ a5des sweep random-graph --seeds 1..6 --json | jq .steps | cmp - alone
+
 Different seeds give different schedules.
 
   $ for seed in 1 2 3 4; do a5des run dice.xml --set mode=race --seed $seed --json | jq .digest; done | sort -u | wc -l

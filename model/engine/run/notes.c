@@ -121,6 +121,8 @@ static uint32_t artifact_index(const char *name)
 
 void engine_artifact(const char *name, const void *data, size_t size)
 {
+    if (size == 0)
+        return;
     uint32_t index = artifact_index(name);
     append(&artifact_buffers[index], data, size);
     notes.artifacts.items[index].data = artifact_buffers[index].bytes;

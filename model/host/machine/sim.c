@@ -190,7 +190,7 @@ void port_core_spin(enum port_wait reason)
 
 uint32_t port_core_physical_id(struct port_core *core)
 {
-    return core->physical_id;
+    return core->misreports ? RT_CORES_MAX : core->physical_id;
 }
 
 void port_core_invalidate(void)

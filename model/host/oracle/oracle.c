@@ -24,6 +24,8 @@ static uint32_t cluster_count;
 static uint64_t events;
 static uint64_t open_scopes[SCOPE_DEPTH_MAX], scopes_opened;
 static uint32_t scope_depth;
+static struct oracle_counts counts;
+static bool dispatch_waits, tasks_kept;
 
 void oracle_begin_round(uint32_t round, uint32_t clusters, const uint32_t windows[ORACLE_RINGS])
 {
@@ -31,7 +33,22 @@ void oracle_begin_round(uint32_t round, uint32_t clusters, const uint32_t window
         rings[ring] = (struct ring){.window = windows[ring]};
     cluster_count = clusters;
     scope_depth = 0;
+    counts = (struct oracle_counts){0};
+    dispatch_waits = tasks_kept = false;
     reference_begin_round(round);
+}
+
+void oracle_restrict(bool serial, bool keeps_tasks)
+{
+    dispatch_waits = serial;
+    tasks_kept = keeps_tasks;
+}
+
+void oracle_end_orchestration(void)
+{
+    machine_lock();
+    dispatch_waits = false;
+    machine_unlock();
 }
 
 void oracle_end_round(void)
@@ -184,6 +201,15 @@ void oracle_add_dependency(struct oracle_task *task, uint64_t producer, bool ret
     machine_unlock();
 }
 
+void oracle_publish_task(uint64_t id)
+{
+    machine_lock();
+    const struct oracle_task *task = task_find(id);
+    counts.published++;
+    counts.completed += task && task->request.allocation;
+    machine_unlock();
+}
+
 static void check_producers(const struct oracle_task *task, const char *deed)
 {
     for (const struct producer *producer = task->producers; producer; producer = producer->next) {
@@ -245,6 +271,7 @@ struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask)
                       TASK_PARTS(task));
     if (task->request.description.outcome == WORKLOAD_MUST_SKIP)
         workload_fail(TASK_FORMAT " ran although its predicate is false", TASK_PARTS(task));
+    task->started++;
     if (!task->first_start) {
         task->first_start = ++events;
         check_producers(task, "started");
@@ -256,6 +283,14 @@ struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask)
                       TASK_PARTS(task), subtask->block, subtask->core, ID_PARTS(core->last_task));
     machine_unlock();
     return task;
+}
+
+void oracle_check_arguments(const struct oracle_task *task, const struct oracle_subtask *subtask,
+                            uint64_t hash)
+{
+    if (hash != task->request.arguments_hash)
+        workload_fail("core %u ran " TASK_FORMAT " with other arguments than were submitted",
+                      subtask->core, TASK_PARTS(task));
 }
 
 const struct oracle_request *oracle_request_of(const struct oracle_task *task)
@@ -297,7 +332,37 @@ static struct oracle_task *find_incomplete(uint64_t id, const char *deed)
 void oracle_ready_task(uint64_t id)
 {
     machine_lock();
-    check_producers(find_incomplete(id, "became ready"), "became ready");
+    struct oracle_task *task = find_incomplete(id, "became ready");
+    check_producers(task, "became ready");
+    counts.ready += !task->ready;
+    task->ready = true;
+    machine_unlock();
+}
+
+static void check_staging(const struct oracle_task *task)
+{
+    for (const struct producer *producer = task->producers; producer; producer = producer->next) {
+        const struct oracle_task *other = task_find(producer->id);
+        if (other && !other->ended && !other->request.allows_early)
+            workload_fail(TASK_FORMAT " was staged early, which its producer, " TASK_FORMAT
+                                      ", does not allow",
+                          TASK_PARTS(task), TASK_PARTS(other));
+    }
+}
+
+/* A stray subtask is left for the core that runs it to report. */
+void oracle_dispatch_subtask(uint64_t id, bool gated)
+{
+    machine_lock();
+    struct oracle_task *task = task_find(id);
+    if (dispatch_waits)
+        workload_fail(ID_FORMAT " was dispatched during serial orchestration", ID_PARTS(id));
+    if (task && gated)
+        check_staging(task);
+    if (task)
+        task->dispatched++;
+    counts.dispatched++;
+    counts.gated += gated;
     machine_unlock();
 }
 
@@ -326,6 +391,8 @@ bool oracle_complete_task(uint64_t id)
         end_task(task);
     }
     task->completed = true;
+    counts.ready -= task->ready;
+    counts.completed++;
     machine_unlock();
     return skipped;
 }
@@ -334,6 +401,8 @@ void oracle_reclaim_task(uint64_t id)
 {
     machine_lock();
     const struct oracle_task *task = task_find(id);
+    if (tasks_kept)
+        workload_fail(ID_FORMAT " was reclaimed, though tasks are to be kept", ID_PARTS(id));
     if (task && why_live(task))
         workload_fail(TASK_FORMAT " was reclaimed while %s", TASK_PARTS(task), why_live(task));
     machine_unlock();
@@ -353,4 +422,28 @@ uint64_t oracle_check_round(void)
     }
     reference_check_results();
     return tasks;
+}
+
+struct oracle_counts oracle_counts(void)
+{
+    machine_lock();
+    struct oracle_counts now = counts;
+    machine_unlock();
+    return now;
+}
+
+struct oracle_progress oracle_progress_of(uint64_t id)
+{
+    machine_lock();
+    const struct oracle_task *task = task_find(id);
+    struct oracle_progress progress = {.completed = true};
+    if (task)
+        progress = (struct oracle_progress){task->dispatched, task->started, task->completed};
+    machine_unlock();
+    return progress;
+}
+
+uint64_t oracle_last_task_on(uint32_t core)
+{
+    return core < ORACLE_CORES_MAX ? cores[core].last_task : ORACLE_NO_TASK;
 }

@@ -3,6 +3,8 @@
  *
  * - each subtask runs exactly once, on a core of its kind, and a block within one cluster;
  * - no task starts before its producers have ended, or completes before it has ended;
+ * - a kernel gets the arguments that were submitted;
+ * - a task is staged early only if its producers allow that;
  * - the blocks of a sync-start task start together: none has to wait for its core;
  * - no slot or heap byte is reused while its task is unfinished, in an open scope, or needed by
  *   an unfinished consumer;
@@ -23,6 +25,8 @@ struct oracle_task;
 /* --- The host, while no other thread runs --- */
 
 void oracle_begin_round(uint32_t round, uint32_t clusters, const uint32_t windows[ORACLE_RINGS]);
+/* For this round: nothing is dispatched during orchestration; no task is reclaimed. */
+void oracle_restrict(bool serial, bool keeps_tasks);
 /* After a round that reported success: every task is done, and the results are right. Returns the
  * number of tasks. */
 uint64_t oracle_check_round(void);
@@ -37,6 +41,7 @@ void oracle_trust_graph(void);
 void oracle_name_buffer(uint64_t address, uint64_t bytes, const char *name);
 void oracle_begin_scope(void);
 void oracle_end_scope(void);
+void oracle_end_orchestration(void);
 
 struct oracle_request {
     uint64_t id;
@@ -44,10 +49,11 @@ struct oracle_request {
     uint32_t slots; /* bit s for a kernel in slot s */
     int32_t kernels[ORACLE_SLOTS];
     uint32_t blocks;
-    bool allocation, manual_scope, sync_start, predicated;
+    bool allocation, manual_scope, sync_start, predicated, allows_early;
     bool transfers; /* its outputs arrive after its kernels have returned */
     int64_t transfer_ns;
     uint64_t heap_address, heap_bytes;
+    uint64_t arguments_hash;
     struct workload_task description;
 };
 
@@ -67,6 +73,8 @@ struct oracle_use {
 struct oracle_task *oracle_add_task(const struct oracle_request *request);
 void oracle_add_dependency(struct oracle_task *task, uint64_t producer, bool retains);
 void oracle_add_uses(struct oracle_task *task, const struct oracle_use *uses, uint32_t count);
+/* The runtime has accepted the task. */
+void oracle_publish_task(uint64_t id);
 
 /* The orchestrator is about to read or write the region itself. */
 void oracle_access(const struct oracle_use *use);
@@ -81,6 +89,8 @@ struct oracle_subtask {
 };
 
 struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask);
+void oracle_check_arguments(const struct oracle_task *task, const struct oracle_subtask *subtask,
+                            uint64_t hash);
 const struct oracle_request *oracle_request_of(const struct oracle_task *task);
 /* One subtask of each task, picked by the task's id, writes its outputs. */
 bool oracle_is_writer(const struct oracle_task *task, const struct oracle_subtask *subtask);
@@ -94,8 +104,27 @@ void oracle_end_transfer(struct oracle_task *task);
 /* --- The schedulers --- */
 
 void oracle_ready_task(uint64_t id);
+void oracle_dispatch_subtask(uint64_t id, bool gated);
 void oracle_skip_task(uint64_t id);
 /* Returns whether it had been skipped. */
 bool oracle_complete_task(uint64_t id);
+
+/* --- For a workload's own checks --- */
+
+/* The round's tasks so far. `ready` leaves out the completed ones, but not those that run. */
+struct oracle_counts {
+    uint32_t published, ready, completed;
+    uint32_t dispatched, gated; /* subtasks */
+};
+struct oracle_counts oracle_counts(void);
+
+/* A task whose slot has been reused is only `completed`. */
+struct oracle_progress {
+    uint32_t dispatched, started; /* subtasks */
+    bool completed;
+};
+struct oracle_progress oracle_progress_of(uint64_t id);
+/* The task of the last kernel that has ended there. */
+uint64_t oracle_last_task_on(uint32_t core);
 
 #endif

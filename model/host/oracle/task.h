@@ -27,9 +27,10 @@ struct oracle_task {
     uint32_t scope_depth;
     uint64_t scope;
     uint32_t holds;
-    uint32_t parts_left;  /* subtasks, and the transfer */
-    uint64_t first_start; /* in the order of the cores' events; 0 for not yet */
-    bool skipped, ended, completed;
+    uint32_t parts_left;          /* subtasks, and the transfer */
+    uint64_t first_start;         /* in the order of the cores' events; 0 for not yet */
+    uint32_t dispatched, started; /* subtasks */
+    bool ready, skipped, ended, completed;
     struct block_state *blocks;
     struct producer *producers;
     uint64_t *transfer_counter;

@@ -1,11 +1,11 @@
-#include "host/workloads/random.h"
+/* Makes up one task. */
+#include "host/workloads/random/graph.h"
 
 enum {
     USES_MAX = 3,
     OUTPUTS_MAX = 2,
     ARGUMENTS_MAX = USES_MAX + OUTPUTS_MAX + 1,
-    DEPENDENCIES_MAX = USES_MAX * (RANDOM_HISTORY_MAX + 1) + 1,
-    ASYNC_TASKS_MAX = 48, /* the schedulers can wait for 64 */
+    DEPENDENCIES_MAX = USES_MAX * (RANDOM_HISTORY_MAX + 1) + 2,
     /* A reused heap address can match the records of tasks that have not yet retired. */
     SPARE_EDGES = 1,
 };
@@ -21,26 +21,86 @@ struct draft {
     bool runs;
 };
 
-static void pick_shape(struct random_graph *graph, struct rt_task *task)
+static uint64_t note_task(struct random_graph *graph, uint64_t task)
 {
-    /* A bit for each lane: a dummy, lone cores more often, and every mix. */
-    static const uint8_t shapes[] = {0, 1, 1, 1, 2, 2, 2, 4, 3, 5, 6, 7};
-    uint32_t lanes = shapes[random_below(graph, COUNT_OF(shapes))];
-    bool async = lanes && graph->async_tasks < ASYNC_TASKS_MAX && random_one_in(graph, 12);
-    graph->async_tasks += async;
-    for (uint32_t lane = 0; lane < RT_LANES; lane++) {
-        int32_t kernel = async ? RANDOM_ASYNC : (int32_t)random_below(graph, RANDOM_ASYNC);
-        task->kernels[lane] = lanes >> lane & 1 ? kernel : RT_NO_KERNEL;
-    }
-    task->allow_early_resolve = random_one_in(graph, 2);
-    if (!lanes || !random_one_in(graph, 3))
-        return;
-    uint32_t room = lanes == 2 || lanes == 4 ? rt_available_aiv_count(graph->rt)
-                                             : rt_available_cluster_count(graph->rt);
-    task->sync_start = random_one_in(graph, 2);
-    task->block_count = 1 + random_below(graph, task->sync_start ? room : room + 2);
-    if (async && task->block_count > 2)
-        task->block_count = 2;
+    graph->recent_tasks[graph->tasks++ % COUNT_OF(graph->recent_tasks)] = task;
+    graph->ring_tasks[random_ring(graph)]++;
+    if (task == RT_NO_TASK && !rt_is_fatal(graph->rt))
+        workload_fail("a submit gave no task, though there was no fatal error");
+    return task;
+}
+
+uint64_t random_submit(struct random_graph *graph, const struct rt_task *task)
+{
+    return note_task(graph, rt_submit(graph->rt, task));
+}
+
+uint64_t random_allocate(struct random_graph *graph, const struct rt_arg *output)
+{
+    return note_task(graph, rt_alloc_tensors(graph->rt, output, 1));
+}
+
+uint64_t random_allocate_units(struct random_graph *graph, uint32_t units)
+{
+    struct rt_tensor tensor = stock_output(RT_UINT8, units, RT_HEAP_ALIGNMENT);
+    return random_allocate(graph, (struct rt_arg[]){rt_output(&tensor)});
+}
+
+struct rt_task random_task_of(uint32_t lanes, int32_t kernel)
+{
+    struct rt_task task = {.kernels = RT_DUMMY};
+    for (uint32_t lane = 0; lane < RT_LANES; lane++)
+        if (lanes >> lane & 1)
+            task.kernels[lane] = kernel;
+    return task;
+}
+
+uint32_t random_room(uint32_t lanes)
+{
+    uint32_t clusters = (uint32_t)setting(HOST_OPTION_CLUSTERS);
+    return lanes == RANDOM_AIV || lanes == RANDOM_AIV1 ? 2 * clusters : clusters;
+}
+
+uint64_t random_async_predecessor(const struct random_graph *graph)
+{
+    uint32_t most = (uint32_t)setting(HOST_OPTION_WAITING_TASKS);
+    return graph->async_tasks < most ? RT_NO_TASK
+                                     : graph->recent_async_tasks[graph->async_tasks % most];
+}
+
+void random_note_async(struct random_graph *graph, uint64_t task)
+{
+    graph->recent_async_tasks[graph->async_tasks++ % setting(HOST_OPTION_WAITING_TASKS)] = task;
+}
+
+static bool may_have_conditions(const struct rt_task *task)
+{
+    for (uint32_t lane = 0; lane < RT_LANES; lane++)
+        if (task->kernels[lane] == RANDOM_ASYNC || task->kernels[lane] == RANDOM_CULPRIT)
+            return true;
+    return false;
+}
+
+static struct rt_task pick_shape(struct random_graph *graph)
+{
+    const struct random_style *style = &graph->style;
+    /* A dummy, lone cores more often, and every mix. */
+    uint32_t lanes = RANDOM_PICK(graph, uint32_t, 0, 1, 1, 1, 2, 2, 2, 4, 3, 5, 6, 7);
+    if (style->lanes && !random_one_in(graph, 8))
+        lanes = style->lanes;
+    bool async = random_one_in(graph, style->async_odds);
+    struct rt_task task = random_task_of(lanes, async ? RANDOM_ASYNC : style->kernel);
+    for (uint32_t lane = 0; lane < RT_LANES; lane++)
+        if (lanes >> lane & 1 && task.kernels[lane] == RT_NO_KERNEL)
+            task.kernels[lane] = (int32_t)random_below(graph, RANDOM_SLOW + 1);
+    task.allow_early_resolve = random_one_in(graph, style->early_odds);
+    if (!lanes || !random_one_in(graph, style->blocks_odds))
+        return task;
+    task.sync_start = random_one_in(graph, 2);
+    task.block_count = 1 + random_below(graph, random_room(lanes) + (task.sync_start ? 0 : 2));
+    if (async && task.block_count > 2)
+        task.block_count = 2;
+    return task;
 }
 
 static struct rt_tensor pick_view(struct random_graph *graph, const struct rt_tensor *whole)
@@ -154,14 +214,44 @@ static void remember_use(const struct random_graph *graph, struct random_buffer 
     buffer->recorded_writes += tracked && writes;
 }
 
-bool random_submit_task(struct random_graph *graph, const struct random_guard *guard)
+static void add_dependencies(struct random_graph *graph, struct draft *draft)
+{
+    uint32_t recent = COUNT_OF(graph->recent_tasks);
+    uint32_t back = random_one_in(graph, 2) ? 1 : 1 + random_below(graph, recent);
+    if (random_one_in(graph, graph->style.chain_odds) && back <= graph->tasks)
+        depend_on(draft, graph->recent_tasks[(graph->tasks - back) % recent],
+                  random_one_in(graph, 2));
+    if (may_have_conditions(&draft->task) && random_async_predecessor(graph) != RT_NO_TASK)
+        depend_on(draft, random_async_predecessor(graph), true);
+}
+
+static void submit_draft(struct random_graph *graph, struct draft *draft, uint64_t *task)
+{
+    uint64_t scalars[] = {graph->state, ~graph->state};
+    draft->task.scalars = scalars;
+    draft->task.scalar_count = random_below(graph, COUNT_OF(scalars) + 1);
+    *task = random_submit(graph, &draft->task);
+    draft->task.scalars = NULL;
+    if (may_have_conditions(&draft->task))
+        random_note_async(graph, *task);
+    for (uint32_t i = 0; i < draft->task.arg_count; i++) {
+        if (i < draft->use_count)
+            remember_use(graph, draft->buffers[i], &draft->arguments[i], *task);
+        else if (draft->arguments[i].kind == RT_OUTPUT)
+            random_add_buffer(graph, &draft->views[i]);
+    }
+}
+
+static bool try_submit(struct random_graph *graph, const struct rt_task *shape,
+                       const struct random_guard *guard, uint64_t *task)
 {
     struct draft draft;
-    draft.task = (struct rt_task){.args = draft.arguments, .dependencies = draft.dependencies};
+    draft.task = *shape;
+    draft.task.args = draft.arguments;
+    draft.task.dependencies = draft.dependencies;
     draft.use_count = 0;
     draft.cost = (struct random_cost){.tasks = 1};
-    pick_shape(graph, &draft.task);
-    const int32_t *kernels = draft.task.kernels;
+    const int32_t *kernels = shape->kernels;
     bool dummy = kernels[0] < 0 && kernels[1] < 0 && kernels[2] < 0;
     if (dummy)
         guard = NULL;
@@ -170,9 +260,7 @@ bool random_submit_task(struct random_graph *graph, const struct random_guard *g
     for (uint32_t uses = random_below(graph, USES_MAX + 1); uses > 0; uses--)
         add_use(graph, &draft);
     add_outputs(graph, &draft);
-    uint32_t recent = random_below(graph, 4 * COUNT_OF(graph->recent_tasks));
-    if (recent < COUNT_OF(graph->recent_tasks) && recent < graph->tasks)
-        depend_on(&draft, graph->recent_tasks[recent], random_one_in(graph, 2));
+    add_dependencies(graph, &draft);
     if (guard) {
         add_argument(&draft, RT_INPUT, *guard->flag);
         draft.task.predicate = &guard->predicate;
@@ -181,18 +269,24 @@ bool random_submit_task(struct random_graph *graph, const struct random_guard *g
     draft.cost.edges += draft.task.arg_count > 0 ? SPARE_EDGES : 0;
     if (!random_reserve(graph, draft.cost))
         return false;
-
     if (guard)
         workload_describe_task(&(struct workload_task){.outcome = guard->outcome});
-    draft.task.scalars = &graph->state;
-    draft.task.scalar_count = random_below(graph, 2);
-    uint64_t task = rt_submit(graph->rt, &draft.task);
-    random_note_task(graph, task);
-    for (uint32_t i = 0; i < draft.task.arg_count; i++) {
-        if (i < draft.use_count)
-            remember_use(graph, draft.buffers[i], &draft.arguments[i], task);
-        else if (draft.arguments[i].kind == RT_OUTPUT)
-            random_add_buffer(graph, &draft.views[i]);
-    }
+    submit_draft(graph, &draft, task);
     return true;
+}
+
+bool random_submit_any(struct random_graph *graph, const struct random_guard *guard)
+{
+    struct rt_task shape = pick_shape(graph);
+    return try_submit(graph, &shape, guard, &(uint64_t){0});
+}
+
+uint64_t random_submit_like(struct random_graph *graph, const struct rt_task *shape)
+{
+    uint64_t task = RT_NO_TASK;
+    while (!try_submit(graph, shape, NULL, &task)) {
+        workload_compute(RANDOM_STEP_NS);
+        random_renew_scope(graph);
+    }
+    return task;
 }
