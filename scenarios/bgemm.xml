@@ -2,10 +2,11 @@
   <description>A batched matrix product: independent chains of four MIX tasks, one for each output tile.</description>
   <param name="clusters" value="36" min="1" max="36" description="clusters of three cores"/>
   <param name="batches" value="2" min="1" description="matrix products, of 16 tiles each"/>
+  <param name="fault" value="none" description="a change to the core: a shipped fault, or FILE.patch"/>
   <platform file="a5"/>
   <runner timeout="600s">
     <case name="bgemm">
-      <runtime clusters="${clusters}"/>
+      <runtime fault="${fault}" clusters="${clusters}"/>
       <workload name="bgemm" batches="${batches}"/>
     </case>
   </runner>

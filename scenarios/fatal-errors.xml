@@ -7,10 +7,11 @@
                  explicit tensormap slow-kernel endless-kernel invalid-completion too-many-conditions bad-alloc
                  alloc-after-fatal calls-after-fatal stuck-orchestrator hang-in-drain no-tasks"/>
   <param name="aicpu_threads" value="5" min="2" max="5" description="one orchestrates and the others schedule"/>
+  <param name="fault" value="none" description="a change to the core: a shipped fault, or FILE.patch"/>
   <platform file="ci-runner"/>
   <runner timeout="600s">
     <case name="${trigger}">
-      <runtime aicpu-threads="${aicpu_threads}"/>
+      <runtime fault="${fault}" aicpu-threads="${aicpu_threads}"/>
       <workload name="fatal" trigger="${trigger}"/>
     </case>
   </runner>

@@ -3,10 +3,11 @@
   <param name="clusters" value="36" min="1" max="36" description="clusters of three cores"/>
   <param name="sequences" value="256" min="1" description="sequences in the batch"/>
   <param name="blocks" value="64" min="1" description="key blocks of a sequence"/>
+  <param name="fault" value="none" description="a change to the core: a shipped fault, or FILE.patch"/>
   <platform file="a5"/>
   <runner timeout="600s">
     <case name="paged-attention-unroll">
-      <runtime clusters="${clusters}"/>
+      <runtime fault="${fault}" clusters="${clusters}"/>
       <workload name="paged-attention-unroll" sequences="${sequences}" blocks="${blocks}"/>
     </case>
   </runner>

@@ -10,10 +10,11 @@
   <param name="schedulers" value="4" min="1" max="4" description="AICPU threads that schedule"/>
   <param name="kernel_time" value="" description="how long every kernel takes, in place of its own time"/>
   <param name="kernel_scale" value="1" description="a factor on every kernel's time"/>
+  <param name="fault" value="none" description="a change to the core: a shipped fault, or FILE.patch"/>
   <platform file="a5"/>
   <runner timeout="600s">
     <case name="paged-attention">
-      <runtime clusters="${clusters}" schedulers="${schedulers}" task-window="${task_window}" heap="${heap}"/>
+      <runtime fault="${fault}" clusters="${clusters}" schedulers="${schedulers}" task-window="${task_window}" heap="${heap}"/>
       <workload name="paged-attention" sequences="${sequences}" blocks="${blocks}"
                 kernel-time="${kernel_time}" kernel-scale="${kernel_scale}"/>
     </case>

@@ -3,10 +3,11 @@
   <param name="clusters" value="8" min="1" max="36" description="clusters of three cores"/>
   <param name="aicpu_threads" value="5" min="2" max="5" description="one orchestrates and the others schedule"/>
   <param name="rounds" value="1" min="1" description="runs on the same device"/>
+  <param name="fault" value="none" description="a change to the core: a shipped fault, or FILE.patch"/>
   <platform file="ci-runner"/>
   <runner timeout="600s">
     <case name="vector">
-      <runtime clusters="${clusters}" aicpu-threads="${aicpu_threads}" rounds="${rounds}"/>
+      <runtime fault="${fault}" clusters="${clusters}" aicpu-threads="${aicpu_threads}" rounds="${rounds}"/>
       <workload name="vector"/>
     </case>
   </runner>

@@ -27,6 +27,15 @@ Users' own code builds and runs.
   $ a5des new mine.xml >/dev/null && xmllint --noout --schema "$PREFIX"/share/a5des/schema/scenario.xsd mine.xml
   mine.xml validates
 
+A change to the core is built from the installed sources.
+
+  $ cp -r "$PREFIX"/share/a5des/runtime old && cp -r old new
+  $ sed -i 's/kind != RT_INPUT && kind != RT_INOUT/kind != RT_INOUT/' new/model/core/tensormap.c
+  $ diff -ru old new >bug.patch
+  [1]
+  $ a5des sweep random-graph --seeds 1..10 --set fault=bug.patch --json | jq '.failures > 0'
+  true
+
 The core links through pkg-config and through CMake.
 
   $ consumer=$SOURCE/tests/installed/consumer

@@ -60,7 +60,7 @@ Every workload that the help lists exists, and the manual names every workload a
 
   $ a5des-native --help | sed -nE 's/^  (--)?([a-z-]+)[= ].*/\2/p' > names
   $ wc -l < names
-  32
+  41
   $ while read -r name; do grep -q "\`$name\`" "$SOURCE/docs/porting.md" || echo "$name"; done < names
   $ a5des-native --help | sed -nE 's/^  ([a-z][a-z-]+) .*/\1/p' | while read -r name; do
   >   a5des-native --workload="$name" --hung-core=107 2>&1 | grep -o 'There is no workload.*'

@@ -4,7 +4,7 @@
  *
  * The folder gets `program` (the native runtime's name, or nothing), `sources`, `flags` and
  * `arguments`, one word a line, and the compiled `workload`. The status is 1, and nothing is
- * written, for a scenario with several processes. */
+ * written, for a scenario with several processes or a patch file. */
 #include "input/scenario/scenario.h"
 #include "support/files.h"
 
@@ -48,7 +48,8 @@ int main(int argc, char **argv)
     if (scenario == NULL)
         return problem_report(&problem);
     int status = 1;
-    if (scenario->case_count == 1 && scenario->cases[0].process_count == 1)
+    if (scenario->case_count == 1 && scenario->cases[0].process_count == 1 &&
+        !scenario->guests[0].patch)
         status = write_launch(scenario, argv[2], &problem) ? 0 : problem_report(&problem);
     scenario_free(scenario);
     return status;

@@ -35,7 +35,7 @@ target_link_libraries(a5des_guest_launcher PRIVATE a5des_cc_driver)
 set_target_properties(a5des_guest_launcher PROPERTIES
   OUTPUT_NAME guest-launcher RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools/cc)
 
-add_library(a5des_cc STATIC cc.c)
+add_library(a5des_cc STATIC cache.c cc.c patch.c patched_runtime.c)
 target_link_libraries(a5des_cc PUBLIC a5des_cc_driver a5des_support)
 
 foreach(compiler "cc;CC_C" "c++;CC_CXX")

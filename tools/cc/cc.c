@@ -1,14 +1,13 @@
 #include "cc/cc.h"
 
 #include "cc/arguments.h"
+#include "cc/cache.h"
 #include "support/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -17,7 +16,6 @@
  * KEY.inputs, with the checksum of the guest and then the files that the linker read or looked for.
  * The guest's name is a hash of the key, that list and the state of those files. */
 #define CACHE_FORMAT "a5des guest cache 2"
-enum { CACHE_UNUSED_SECONDS_MAX = 30 * 24 * 3600 };
 
 struct build {
     const char *const *sources;
@@ -41,47 +39,6 @@ static bool is_cxx_source(const char *path)
 bool cc_is_source(const char *path)
 {
     return g_str_has_suffix(path, ".c") || is_cxx_source(path);
-}
-
-static char *open_cache(struct problem *problem)
-{
-    const char *chosen = g_getenv("A5DES_CACHE");
-    bool is_chosen = chosen && *chosen;
-    char *folder = is_chosen ? g_canonicalize_filename(chosen, NULL)
-                             : g_build_filename(g_get_user_cache_dir(), "a5des", NULL);
-    if (g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0)
-        return folder;
-    if (!is_chosen) {
-        /* Containers often have no home. Code is run from here, so it must be ours alone. */
-        g_autofree char *spare = g_strdup_printf("%s/a5des-cache-%u", g_get_tmp_dir(), getuid());
-        GStatBuf status;
-        if ((g_mkdir(spare, 0700) == 0 || errno == EEXIST) && g_lstat(spare, &status) == 0 &&
-            S_ISDIR(status.st_mode) && status.st_uid == getuid() && !(status.st_mode & 077)) {
-            g_free(folder);
-            return g_steal_pointer(&spare);
-        }
-    }
-    problem_set(problem, IN_FILE(folder),
-                "cannot write to this folder, where built guests are kept");
-    problem_remedy(problem, "set A5DES_CACHE to a folder that you can write to");
-    g_free(folder);
-    return NULL;
-}
-
-static void hash_text(GChecksum *hash, const char *text)
-{
-    g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-/* No write or replacement leaves both the inode and its time of change as they were. */
-static void hash_file_state(GChecksum *hash, const char *path)
-{
-    GStatBuf status;
-    if (!path || g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        status = (GStatBuf){0};
-    int64_t state[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                       status.st_ctim.tv_nsec};
-    g_checksum_update(hash, (const guchar *)state, sizeof state);
 }
 
 /* NULL if the file cannot be read. */
@@ -110,20 +67,6 @@ static char **command_with(const struct build *build, const char *const *more)
     return cc_translate(build->prefix, CC_C, (const char *const *)arguments);
 }
 
-/* Any word may name a program or a file, as in "gcc", "@FILE", "-specs=FILE" or "-BFOLDER". */
-static void hash_word(GChecksum *hash, const char *word)
-{
-    g_autofree char *program = *word == '-' ? NULL : g_find_program_in_path(word);
-    const char *value = strpbrk(word, "@=");
-    g_autofree char *assembler =
-        g_str_has_prefix(word, "-B") ? g_build_filename(word + 2, "as", NULL) : NULL;
-    hash_text(hash, word);
-    hash_file_state(hash, program);
-    hash_file_state(hash, value ? value + 1 : assembler);
-    if (!cc_is_source(word))
-        hash_file_state(hash, word);
-}
-
 /* If the preprocessor fails, it is left to the compiler to say why. */
 static void hash_preprocessed(GChecksum *hash, const struct build *build)
 {
@@ -137,7 +80,7 @@ static void hash_preprocessed(GChecksum *hash, const struct build *build)
                       NULL, NULL, &text, NULL, &status, NULL))
         return;
     g_checksum_update(hash, (const guchar *)&status, sizeof status);
-    hash_text(hash, text);
+    cache_hash_text(hash, text);
 
     g_autoptr(GRegex) assembler_input =
         g_regex_new("\\.inc(?:bin|lude)\\s+\\\\?\"([^\"\\\\]+)", G_REGEX_RAW, 0, NULL);
@@ -145,7 +88,7 @@ static void hash_preprocessed(GChecksum *hash, const struct build *build)
     for (g_regex_match(assembler_input, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *path = g_match_info_fetch(match, 1);
-        hash_file_state(hash, path);
+        cache_hash_file_state(hash, path);
     }
 }
 
@@ -153,10 +96,10 @@ static char *build_key(const struct build *build)
 {
     g_auto(GStrv) command = command_with(build, (const char *const[]){NULL});
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    hash_text(hash, CACHE_FORMAT);
-    hash_text(hash, g_getenv("LIBRARY_PATH") ? g_getenv("LIBRARY_PATH") : "");
+    cache_hash_text(hash, CACHE_FORMAT);
+    cache_hash_text(hash, g_getenv("LIBRARY_PATH") ? g_getenv("LIBRARY_PATH") : "");
     for (char **word = command; *word; word++)
-        hash_word(hash, *word);
+        cache_hash_word(hash, *word);
     hash_preprocessed(hash, build);
     return g_strndup(g_checksum_get_string(hash), 32);
 }
@@ -164,11 +107,11 @@ static char *build_key(const struct build *build)
 static char *guest_for_inputs(const struct build *build, const char *inputs)
 {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    hash_text(hash, build->key);
-    hash_text(hash, inputs);
+    cache_hash_text(hash, build->key);
+    cache_hash_text(hash, inputs);
     g_auto(GStrv) lines = g_strsplit(inputs, "\n", -1);
     for (char **path = lines; *path; path++)
-        hash_file_state(hash, *path);
+        cache_hash_file_state(hash, *path);
     g_autofree char *name = g_path_get_basename(build->sources[0]);
     return g_strdup_printf("%s/%.32s-%.100s.so", build->folder, g_checksum_get_string(hash), name);
 }
@@ -233,24 +176,6 @@ static bool list_linked_files(const char *rules_path, gint64 began_us, GString *
     return steady;
 }
 
-static bool is_cache_entry(const char *name)
-{
-    return g_regex_match_simple("^[0-9a-f]{32}(-.*\\.so|\\.(inputs|lock|partial|rules))$", name, 0,
-                                0);
-}
-
-static void remove_unused(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    gint64 oldest = g_get_real_time() / G_USEC_PER_SEC - CACHE_UNUSED_SECONDS_MAX;
-    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        GStatBuf status;
-        if (g_lstat(path, &status) == 0 && status.st_mtime < oldest && is_cache_entry(name))
-            (void)g_unlink(path);
-    }
-}
-
 static char *compile(const struct build *build, struct problem *problem)
 {
     g_autofree char *partial = cache_file(build, "partial");
@@ -291,21 +216,15 @@ static char *compile(const struct build *build, struct problem *problem)
 /* Of several processes that want one guest, one builds it while the others wait. */
 static char *compile_once(const struct build *build, struct problem *problem)
 {
-    g_autofree char *path = cache_file(build, "lock");
-    int lock = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    char *guest = NULL;
-    if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0) {
-        problem_set(problem, IN_FILE(path), "cannot lock this file: %s", g_strerror(errno));
-        problem_remedy(problem, "set A5DES_CACHE to a folder on a local disk");
-    } else {
-        guest = find_built(build);
-        if (!guest) {
-            remove_unused(build->folder);
-            guest = compile(build, problem);
-        }
+    int lock = cache_lock(build->folder, build->key, problem);
+    if (lock < 0)
+        return NULL;
+    char *guest = find_built(build);
+    if (!guest) {
+        cache_remove_unused(build->folder);
+        guest = compile(build, problem);
     }
-    if (lock >= 0)
-        close(lock);
+    close(lock);
     return guest;
 }
 
@@ -335,7 +254,7 @@ static bool gather_arguments(struct build *build, const char *const *flags, stru
 char *cc_build_cached(const char *const *sources, const char *const *flags, struct problem *problem)
 {
     g_autofree char *prefix = installed_path(".");
-    g_autofree char *folder = open_cache(problem);
+    g_autofree char *folder = cache_open(problem);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     /* The C driver compiles each source by its ending, and C++ is always linked in. */
     struct build build = {

@@ -48,7 +48,9 @@ set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS a5des a5des-cc a5des-c++ a5des-native DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/a5des DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/a5des DESTINATION include)
-install(DIRECTORY ${share} DESTINATION share REGEX "/a5des/(platforms|scenarios)$" EXCLUDE)
+install(DIRECTORY ${share} DESTINATION share REGEX "/a5des/(platforms|scenarios|runtime/model)$" EXCLUDE)
+install(DIRECTORY ../../model/core ../../model/host ../../model/port
+  DESTINATION share/a5des/runtime/model)
 install(DIRECTORY ../../platforms ../../scenarios DESTINATION share/a5des PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY ../../docs DESTINATION share/doc/a5des)
 install(FILES ../../README.md DESTINATION share/doc/a5des OPTIONAL)
@@ -67,8 +69,9 @@ failed. It includes a runtime core for the Ascend a5 accelerator.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# `a5des cc` runs the compilers, also for the programs of the shipped scenarios.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, binutils, libc6-dev")
+# `a5des cc` runs the compilers, also for the programs of the shipped scenarios. A user's own
+# fault is applied with patch.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, binutils, libc6-dev, patch")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gdb, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libxml2-utils, parallel")
 # Reports read the guests' debugging information, and --gdb reads the command's.

@@ -30,6 +30,7 @@ struct recipe *recipe_copy(const struct recipe *recipe)
         .scenario_text = g_strdup(recipe->scenario_text),
         .platform_text = g_strdup(recipe->platform_text),
         .program_name = g_strdup(recipe->program_name),
+        .patches = json_incref(recipe->patches),
         .kept = json_incref(recipe->kept),
     };
     return copy;
@@ -48,6 +49,7 @@ void recipe_free(struct recipe *recipe)
     g_free(recipe->scenario_text);
     g_free(recipe->platform_text);
     g_free(recipe->program_name);
+    json_decref(recipe->patches);
     json_decref(recipe->kept);
     g_free(recipe);
 }
@@ -140,6 +142,8 @@ json_t *recipe_options_to_json(const struct recipe *recipe)
         json_put(options, "volatile", json_text(volatile_word(run->volatiles)));
     if (run->suppressions)
         json_put(options, "suppressions", json_text(run->suppressions));
+    if (recipe->patches)
+        json_put(options, "patches", json_incref(recipe->patches));
     if (run->suppressions_text)
         json_put(options, "suppressions_text", json_text(run->suppressions_text));
     return options;
@@ -198,6 +202,8 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
         !read_word(options, "races", races_words, &races, problem))
         return false;
     recipe->platform = g_strdup(platform);
+    if (json_is_object(json_object_get(options, "patches")))
+        recipe->patches = json_incref(json_object_get(options, "patches"));
     recipe->input_path = g_strdup(input_path);
     recipe->run = (struct run_settings){
         .strategy = g_intern_string(strategy),
@@ -242,12 +248,12 @@ static void add_number(GString *command, const char *option, enum value_type typ
         add_option(command, option, format_value(type, (int64_t)value).text);
 }
 
-char *recipe_command(const struct recipe *recipe, uint64_t seed)
+static char *command_of(const struct recipe *recipe, const char *verb, const char *seeds)
 {
     const struct run_settings *run = &recipe->run;
-    GString *command = command_line_new("run");
+    GString *command = command_line_new(verb);
     command_line_add_path(command, recipe->target);
-    g_string_append_printf(command, " --seed %" PRIu64, seed);
+    g_string_append(command, seeds);
     for (char **setting = recipe->settings; *setting; setting++)
         add_option(command, "--set", *setting);
     add_option(command, "--platform", recipe->platform);
@@ -268,4 +274,16 @@ char *recipe_command(const struct recipe *recipe, uint64_t seed)
     for (char **argument = recipe->guest_arguments; *argument; argument++)
         shell_append(command, *argument);
     return g_string_free(command, FALSE);
+}
+
+char *recipe_command(const struct recipe *recipe, uint64_t seed)
+{
+    g_autofree char *option = g_strdup_printf(" --seed %" PRIu64, seed);
+    return command_of(recipe, "run", option);
+}
+
+char *recipe_sweep_command(const struct recipe *recipe, uint64_t first, uint64_t last)
+{
+    g_autofree char *option = g_strdup_printf(" --seeds %" PRIu64 "..%" PRIu64, first, last);
+    return command_of(recipe, "sweep", option);
 }

@@ -18,6 +18,7 @@ struct recipe {
     char *input_path;   /* the standard input of programs that name none; or NULL */
     /* From a replay file: these stand in for the files' present contents. */
     char *scenario_text, *platform_text;
+    json_t *patches; /* the text of each fault that is a file, by its name as written; or NULL */
     char *
         program_name; /* the argv[0] that a program had, whatever its file is called now; or NULL */
     json_t *kept;     /* copies that stand in for the guests and the host (kept.h); or NULL */
@@ -44,6 +45,7 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
 
 /* The command that runs this seed, quoted for a shell, for the caller to g_free. */
 char *recipe_command(const struct recipe *recipe, uint64_t seed);
+char *recipe_sweep_command(const struct recipe *recipe, uint64_t first, uint64_t last);
 /* A new command line that starts with this program, as it was called, and `verb`. */
 GString *command_line_new(const char *verb);
 /* Adds a path so that it cannot be taken for an option. */

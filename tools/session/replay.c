@@ -1,5 +1,6 @@
 #include "session/replay.h"
 
+#include "cc/patch.h"
 #include "explain/cause.h"
 #include "explain/words.h"
 #include "guest/host_view.h"
@@ -187,8 +188,27 @@ static void find_working_folder(const struct replay *replay)
     host_view_move(replay->working_folder, found ? found : replay->working_folder);
 }
 
+/* The saved copies of the guests were built with the old patch. */
+static bool replace_patch(struct replay *replay, const char *path, struct problem *problem)
+{
+    json_t *patches = replay->recipe->patches;
+    if (json_object_size(patches) != 1) {
+        problem_set(problem, IN_FILE(path), "the saved run has %zu patch files for this to replace",
+                    json_object_size(patches));
+        return problem_remedy(problem, "run its seed with --set fault=%s", path);
+    }
+    g_autofree char *text = patch_read(path, problem);
+    if (!text)
+        return false;
+    json_object_iter_set_new(patches, json_object_iter(patches), json_string(text));
+    g_clear_pointer(&replay->kept, json_decref);
+    return true;
+}
+
 bool replay_locate(struct replay *replay, const char *target, struct problem *problem)
 {
+    if (target && g_str_has_suffix(target, ".patch"))
+        return replace_patch(replay, target, problem) && replay_locate(replay, NULL, problem);
     if (!(target ? try_target(replay, target, problem) : find_target(replay, problem)))
         return false;
     if (replay->working_folder && !replay->recipe->kept)

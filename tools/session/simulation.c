@@ -6,6 +6,7 @@
 #include "guest/host_view.h"
 #include "search/replay/record.h"
 #include "search/strategies/search.h"
+#include "session/guest_build.h"
 #include "session/kept.h"
 #include "session/pauses.h"
 #include "session/suppressions.h"
@@ -152,26 +153,6 @@ static bool read_suppressions(struct simulation *simulation, struct problem *pro
     return simulation->suppressions != NULL;
 }
 
-static char *build_guest(const struct scenario_guest *wanted, struct problem *problem)
-{
-    if (!wanted->sources[0])
-        return g_strdup(wanted->library);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autoptr(GStrvBuilder) flag_builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)wanted->sources);
-    g_strv_builder_addv(flag_builder, (const char **)wanted->flags);
-    if (wanted->is_runtime) {
-        g_autofree char *archive =
-            installed_path("lib/a5des/guests/lib%s%s.a", wanted->fault ? "runtime-" : "runtime",
-                           wanted->fault ? wanted->fault : "");
-        g_strv_builder_add(builder, archive);
-        g_strv_builder_add(flag_builder, "-Wl,--require-defined=aicpu_orchestration_entry");
-    }
-    g_auto(GStrv) sources = g_strv_builder_end(builder);
-    g_auto(GStrv) flags = g_strv_builder_end(flag_builder);
-    return cc_build_cached((const char *const *)sources, (const char *const *)flags, problem);
-}
-
 static bool open_guests(struct simulation *simulation, struct problem *problem)
 {
     if (simulation->recipe->kept)
@@ -179,9 +160,11 @@ static bool open_guests(struct simulation *simulation, struct problem *problem)
     for (uint32_t i = 0; i < simulation->scenario->guest_count; i++) {
         const struct scenario_guest *wanted = &simulation->scenario->guests[i];
         const char *copy = kept_guest(simulation->recipe->kept, wanted);
-        g_autofree char *path = copy ? g_strdup(copy) : build_guest(wanted, problem);
+        g_autofree char *path =
+            copy ? g_strdup(copy) : guest_build(wanted, simulation->recipe, problem);
         if (!path)
-            return problem_within(problem, wanted->place, "%s", wanted->name);
+            return problem_within(problem, wanted->place, "%s",
+                                  wanted->patch && !wanted->sources[0] ? "fault" : wanted->name);
         char *cause = NULL;
         const char *remedy = "";
         const struct guest *guest = guest_open(path, &cause, &remedy);

@@ -41,7 +41,9 @@ static int run(const struct arguments *arguments)
 }
 
 static const struct option_info options[] = {
-    {"target", "FILE", .help = "Where the guest or the scenario now is, if it has moved."},
+    {"target", "FILE",
+     .help = "Where the guest or the scenario now is, if it has moved; or a FILE.patch to use in "
+             "place of the saved one."},
     {"search", NULL, .help = "If the saved choices no longer give the failure, look for it again."},
     {"runs", "N", .help = "Search for at most this many runs; by default 10,000."},
     {"time-budget", "DURATION", .help = "Search for at most this much real time; by default 60s."},

@@ -4,6 +4,7 @@
 #include "support/paths.h"
 #include "workload/workload.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const NO_WORDS[] = {NULL};
@@ -212,22 +213,64 @@ static bool find_runtime_elements(struct reading *reading, const struct xml_elem
     return problem_remedy(reading->problem, "for several processes, use <program copies=\"N\">");
 }
 
+static bool is_from_setting(const struct scenario *scenario, const char *text)
+{
+    for (uint32_t i = 0; i < scenario->parameter_count; i++) {
+        const struct scenario_parameter *parameter = &scenario->parameters[i];
+        if (strcmp(parameter->value, text) == 0 && strcmp(parameter->default_value, text) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* A setting may come from the command line or from an <expect> row, so its file may be in the
+ * working folder or beside the scenario. */
+static bool find_patch(struct reading *reading, struct scenario_guest *guest)
+{
+    guest->patch = keep_path(reading, guest->fault);
+    if (!is_from_setting(&reading->scenario, guest->fault))
+        return true;
+    g_autofree char *beside = realpath(guest->patch, NULL), *here = realpath(guest->fault, NULL);
+    if (!beside)
+        guest->patch = guest->fault;
+    if (!beside || !here || strcmp(beside, here) == 0)
+        return true;
+    problem_set(reading->problem, guest->place, "the fault \"%s\" could be %s or %s", guest->fault,
+                here, beside);
+    return problem_remedy(reading->problem, "give its whole path");
+}
+
+static bool read_fault(struct reading *reading, const struct xml_element *runtime,
+                       struct scenario_guest *guest)
+{
+    const char *fault = runtime ? xml_string(runtime, "fault") : NULL;
+    if (!fault || !fault[0] || g_ascii_strcasecmp(fault, "none") == 0)
+        return true;
+    if (strpbrk(fault, "./")) {
+        guest->fault = fault;
+        return find_patch(reading, guest);
+    }
+    read_reference(reading, runtime, "fault", REFERS_TO_FAULT);
+    g_autofree char *lower = g_ascii_strdown(fault, -1);
+    guest->fault = xml_keep(reading->document, lower);
+    return true;
+}
+
 static bool read_runtime_guest(struct reading *reading, const struct runtime_elements *elements,
                                uint32_t *index)
 {
     struct scenario_guest guest = {.sources = NO_WORDS, .flags = NO_WORDS, .is_runtime = true};
-    const char *fault = elements->runtime ? xml_string(elements->runtime, "fault") : NULL;
+    const struct xml_element *element = elements->runtime ? elements->runtime : elements->workload;
 
-    if (fault && fault[0] && g_ascii_strcasecmp(fault, "none") != 0) {
-        read_reference(reading, elements->runtime, "fault", REFERS_TO_FAULT);
-        g_autofree char *lower = g_ascii_strdown(fault, -1);
-        guest.fault = xml_keep(reading->document, lower);
-    }
+    guest.place = element ? element->place : NOWHERE;
+    if (!read_fault(reading, elements->runtime, &guest))
+        return false;
     if (elements->orchestration) {
         if (!read_guest_files(reading, elements->orchestration, &guest))
             return false;
+    } else if (guest.patch) {
+        guest.name = keep_printf(reading, "runtime-%s", keep_stem(reading, guest.fault));
     } else {
-        guest.place = (elements->runtime ? elements->runtime : elements->workload)->place;
         guest.name = guest.fault ? keep_printf(reading, "runtime-%s", guest.fault) : "runtime";
         g_autofree char *library = installed_path("lib/a5des/guests/%s.so", guest.name);
         guest.library = xml_keep(reading->document, library);

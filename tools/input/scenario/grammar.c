@@ -71,7 +71,7 @@ const struct grammar_element scenario_grammar[] = {
     {TEXT("env", "an environment variable"),
      ATTRIBUTES({TEXT("name", "its name"), REQUIRED}, {TEXT("value", "its value"), REQUIRED})},
     {TEXT("runtime", "the settings of the a5 runtime"),
-     ATTRIBUTES({TEXT("fault", "a patch that puts a bug back, or none")}),
+     ATTRIBUTES({TEXT("fault", "a change to the core: a shipped fault, FILE.patch, or none")}),
      .takes_host_options = true},
     {TEXT("workload", "a stock workload, or a task graph written out"),
      ATTRIBUTES({TEXT("name", "a stock workload")}), .takes_host_options = true,

@@ -25,10 +25,11 @@ struct scenario_parameter {
 struct scenario_guest {
     struct place place;
     const char *name;    /* its file as the scenario wrote it, or "runtime", or "runtime-FAULT" */
-    const char *library; /* a built guest; NULL if it is to be built from `sources` */
+    const char *library; /* a built guest; NULL if it is to be built from `sources` or `patch` */
     const char *const *sources, *const *flags;
     bool is_runtime;   /* with `sources`, those are an orchestration to link with the runtime */
-    const char *fault; /* the runtime's, or NULL */
+    const char *fault; /* the runtime's: a shipped one's name, a file as it was written, or NULL */
+    const char *patch; /* the path of that file, or NULL */
 };
 
 struct scenario_process {

@@ -328,10 +328,13 @@ static void write_head(struct writer *writer)
         g_string_append_printf(out, "\n       * %s", (char *)graph->result->guesses->pdata[i]);
     g_string_append(out, " -->\n");
     write_parameters(writer);
-    g_string_append(out, "  <platform file=\"a5-fitted\"/>\n"
-                         "  <runner>\n"
-                         "    <case name=\"imported\">\n"
-                         "      <runtime");
+    g_string_append(out,
+                    "  <param name=\"fault\" value=\"none\" description=\"a change to the core: "
+                    "a shipped fault, or FILE.patch\"/>\n"
+                    "  <platform file=\"a5-fitted\"/>\n"
+                    "  <runner>\n"
+                    "    <case name=\"imported\">\n"
+                    "      <runtime fault=\"${fault}\"");
     write_settings(writer, false);
     g_string_append(out, "/>\n      <workload");
     write_settings(writer, true);
