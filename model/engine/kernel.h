@@ -123,8 +123,9 @@ struct lock_request {
     int64_t deadline_ns;
 };
 bool engine_lock(const void *address, const struct lock_request *request);
-void engine_unlock(const void *address);         /* a step */
-uint32_t engine_lock_owner(const void *address); /* of an exclusive lock, or NO_THREAD */
+void engine_unlock(const void *address);            /* a step */
+uint32_t engine_lock_owner(const void *address);    /* of an exclusive lock, or NO_THREAD */
+uint32_t engine_lock_taken_at(const void *address); /* the step at which its owner took it */
 bool engine_lock_is_held(const void *address);
 /* Any time. Frees an exclusive lock whose owner has ended or is ending. */
 void engine_lock_abandon(const void *address);

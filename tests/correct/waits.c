@@ -2,6 +2,7 @@
 #include "library.h"
 #include "styles.h"
 
+#include <errno.h>
 #include <semaphore.h>
 #include <ucontext.h>
 
@@ -371,6 +372,23 @@ static void counting_fiber(void)
     }
 }
 
+/* --- Threads that are told apart by an address --- */
+
+static void note_addresses(int self)
+{
+    static _Thread_local int own;
+    static void *_Atomic seen[2 * THREADS];
+    for (int i = 0; i < 2 * THREADS; i++)
+        assert(seen[i] != &own && seen[i] != &errno);
+    seen[self] = &own;
+    seen[THREADS + self] = &errno;
+}
+
+static void addresses_as_names(void)
+{
+    run_together(note_addresses);
+}
+
 int main(int argc, char **argv)
 {
     static const struct style styles[] = {
@@ -402,6 +420,7 @@ int main(int argc, char **argv)
         STYLE(unseen_count_with_deadline, weak),
         STYLE(unseen_turns, weak),
         STYLE(counting_fiber, weak),
+        STYLE(addresses_as_names, weak),
     };
     return RUN_STYLE(argc, argv, styles);
 }

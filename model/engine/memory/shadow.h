@@ -46,7 +46,7 @@ struct object {
     struct wait_list waiters;
     struct stamp released_by_readers;
     uint32_t owner, readers, last_reader;
-    uint32_t releaser, released_at;
+    uint32_t releaser, released_at, taken_at;
     bool held_at_fork; /* by a thread that the fork did not copy */
 };
 

@@ -157,6 +157,7 @@ bool engine_lock(const void *address, const struct lock_request *request)
         lock->last_reader = thread->step.thread;
     } else {
         lock->owner = thread->step.thread;
+        lock->taken_at = (uint32_t)machine.steps;
         order_acquire(thread, &lock->released_by_readers);
     }
     lock->held_at_fork &= request->shared && lock->readers > 1;
@@ -234,6 +235,11 @@ bool engine_find_waiter(const void *address, struct evidence *waiter)
 uint32_t engine_lock_owner(const void *address)
 {
     return object_at(address)->owner;
+}
+
+uint32_t engine_lock_taken_at(const void *address)
+{
+    return object_at(address)->taken_at;
 }
 
 bool engine_lock_is_held(const void *address)

@@ -45,6 +45,7 @@ pthread_t sim_pthread_self(void);
 int sim_pthread_setname_np(pthread_t handle, const char *name);
 /* Runs the destructors of thread-locals and keys, and gives their memory back. */
 void thread_locals_destroy(struct thread *thread);
+void thread_locals_reap(struct thread *thread); /* see REAPED_THREADS_KEPT */
 int sim_pthread_key_create(pthread_key_t *key, uintptr_t destructor);
 int sim_pthread_key_delete(pthread_key_t key);
 void *sim_pthread_getspecific(pthread_key_t key);

@@ -105,12 +105,19 @@ void thread_adopt(struct thread *thread)
     signals_begin_thread();
 }
 
+void *thread_block_allocate(size_t size, size_t alignment)
+{
+    /* It may be an ended thread's. In glibc, the lock on the cache of stacks orders the two. */
+    if (this_process()->reaped_threads > REAPED_THREADS_KEPT)
+        engine_acquire(&this_process()->globals->ended_threads);
+    return heap_allocate(size, alignment, BLOCK_INTERNAL, true);
+}
+
 struct libc_locals *libc_locals(void)
 {
     struct thread *thread = this_thread();
     if (!thread->libc_locals)
-        thread->libc_locals =
-            heap_allocate(sizeof *thread->libc_locals, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+        thread->libc_locals = thread_block_allocate(sizeof *thread->libc_locals, HEAP_ALIGNMENT);
     return thread->libc_locals;
 }
 

@@ -52,6 +52,8 @@ struct process {
     pthread_t main_thread;
     struct thread *threads; /* that have not ended, oldest first */
     uint32_t live_threads;
+    struct thread *oldest_reaped, *newest_reaped; /* those that still have their thread-locals */
+    uint64_t reaped_threads;
     bool main_has_begun;
 
     struct handler *exit_handlers, *quick_exit_handlers;
@@ -72,6 +74,7 @@ struct process {
 struct thread {
     struct process *process;
     struct thread *next; /* in the process's list */
+    struct thread *next_reaped;
     pthread_t handle;
     uint32_t number; /* the engine's */
     uintptr_t function, argument, result;
@@ -137,6 +140,11 @@ void thread_remove(struct thread *thread);
 struct thread *thread_find(pthread_t handle);
 /* Makes the record that of the running thread. */
 void thread_adopt(struct thread *thread);
+
+/* Programs tell threads apart by the address of a thread-local. So its block lasts until its thread
+ * is reaped, by a join or by its end if it is detached, and this many others have been. */
+enum { REAPED_THREADS_KEPT = 1024 };
+void *thread_block_allocate(size_t size, size_t alignment); /* zeroed */
 
 struct libc_locals *libc_locals(void);
 /* Sets the guest's errno, and gives -1. */

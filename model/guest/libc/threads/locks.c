@@ -27,6 +27,19 @@ static struct deed *latest_deed(pthread_mutex_t *mutex)
     return (struct deed *)&mutex->__data.__list;
 }
 
+/* The step is not kept in the mutex: a loop that polls under it must leave memory as it was. */
+static void note_locking(pthread_mutex_t *mutex)
+{
+    *latest_deed(mutex) = (struct deed){.pc = engine_caller(), .thread = engine_thread()};
+}
+
+static struct deed locking_of(pthread_mutex_t *mutex)
+{
+    struct deed locking = *latest_deed(mutex);
+    locking.step_index = engine_lock_taken_at(mutex);
+    return locking;
+}
+
 static bool exists(pthread_mutex_t *mutex)
 {
     if (mutex->__data.__kind == KIND_DESTROYED)
@@ -118,7 +131,7 @@ int mutex_lock(pthread_mutex_t *mutex, int64_t deadline_ns)
         return error;
     mutex->__data.__lock = (int)lock_holder();
     mutex->__data.__count = 0;
-    *latest_deed(mutex) = deed_now();
+    note_locking(mutex);
     return kind & KIND_ROBUST ? take_robust(mutex) : 0;
 }
 
@@ -138,7 +151,7 @@ int mutex_unlock(pthread_mutex_t *mutex)
         engine_step(STEP_CALL, mutex);
         if (mutex->__data.__lock)
             misuse_after(mutex, "unlocks a mutex that another thread holds", "locked",
-                         *latest_deed(mutex));
+                         locking_of(mutex));
         else
             misuse(mutex, "unlocks a mutex that is free");
     }
@@ -155,7 +168,7 @@ void mutex_init(pthread_mutex_t *mutex, int kind)
     /* Its own hold does not count: a forked child, or a new frame, may start afresh. */
     if (thread_is_other_and_alive((uint32_t)mutex->__data.__lock) && engine_lock_is_held(mutex))
         misuse_after(mutex, "initialises a mutex that another thread holds", "locked",
-                     *latest_deed(mutex));
+                     locking_of(mutex));
     else if (engine_lock_is_held(mutex))
         misuse_if_awaited(mutex, "initialises a mutex that another thread waits for");
     memset(mutex, 0, sizeof(pthread_mutex_t));

@@ -68,8 +68,7 @@ char *thread_locals_of(uintptr_t base)
     if (!module)
         stop_unsupported("a thread-local of a library that is not loaded");
     const Elf64_Phdr *segment = &module->guest->thread_locals;
-    block = heap_allocate(segment->p_memsz, MAX(segment->p_align, HEAP_ALIGNMENT), BLOCK_INTERNAL,
-                          true);
+    block = thread_block_allocate(segment->p_memsz, MAX(segment->p_align, HEAP_ALIGNMENT));
     memcpy(block, (char *)base + segment->p_vaddr, segment->p_filesz);
     add_entry(base, module->image, block);
     return block;
@@ -79,7 +78,7 @@ void *thread_scratch(enum scratch which, size_t size)
 {
     char *block = find_block(which);
     if (!block) {
-        block = heap_allocate(size, HEAP_ALIGNMENT, BLOCK_INTERNAL, true);
+        block = thread_block_allocate(size, HEAP_ALIGNMENT);
         add_entry(which, NULL, block);
     }
     return block;
@@ -199,16 +198,34 @@ void thread_locals_destroy(struct thread *thread)
     /* The last thread still needs its own for the exit handlers. */
     if (thread->process->live_threads == 1)
         return;
-    for (const struct thread_locals *entry = thread->thread_locals; entry; entry = entry->next) {
+    for (const struct thread_locals *entry = thread->thread_locals; entry; entry = entry->next)
+        if (!entry->block)
+            module_at(thread->process->modules, entry->key)->holds--;
+}
+
+static void recycle_blocks(const struct thread *thread)
+{
+    for (const struct thread_locals *entry = thread->thread_locals; entry; entry = entry->next)
         if (entry->block)
             heap_recycle((uintptr_t)entry->block);
-        else
-            module_at(thread->process->modules, entry->key)->holds--;
-    }
     const void *blocks[] = {thread->libc_locals, thread->exit_exception};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         if (blocks[i])
             heap_recycle((uintptr_t)blocks[i]);
+}
+
+void thread_locals_reap(struct thread *thread)
+{
+    struct process *process = thread->process;
+    if (process->newest_reaped)
+        process->newest_reaped->next_reaped = thread;
+    else
+        process->oldest_reaped = thread;
+    process->newest_reaped = thread;
+    if (++process->reaped_threads > REAPED_THREADS_KEPT) {
+        recycle_blocks(process->oldest_reaped);
+        process->oldest_reaped = process->oldest_reaped->next_reaped;
+    }
 }
 
 const struct import thread_local_imports[] = {

@@ -28,6 +28,8 @@ void posix_thread_finish(void)
     }
     signals_end_thread();
     engine_release(&process->globals->ended_threads);
+    if (thread->detached)
+        thread_locals_reap(thread);
     engine_thread_exit();
 }
 
@@ -108,6 +110,7 @@ int posix_thread_join(pthread_t handle, void **result, int64_t deadline_ns)
         return deadline_ns == TRY_ONLY ? EBUSY : ETIMEDOUT;
     }
     engine_detach(thread->number);
+    thread_locals_reap(thread);
     if (result)
         OBSERVED_STORE(result, (void *)thread->result);
     return 0;
@@ -147,6 +150,8 @@ int sim_pthread_detach(pthread_t handle)
     if (error)
         return error;
     thread->detached = true;
+    if (thread->ended)
+        thread_locals_reap(thread);
     engine_detach(thread->number);
     return 0;
 }
