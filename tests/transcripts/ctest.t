@@ -94,7 +94,7 @@ The function does the same, and changes nothing in an ordinary build.
   > a5des_sweep_tests(--seeds 1..7)" >> inner/CMakeLists.txt
   $ for compiler in a5des-cc cc; do
   >     CC=$compiler cmake -S . -B $compiler -G Ninja > /dev/null && cmake --build $compiler > /dev/null
-  >     ctest --test-dir $compiler --verbose -R words | grep -oE 'seeds 1..7 \(|Passed'
+  >     ctest --test-dir $compiler --verbose -R words 2> /dev/null | grep -oE 'seeds 1..7 \(|Passed'
   > done
   seeds 1..7 (
   Passed

@@ -46,4 +46,4 @@ Misuse can be suppressed, and the call then does what glibc's does.
   $ verdicts breaches.so --seeds 1..5 --suppressions allowed.txt -- stranger_unlocks
   {"pass":5}
   $ verdicts breaches.so --seeds 1..5 --suppressions allowed.txt -- awaited_condition
-  {"livelock":5}
+  {"deadlock":5}

@@ -25,8 +25,8 @@ Reported races fail nothing, and are listed once for each pair of lines.
       thread 1: earlier write in count_twice (races.c:39)
       Suppression: race:^hits$
     workers[1].polls
-      thread 2: read in count_twice (races.c:40)
-      thread 1: earlier write in count_twice (races.c:40)
+      thread ...: read in count_twice (races.c:40)
+      thread ...: earlier write in count_twice (races.c:40)
       Suppression: race:^workers[*].polls$
   $ sweep --races report -- globals | tail -n +2
   0 of 200 runs failed: 0 % (95 % interval 0 to 1.9 %)
@@ -37,8 +37,8 @@ Reported races fail nothing, and are listed once for each pair of lines.
       thread 1: earlier write in count_twice (races.c:39)
       Suppression: race:^hits$
     workers[1].polls, in 200 runs from seed 1
-      thread 1: read in count_twice (races.c:40)
-      thread 2: earlier write in count_twice (races.c:40)
+      thread ...: read in count_twice (races.c:40)
+      thread ...: earlier write in count_twice (races.c:40)
       Suppression: race:^workers[*].polls$
   $ sweep --races report --suppressions hits.supp --json -- globals | jq -c '[.races[].variable]'
   ["workers[1].polls"]

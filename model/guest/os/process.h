@@ -62,6 +62,7 @@ struct process {
     struct key *keys;
     uint32_t keys_created;
     int concurrency;
+    uint32_t destroyers; /* threads that wait to destroy a condition or a barrier */
     struct robust_hold *robust_holds;
     struct evidence *first_error; /* from a5des_note_error, or NULL */
     struct handler *fork_handlers[FORK_MOMENTS];

@@ -37,11 +37,16 @@ _Static_assert(sizeof(struct barrier) <= sizeof(pthread_barrier_t), "must fit");
 /* glibc does not destroy a condition or a barrier until its waiters have left. */
 static void wait_for_waiters(const void *object, const char *action)
 {
-    enum { LOOK_AGAIN_NS = 1000000 };
-    while (misuse_if_awaited(object, action)) {
-        engine_step(STEP_WAIT, object);
-        engine_sleep(LOOK_AGAIN_NS);
-    }
+    this_process()->destroyers++;
+    while (misuse_if_awaited(object, action))
+        engine_wait((const char *)object + 1, "destruction", NO_THREAD, TIME_NEVER);
+    this_process()->destroyers--;
+}
+
+static void wake_destroyers(const void *object)
+{
+    if (this_process()->destroyers)
+        engine_wake((const char *)object + 1, ALL_WAITERS);
 }
 
 static void check_condition(const void *object)
@@ -83,6 +88,7 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
     block_begin(BLOCK_CANCELLABLE);
     enum block_result result =
         block_end(engine_wait(condition, "condition variable", NO_THREAD, deadline_ns));
+    wake_destroyers(condition);
     error = mutex_lock(mutex, TIME_NEVER);
     if (result == BLOCK_INTERRUPTED)
         cancellation_point();
@@ -266,6 +272,7 @@ static int sim_pthread_barrier_wait(struct barrier *barrier)
         engine_wake(barrier, ALL_WAITERS);
     } else {
         engine_wait(barrier, "barrier", NO_THREAD, TIME_NEVER);
+        wake_destroyers(barrier);
     }
     engine_acquire(round);
     return last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
