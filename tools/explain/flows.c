@@ -121,7 +121,7 @@ static const struct step_record *before_formatting(const struct history *history
 {
     const struct step_record *record = last;
     for (int left = FORMATTING_STEPS_MAX; record && left > 0; left--) {
-        const struct step_record *write = write_seen_by(history, record, false);
+        const struct step_record *write = write_seen_by(history, record, true);
         bool is_news = write && write->step.thread != record->step.thread;
         bool is_own_data = write ? !is_in_library(history, write) : record->step.kind == STEP_LOAD;
         if (is_news || (is_own_data && !is_in_library(history, record)))
