@@ -170,8 +170,9 @@ struct run_spec {
     bool lists_races;         /* in run_result.races, where they do not end it */
     const struct suppressor *suppressor; /* or NULL */
     enum volatile_mode volatiles;
-    bool never_parks;   /* for tests of parking: every turn of every loop is run */
-    uint64_t steps_max; /* 0 for ENGINE_STEPS_DEFAULT_MAX */
+    bool never_parks;        /* for tests of parking: every turn of every loop is run */
+    bool steps_every_access; /* none is quiet, except on a private stack */
+    uint64_t steps_max;      /* 0 for ENGINE_STEPS_DEFAULT_MAX */
     /* Ends the run as `exit-status` once so many bytes have been printed; 0 for never. */
     size_t fail_at_output;
     const char *failure_message;

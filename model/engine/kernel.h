@@ -19,6 +19,18 @@ enum gate_kind {
     GATE_PAIR,     /* the same, with a result in two integer registers */
     GATE_VARIADIC, /* up to 64 more words of arguments on the stack */
     GATE_IN_PLACE, /* stays on the guest's stack; it may not call the engine */
+    /* GATE_VOID, for a function that is engine_read or engine_write of so many bytes at its first
+     * argument. The gate leaves out the call where it would have no effect. */
+    GATE_READ_1,
+    GATE_READ_2,
+    GATE_READ_4,
+    GATE_READ_8,
+    GATE_READ_16,
+    GATE_WRITE_1,
+    GATE_WRITE_2,
+    GATE_WRITE_4,
+    GATE_WRITE_8,
+    GATE_WRITE_16,
 };
 
 typedef void (*engine_function)(void);
@@ -51,9 +63,11 @@ const char *engine_copy_text(const char *text);
 
 /* --- Memory --- */
 
-/* A step each, to be followed at once by the access itself. */
+/* A step each, unless it cannot matter, to be followed at once by the access itself. */
 void engine_read(const void *address, size_t size);
 void engine_write(void *address, size_t size);
+/* The thread's accesses so far must not stand for later ones: their races are judged apart. */
+void engine_end_stretch(void);
 void engine_volatile_read(const void *address, size_t size);
 void engine_volatile_write(void *address, size_t size);
 /* The same for an access that acquires, and one that releases, under every memory model. */

@@ -75,6 +75,12 @@ static inline bool step_writes(enum step_kind kind)
            kind == STEP_UNLOCK || kind == STEP_WAIT || kind == STEP_SIGNAL || kind == STEP_FREE;
 }
 
+/* Whether it is among those that a computation is made of, which neither wait nor signal. */
+static inline bool step_is_computing(enum step_kind kind)
+{
+    return kind == STEP_READ || kind == STEP_WRITE || kind == STEP_FREE;
+}
+
 static inline bool order_acquires(enum step_order order)
 {
     return order != ORDER_RELAXED && order != ORDER_RELEASE;

@@ -1,4 +1,4 @@
-foreach(source cpus.c spins.c memory.c snapshot.cpp)
+foreach(source cpus.c spins.c memory.c quiet.c snapshot.cpp)
   cmake_path(GET source STEM area)
   a5des_add_guest(engine_${area}_guest ${area}.so guest_${source})
   a5des_unit_test(test_engine_${area} SOURCES test_${area}.c harness.c

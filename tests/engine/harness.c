@@ -52,6 +52,7 @@ const struct run_result *run_trial(struct trial trial)
                             .cpus = trial.cpus,
                             .memory = trial.memory,
                             .races = !trial.races_off,
+                            .steps_every_access = trial.steps_every_access,
                             .never_parks = trial.never_parks};
     struct search *search =
         trial.search ? NULL : search_new(trial.strategy ? trial.strategy : "timed");

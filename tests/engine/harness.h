@@ -23,7 +23,7 @@ struct trial {
     int64_t case_timeout_ns;
     struct load_spec load;
     enum memory_model memory;
-    bool races_off, never_parks, skips_actors;
+    bool races_off, never_parks, steps_every_access, skips_actors;
     struct snapshot *snapshot; /* for one program and amount */
     struct search *search;     /* in place of a new one for `strategy` */
     const struct observer *observer;

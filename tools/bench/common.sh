@@ -48,9 +48,10 @@ comparison() {
 
 # guest SOURCE: prints the path of the guest that it builds.
 guest() {
-    local built
-    built=$scratch/$(basename "$1" .c).so
-    [[ -e $built ]] || a5des cc -O2 "$1" -o "$built" >&2
+    local built compiler=cc
+    built=$scratch/$(basename "${1%.*}").so
+    [[ $1 != *.cpp ]] || compiler=c++
+    [[ -e $built ]] || a5des "$compiler" -O2 "$1" -o "$built" >&2
     echo "$built"
 }
 

@@ -34,6 +34,28 @@ extern void (*gate_on_attention)(void *unused);
  * made before a fork. It must not return. */
 extern void (*gate_on_inherited_return)(uintptr_t result, uintptr_t sp);
 
+/* What a thread may do quietly in one line of memory: a bit for each byte. */
+struct permit {
+    uint64_t line; /* its address over 64 */
+    uint64_t holder, readable, writable;
+};
+
+enum { PERMITS_IN_TABLE = 1 << 16 };
+
+/* Neighbouring lines have neighbouring places, and regions that are far apart do not collide. */
+static inline uint16_t permit_place(uintptr_t address)
+{
+    return (uint16_t)((address >> 6) + ((uint32_t)(address >> 22) * UINT32_C(0x61C88647) >> 16));
+}
+
+/* What the gates of plain accesses go by. quiet.S depends on this layout and that of a permit. */
+extern struct quiet_gate {
+    uint64_t left; /* how many more may be quiet; the rest is valid only while some may */
+    struct permit *permits;
+    uint64_t holder;
+    int64_t cost_ns, *clock_ns;
+} gate_quiet;
+
 /* Prepares a context that calls `start`, which never returns, on the stack below `top`. Each
  * context has its own floating-point mode: the default, or else that of the caller. */
 void *context_create(void *top, void (*start)(void));
@@ -45,6 +67,9 @@ void gate_void(void);
 void gate_value(void);
 void gate_pair(void);
 void gate_variadic(void);
+void gate_read_1(void), gate_read_2(void), gate_read_4(void), gate_read_8(void), gate_read_16(void);
+void gate_write_1(void), gate_write_2(void), gate_write_4(void), gate_write_8(void),
+    gate_write_16(void);
 uintptr_t gate_call_guest(uintptr_t function, uintptr_t first, uintptr_t second, uintptr_t third);
 struct guest_registers;
 _Noreturn void gate_jump(const struct guest_registers *to, uintptr_t value);

@@ -1,5 +1,6 @@
 #include "engine/memory/clocks.h"
 
+#include "engine/memory/permits.h"
 #include "engine/memory/shadow.h"
 
 #include <string.h>
@@ -146,6 +147,7 @@ void order_release(struct thread *thread, struct stamp *stamp)
     if (order->grew_after_release_at == machine_epoch())
         stamp_flatten(stamp);
     order->released_at = machine_epoch();
+    permits_revoke_all_of(thread);
 }
 
 void order_release_also(struct thread *thread, struct stamp *stamp)

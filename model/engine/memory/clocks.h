@@ -41,6 +41,7 @@ struct thread_order {
     bool slot_reused, detached;
     uint32_t slot, spawned_at;
     uint32_t released_at, grew_after_release_at;
+    uint64_t permit_holder; /* see permits.h; 0 for none */
     struct store_buffer buffer;
 };
 

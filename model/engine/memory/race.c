@@ -45,6 +45,7 @@ static struct evidence earlier_evidence(const struct access *earlier, uintptr_t 
 void race_found(const struct thread *thread, const struct access *earlier, uintptr_t word)
 {
     struct thread *other = machine_thread(access_thread(earlier));
+    permits_note_race(word);
     if (other->process->test_case != thread->process->test_case)
         return;
     uintptr_t pc = race_site_pc(other->step.thread, earlier->site);

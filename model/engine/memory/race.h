@@ -38,6 +38,8 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
     quad who = *(const quad *)cell->who;
     uint32_t self = thread->step.thread << ACCESS_THREAD_SHIFT;
     uint32_t own = self | mask << ACCESS_MASK_SHIFT | flags;
+    if (unlikely(permit_tables_in_use && cell->has_forgotten))
+        permits_revoke_conflicting(word, mask, flags & ACCESS_WRITE);
     /* Most reads repeat one that the cell remembers, with no write in between. */
     uint32_t same = flags & ACCESS_WRITE ? 0 : places_with(who, UINT32_MAX, own);
     if (same && cell->epoch[__builtin_ctz(same)] > cell->changed_at) {
@@ -69,6 +71,7 @@ ALWAYS_INLINE bool race_access(const struct thread *thread, struct cell *cell, u
         ordered & places_with(who, other_bytes | (flags ^ ACCESS_WRITE), flags & ACCESS_ATOMIC);
     uint32_t free_places = covered ? covered : places_with(who, UINT32_MAX, 0);
     uint32_t place = free_places ? (uint32_t)__builtin_ctz(free_places) : race_least_useful(cell);
+    cell->has_forgotten |= !free_places;
 
     /* One whole store, since the next look at `who` would have to wait for a partial one. */
     quad bits = {1, 2, 4, 8};

@@ -135,6 +135,21 @@ uint32_t shadow_create(uintptr_t address)
     return number;
 }
 
+uint64_t shadow_live_bytes(uintptr_t address)
+{
+    uintptr_t line = line_of(address);
+    struct extent block;
+    if (find_block(address, &block))
+        return address - block.begin < block.size
+                   ? line_bytes(line, block.begin, block.begin + block.size)
+                   : 0;
+    uint64_t bytes = 0;
+    for (uintptr_t offset = 0; offset < LINE_BYTES; offset += WORD_BYTES)
+        if (!(shadow_entry(line + offset) & WORD_FREED) && !find_block(line + offset, &block))
+            bytes |= (uint64_t)UINT8_MAX << offset;
+    return bytes;
+}
+
 /* A walk over a range, a page at a time. */
 struct span {
     uintptr_t begin, end; /* within one page */
@@ -190,6 +205,7 @@ void shadow_visit(uintptr_t address, size_t size, void (*visit)(struct cell *cel
 
 void shadow_mark_freed(uintptr_t address, size_t size)
 {
+    permits_revoke(address, size);
     for (struct span span = span_before(address, size);
          span_next(&span, address + MARKED_BYTES_MAX);) {
         if (!span.leaf && span.end - span.begin == PAGE_BYTES) {
@@ -204,6 +220,7 @@ void shadow_mark_freed(uintptr_t address, size_t size)
 
 void engine_memory_guard(void *address, size_t size)
 {
+    permits_revoke((uintptr_t)address, size);
     for (struct span span = span_before((uintptr_t)address, size); span_next(&span, 0);) {
         for (uintptr_t word = span.begin; span.leaf != freed_leaf && word < span.end;
              word += WORD_BYTES) {
@@ -229,6 +246,7 @@ static void renew_cell(struct cell *cell)
 
 void engine_memory_renew(void *address, size_t size)
 {
+    permits_revoke((uintptr_t)address, size);
     for (struct span span = span_before((uintptr_t)address, size); span_next(&span, 0);) {
         if (span.leaf == freed_leaf && span.end - span.begin == PAGE_BYTES) {
             set_leaf(span.begin, NULL);

@@ -5,10 +5,10 @@
 
 #include "engine/base/compiler.h"
 #include "engine/base/space.h"
-#include "engine/memory/clocks.h"
+#include "engine/memory/permits.h"
 #include "engine/schedule/machine.h"
 
-enum { WORD_BYTES = 8, LINE_BYTES = 64, CELL_ACCESSES = 4 };
+enum { WORD_BYTES = 8, CELL_ACCESSES = 4 };
 
 /* An access's `who`: the thread, above the mask of bytes, above these flags. */
 enum { ACCESS_WRITE = 1, ACCESS_ATOMIC = 2, ACCESS_MASK_SHIFT = 4, ACCESS_THREAD_SHIFT = 12 };
@@ -26,7 +26,8 @@ struct cell {
     uint32_t changed_at;
     uint32_t objects;   /* the number of the first of a list; it also holds the watchers */
     uint32_t locations; /* the number of the first of a list, in the history of stores */
-    uint32_t poll_hint; /* its place among the polled cells of the latest thread to poll it */
+    uint16_t poll_hint; /* its place among the polled cells of the latest thread to poll it */
+    bool has_forgotten; /* an access that no later one stands for */
 };
 
 /* Somebody who waits for a cell to change. `wake` takes it off the list. */
@@ -94,6 +95,8 @@ void shadow_reset(void);
 /* Ends the run if the word is freed, or the running step lies outside its heap block. */
 uint32_t shadow_create(uintptr_t address);
 void shadow_check_range(const struct step *step); /* the latter, for a step of any size */
+/* Bytes of the line around an address that are neither freed nor outside a heap block. */
+uint64_t shadow_live_bytes(uintptr_t address);
 void shadow_mark_freed(uintptr_t address, size_t size);
 /* Calls `visit` for each word of the range that has a cell. */
 void shadow_visit(uintptr_t address, size_t size, void (*visit)(struct cell *cell, uintptr_t word));

@@ -48,6 +48,7 @@ static void reset_parts(void)
     call_stacks_reset();
     findings_reset();
     spins_reset();
+    quiet_reset();
     diagnosis_reset();
     time_reset();
     notes_reset();
@@ -70,6 +71,7 @@ static void set_up(void)
 
 static void before_switch(struct thread *from)
 {
+    quiet_stop();
     cache_withdraw();
     liveness_check_stopped(from);
 }
@@ -208,6 +210,7 @@ const struct run_result *run_from_start(const struct run_spec *spec,
     machine.races = spec->races && !spec->suppressor;
     machine.keeps_stacks = spec->lists_races || (spec->races && spec->suppressor);
     machine.pause_count = spec->pause_count;
+    machine.has_quiet_accesses = !spec->steps_every_access && !spec->pause_count;
     machine.memory = spec->memory == MEMORY_DEFAULT ? hosts_memory_model() : spec->memory;
     machine.volatiles = spec->volatiles;
     if (spec->volatiles == VOLATILE_DEFAULT)

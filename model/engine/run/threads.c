@@ -90,6 +90,7 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
     if (!process->main_thread)
         process->main_thread = thread;
     process->live_threads++;
+    process->test_case->live_threads++;
     live_threads++;
     *VECTOR_PUSH(machine.threads) = thread;
     order_begin_thread(thread, parent);
@@ -136,6 +137,7 @@ void thread_end(struct thread *thread)
     thread_set_state(thread, THREAD_ENDED);
     thread->account.ended_ns = thread->account.state_since_ns;
     thread->process->live_threads--;
+    thread->process->test_case->live_threads--;
     live_threads--;
     order_end_thread(thread);
     /* As on Linux, the first thread's stack lasts as long as its process. */

@@ -33,10 +33,15 @@ static void write_page(uint32_t page)
 
 uintptr_t engine_gate(uint32_t slot, engine_function target, enum gate_kind kind)
 {
-    static const engine_function entries[] = {[GATE_VOID] = gate_void,
-                                              [GATE_VALUE] = gate_value,
-                                              [GATE_PAIR] = gate_pair,
-                                              [GATE_VARIADIC] = gate_variadic};
+    static const engine_function entries[] = {
+        [GATE_VOID] = gate_void,       [GATE_VALUE] = gate_value,
+        [GATE_PAIR] = gate_pair,       [GATE_VARIADIC] = gate_variadic,
+        [GATE_READ_1] = gate_read_1,   [GATE_READ_2] = gate_read_2,
+        [GATE_READ_4] = gate_read_4,   [GATE_READ_8] = gate_read_8,
+        [GATE_READ_16] = gate_read_16, [GATE_WRITE_1] = gate_write_1,
+        [GATE_WRITE_2] = gate_write_2, [GATE_WRITE_4] = gate_write_4,
+        [GATE_WRITE_8] = gate_write_8, [GATE_WRITE_16] = gate_write_16,
+    };
     assert(slot < ENGINE_GATES_MAX);
     if (!area)
         area = space_map(GATES_BEGIN, sizeof *area);

@@ -29,7 +29,7 @@ struct machine {
     uint32_t pause_count;
     enum volatile_mode volatiles;
     bool races; /* every data race ends the run */
-    bool keeps_stacks, tells_sources, skips_actors;
+    bool keeps_stacks, tells_sources, skips_actors, has_quiet_accesses;
 };
 
 extern struct machine machine;

@@ -12,12 +12,12 @@ enum { TIMELESS_WORK_MAX_NS = 10000000 };
 enum { STORE_DELAY_NS = 100000 };
 
 static VECTOR(const struct step *) enabled; /* sorted by thread */
-static uint64_t steps_at_jump;
+static uint64_t steps_since_jump;           /* but for those of computations */
 
 static void begin_run(void)
 {
     enabled = (__typeof__(enabled)){0};
-    steps_at_jump = 0;
+    steps_since_jump = 0;
 }
 
 static uint32_t enabled_place(uint32_t id)
@@ -74,7 +74,7 @@ static void jump_to_next_alarm(void)
     int64_t time_ns = agenda_next_time();
     struct alarm *alarm = dispatch_take_alarm();
     machine.now = time_max(machine.now, time_add(time_ns, alarm_slack(alarm)));
-    steps_at_jump = machine.steps;
+    steps_since_jump = 0;
     alarm->ring(alarm);
 }
 
@@ -102,17 +102,21 @@ static struct thread *next(const struct thread *from)
 }
 
 /* Time passes only so that a thread which never waits cannot hold up a timer for ever: by a
- * nanosecond a step, and faster once nobody has waited for a long while. */
+ * nanosecond a step, and faster once nobody has waited for a long while. A computation never
+ * goes faster, or it would outlast time limits that it keeps natively. */
 static void pass(int64_t cost_ns)
 {
     enum { SLOW_STEPS = 1 << 22, FAST_TICK_NS = 100 };
     (void)cost_ns;
-    machine.now += machine.steps - steps_at_jump < SLOW_STEPS ? 1 : FAST_TICK_NS;
+    machine.now += ++steps_since_jump < SLOW_STEPS ? UNPHYSICAL_STEP_NS : FAST_TICK_NS;
 }
 
 static void offer(struct thread *thread, int64_t cost_ns)
 {
-    pass(cost_ns);
+    if (step_is_computing(thread->step.kind))
+        machine.now += UNPHYSICAL_STEP_NS;
+    else
+        pass(cost_ns);
     if (enabled.count > 1 || machine.now >= horizon.time_ns)
         dispatch(thread);
 }

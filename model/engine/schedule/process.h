@@ -30,6 +30,7 @@ struct process {
 struct test_case {
     uint32_t index, first_process;
     uint32_t live_processes; /* that the runner has launched */
+    uint32_t live_threads;
     struct case_info *info;
     /* Threads, starts and kills that need nobody's help to happen. At 0 the case has hung. */
     uint32_t progress_sources;

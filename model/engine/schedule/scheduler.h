@@ -6,6 +6,8 @@
 #include "engine/schedule/host.h"
 #include "engine/schedule/thread.h"
 
+enum { UNPHYSICAL_STEP_NS = 1 };
+
 /* What becomes of a computation. */
 enum work_plan {
     WORK_TAKES_NO_TIME,

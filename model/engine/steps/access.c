@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* Past this much of a range, only words that have been touched before are looked at. */
-enum { DENSE_BYTES_MAX = 1024, BYTES_IN_A_STEP = 64 };
-
 void access_tell_source(const struct thread *thread, uint64_t value, const struct source *source)
 {
     if (machine.strategy.saw && thread->steps->step_was_offered)
@@ -88,18 +85,13 @@ ALWAYS_INLINE uint32_t take_plain_step(struct thread *thread, bool may_switch, i
     if (thread->steps->step_was_offered)
         step_offer(thread, cost_ns);
     else
-        step_pass(thread, cost_ns);
+        step_pass_plainly(thread, cost_ns);
     uint32_t number = shadow_entry(thread->step.address);
     if (thread->steps->step_was_offered)
         step_commit(thread, number);
     else
         step_count(thread, number);
     return likely((int32_t)number > 0) ? number : shadow_create(thread->step.address);
-}
-
-static int64_t range_cost(const struct thread *thread, size_t size)
-{
-    return thread->step_ns * (int64_t)(1 + size / BYTES_IN_A_STEP);
 }
 
 static void tell_read(struct thread *thread, const struct cell *cell, const struct source *known,
@@ -126,13 +118,14 @@ static void read_range(struct thread *thread, bool may_switch)
 {
     const struct step *step = &thread->step;
     struct cell *cell =
-        shadow_cell(take_plain_step(thread, may_switch, range_cost(thread, step->size)));
+        shadow_cell(take_plain_step(thread, may_switch, access_cost(thread, step->size)));
     enum cached cached = read_through_cache(thread, step->address, step->size);
     if (!machine.races)
         model_access_widely(thread);
     if (machine.tells_sources)
         tell_read(thread, cell, NULL, cached);
     access_touch_range(thread, 0);
+    quiet_after_plain_step(thread);
 }
 
 __attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
@@ -159,12 +152,13 @@ __attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
         tell_read(thread, cell, source, cached);
     race_access(thread, cell, word_of(address), mask, 0);
     spin_note_plain_read(thread, cell, address);
+    quiet_after_plain_step(thread);
 }
 
 static void write_range(struct thread *thread, bool may_switch)
 {
     const struct step *step = &thread->step;
-    take_plain_step(thread, may_switch, range_cost(thread, step->size));
+    take_plain_step(thread, may_switch, access_cost(thread, step->size));
     thread->steps->written_word = NULL;
     if (!machine.races)
         model_access_widely(thread);
@@ -174,6 +168,7 @@ static void write_range(struct thread *thread, bool may_switch)
         observe_write_later(thread);
     access_touch_range(thread, ACCESS_WRITE);
     remember_write(thread, step->address);
+    quiet_after_plain_step(thread);
 }
 
 __attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
@@ -200,29 +195,46 @@ __attribute__((noinline)) static void write_step(uintptr_t address, size_t size)
     spin_note_write(thread, cell, address, shared || cell_is_watched(cell));
     cell_changed(cell);
     remember_write(thread, address);
+    quiet_after_plain_step(thread);
+}
+
+static inline bool plain_is_step(const void *pointer, size_t size, bool writes)
+{
+    struct thread *thread = machine.current;
+    uintptr_t address = (uintptr_t)pointer;
+    if (unlikely(!size || !is_guest_address(address)) ||
+        (gate_quiet.left && quiet_takes(thread, address, size, writes)))
+        return false;
+    /* A thread at work needs a step to be quiet again. */
+    if (spin_is_resting(thread->spin) || !access_is_private(thread, address))
+        return true;
+    quiet_count_work(thread);
+    return false;
 }
 
 void engine_read(const void *address, size_t size)
 {
-    if (!spin_skips(machine.current, address, size, STEP_READ) && access_is_step(address, size))
+    if (!spin_skips(machine.current, address, size, STEP_READ) &&
+        plain_is_step(address, size, false))
         read_step((uintptr_t)address, size);
 }
 
 void engine_write(void *address, size_t size)
 {
-    if (!spin_skips(machine.current, address, size, STEP_WRITE) && access_is_step(address, size))
+    if (!spin_skips(machine.current, address, size, STEP_WRITE) &&
+        plain_is_step(address, size, true))
         write_step((uintptr_t)address, size);
 }
 
 void engine_copy(void *target, const void *source, size_t size)
 {
-    bool read = access_is_step(source, size);
+    bool read = plain_is_step(source, size, false);
     if (read) {
         struct thread *thread = step_announce(STEP_READ, (uintptr_t)source, size, ORDER_RELAXED);
         thread->steps->written_word = NULL;
         read_range(thread, !spin_plain_read(thread));
     }
-    if (access_is_step(target, size))
+    if (plain_is_step(target, size, true))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), !read);
     memmove(target, source, size);
     machine.current->steps->written_word = NULL;
@@ -230,7 +242,7 @@ void engine_copy(void *target, const void *source, size_t size)
 
 void engine_fill(void *target, int byte, size_t size)
 {
-    if (access_is_step(target, size))
+    if (plain_is_step(target, size, true))
         write_range(step_announce(STEP_WRITE, (uintptr_t)target, size, ORDER_RELAXED), true);
     memset(target, byte, size);
     machine.current->steps->written_word = NULL;

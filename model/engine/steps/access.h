@@ -6,6 +6,9 @@
 #include "engine/schedule/observe.h"
 #include "engine/steps/stepping.h"
 
+/* Past this much of a range, only words that have been touched before are looked at. */
+enum { DENSE_BYTES_MAX = 1024 };
+
 /* Tells the strategy and the observer what the running thread's read saw. */
 void access_tell_source(const struct thread *thread, uint64_t value, const struct source *source);
 /* The effect, on every word, of a step that covers more than one. */
@@ -21,20 +24,30 @@ static inline uintptr_t word_of(uintptr_t address)
     return address / WORD_BYTES * WORD_BYTES;
 }
 
-/* Now and then one is a step all the same, so that a loop of nothing else can be stopped. */
+static inline int64_t access_cost(const struct thread *thread, size_t size)
+{
+    enum { BYTES_IN_A_STEP = 64 };
+    return thread->step_ns * (int64_t)(1 + size / BYTES_IN_A_STEP);
+}
+
+static inline bool stack_is_private(const struct thread *thread, uintptr_t address)
+{
+    return is_on_own_stack(thread, address) && !thread->steps->stack_visited &&
+           thread->steps->stack_accesses >= STEPPED_STACK_ACCESSES;
+}
+
 static inline bool access_is_private(struct thread *thread, uintptr_t address)
 {
-    enum { UNSTEPPED_ACCESSES_MAX = 1024 };
-    if (!is_on_own_stack(thread, address) || thread->steps->stack_visited)
-        return false;
-    if (thread->steps->stack_accesses < STEPPED_STACK_ACCESSES) {
-        thread->steps->stack_accesses += !machine.pause_count;
+    if (!stack_is_private(thread, address)) {
+        thread->steps->stack_accesses += is_on_own_stack(thread, address) &&
+                                         !thread->steps->stack_visited && !machine.pause_count;
         return false;
     }
-    if (++thread->steps->unstepped_accesses > UNSTEPPED_ACCESSES_MAX)
+    if (++thread->steps->unstepped_accesses > QUIET_ACCESSES_IN_A_ROW_MAX ||
+        spin_checks_work(thread->spin))
         return false;
     step_note_depth(thread);
-    step_pass(thread, thread->step_ns);
+    step_pass_plainly(thread, thread->step_ns);
     return true;
 }
 

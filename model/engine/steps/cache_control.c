@@ -19,6 +19,7 @@ void engine_cache_attach(uint32_t number)
 {
     if (machine.access_pending)
         step_finish_access();
+    quiet_end_work(machine.current);
     cache_attach(machine.current, number);
 }
 

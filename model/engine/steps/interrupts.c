@@ -22,6 +22,7 @@ void engine_interrupt(uint32_t id)
         return;
     thread->crossing.attention.interrupted = true;
     spin_spoil(thread);
+    quiet_stop();
     if (!thread->suspended || !(thread->spin->parked || thread->suspension.interruptible))
         return;
     thread->steps->was_roused = true;
@@ -31,6 +32,7 @@ void engine_interrupt(uint32_t id)
 void engine_trap_calls(uint32_t id, bool on)
 {
     machine_thread(id)->crossing.attention.traps_calls = on;
+    quiet_stop();
 }
 
 bool engine_call_has_waited(void)

@@ -58,6 +58,7 @@ void step_visit_stack(uintptr_t address)
     if (!owner || owner->steps->stack_visited)
         return;
     owner->steps->stack_visited = true;
+    permits_revoke_all_of(owner);
     /* It may poll its stack without our knowing, and its stores there have passed no buffer. */
     if (owner->steps->stack_accesses >= STEPPED_STACK_ACCESSES) {
         spin_wake(owner, address);

@@ -4,6 +4,7 @@
 #define A5DES_ENGINE_STEPS_STEPPING_H
 
 #include "engine/base/hash.h"
+#include "engine/steps/quiet.h"
 #include "engine/wait/pause.h"
 #include "engine/wait/spin.h"
 
@@ -66,6 +67,8 @@ static inline struct thread *step_announce(enum step_kind kind, uintptr_t addres
         !is_on_own_stack(thread, address))
         step_visit_stack(address);
     thread->steps->unstepped_accesses = 0;
+    if (!step_is_computing(kind))
+        quiet_end_work(thread);
     thread->step.kind = kind;
     thread->step.pc = *(const uintptr_t *)sp;
     thread->step.address = address;
@@ -98,6 +101,20 @@ static inline void step_pass(struct thread *thread, int64_t cost_ns)
         spin_run_ahead(thread, cost_ns);
     else
         machine.scheduler.pass(cost_ns);
+}
+
+static inline int64_t plain_step_ns(int64_t cost_ns)
+{
+    return machine.scheduler.times_every_step ? cost_ns : UNPHYSICAL_STEP_NS;
+}
+
+/* The same for a plain access, whether or not it is a step. */
+static inline void step_pass_plainly(struct thread *thread, int64_t cost_ns)
+{
+    if (thread->spin->running_ahead)
+        spin_run_ahead(thread, cost_ns);
+    else
+        machine.now += plain_step_ns(cost_ns);
 }
 
 /* `identity` stands for the step's object in the digest, and must not be an address. */

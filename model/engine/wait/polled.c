@@ -44,7 +44,7 @@ static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t addre
     uint32_t first = spin->polled.count > SEARCHED_MAX ? spin->polled.count - SEARCHED_MAX : 0;
     for (uint32_t i = spin->polled.count; i-- > first;) {
         if (items[i].cell == cell) {
-            cell->poll_hint = i;
+            cell->poll_hint = (uint16_t)i;
             return &items[i];
         }
     }
@@ -54,6 +54,9 @@ static struct polled *find(struct spin *spin, struct cell *cell, uintptr_t addre
 void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address, bool written)
 {
     struct spin *spin = thread->spin;
+    /* Its own write to private memory is no reason to look through them all again. */
+    if (written && shadow.changed_at <= spin->checked_at)
+        spin->checked_at = machine_epoch();
     struct polled *polled = find(spin, cell, address, written);
     if (polled) {
         if (written) {
@@ -69,7 +72,7 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
         spin_progress(thread);
         return;
     }
-    cell->poll_hint = spin->polled.count;
+    cell->poll_hint = (uint16_t)spin->polled.count;
     polled = VECTOR_PUSH(spin->polled);
     polled->cell = cell;
     polled->address = address;
@@ -169,6 +172,7 @@ bool polled_park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bo
     watch(thread);
     recheck_add(thread, work_ns == TIME_NEVER);
     spin->parked = true;
+    spin->work = 0;
     thread_suspend(thread, &(struct suspension){.state = sleeps ? THREAD_ASLEEP : THREAD_SPINNING,
                                                 .what = spin_name(spin->manner),
                                                 .work_ns = sleeps ? 0 : work_ns,

@@ -29,8 +29,8 @@ enum {
     SHORT_INTERVAL_DIVISOR = 8,
     SHORT_INTERVAL_MIN_NS = 100,
     SHORT_INTERVAL_MAX_NS = 16000,
-    /* After this many plain reads in a row without parking, a thread is at work. It is then left
-     * alone for this many times as long as it was watched. */
+    /* After this many plain reads in a row without parking, the search rests: for this many times
+     * as long as it looked, or for as long as the thread has been at work. */
     SUSPECTED_READS_MAX = 1 << 15,
     REST_FACTOR = 32,
 };
@@ -128,7 +128,36 @@ void spin_disarm(struct thread *thread)
     spin->armed = spin->woke_by_clock = spin->only_repeats = false;
     spin->recheck.anchor = NULL;
     int32_t suspected_reads = spin->plain_reads - UNSUSPECTED_READS;
-    spin->plain_reads = suspected_reads > 0 ? -REST_FACTOR * suspected_reads : 0;
+    int64_t rest =
+        time_max(spin_is_at_work(spin) ? spin->work : 0, REST_FACTOR * (int64_t)suspected_reads);
+    spin->plain_reads = (int32_t)-rest;
+}
+
+/* A loop of plain accesses alone will still be there at the next look, so the first are short. */
+static bool has_looked_enough(const struct spin *spin)
+{
+    int64_t reads_max = SUSPECTED_READS_MAX;
+    if (spin_checks_work(spin))
+        reads_max = time_min(reads_max, time_max(WORK_MIN, spin->work / REST_FACTOR));
+    return spin->plain_reads > reads_max;
+}
+
+/* Without this, a thread that only writes would never get a rest. */
+void spin_plain_write(struct thread *thread)
+{
+    if (!spin_checks_work(thread->spin))
+        return;
+    thread->spin->plain_reads++;
+    if (has_looked_enough(thread->spin))
+        spin_disarm(thread);
+}
+
+uint32_t spin_take_rest(struct spin *spin, uint32_t wanted)
+{
+    uint32_t taken = (uint32_t)time_min(wanted, time_max(0, -spin->plain_reads));
+    spin->plain_reads += (int32_t)taken;
+    spin_add_work(spin, taken);
+    return taken;
 }
 
 static int64_t clock_interval(int64_t waited_ns)
@@ -355,7 +384,7 @@ bool spin_arrive_plainly(struct thread *thread)
     struct spin *spin = thread->spin;
     if (!spin->armed)
         arm(spin);
-    if (spin->plain_reads <= SUSPECTED_READS_MAX && !machine.spec->never_parks)
+    if (!has_looked_enough(spin) && !machine.spec->never_parks)
         return arrive(thread);
     spin_disarm(thread);
     return false;

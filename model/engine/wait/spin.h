@@ -44,6 +44,8 @@ struct anchor {
 enum spin_manner { SPIN_BARE, SPIN_YIELDING, SPIN_SLEEPING };
 
 enum { POLLED_FILTER_WORDS = 4, UNSUSPECTED_READS = 64 };
+/* A thread is at work after the first of these. The second bounds a rest. */
+enum { WORK_MIN = 1024, WORK_MAX = 1 << 24 };
 
 /* What a counted loop has done so far in one wait. */
 struct count {
@@ -80,7 +82,8 @@ struct spin {
     bool armed; /* it has polled since it last made progress; all below is valid only then */
     bool running_ahead, polls_atomics;
     uint64_t trail;         /* the sum of the addresses that it has read without watching them */
-    int32_t plain_reads;    /* since it last synchronised; below 0 while it counts as at work */
+    int32_t plain_reads;    /* since it last synchronised; below 0 while the search rests */
+    uint32_t work;          /* plain accesses in a row that could have been quiet; valid always */
     int64_t debt_ns;        /* CPU time of the burst under way */
     int64_t skips_until_ns; /* see spin_skips */
     uint64_t skipped;       /* valid always */
@@ -118,6 +121,9 @@ void spin_add_polled(struct thread *thread, struct cell *cell, uintptr_t address
 void spin_allow_skips(const struct thread *thread, const struct cell *cell);
 bool spin_skips_access(struct thread *thread, uintptr_t address, size_t size, enum step_kind kind);
 void spin_disarm(struct thread *thread);
+void spin_plain_write(struct thread *thread); /* by a thread at work */
+/* Gives how many of so many accesses the search can do without, and counts them as work. */
+uint32_t spin_take_rest(struct spin *spin, uint32_t wanted);
 int64_t spin_read_clock(struct thread *thread);
 void spin_note_deadline(struct thread *thread, int64_t deadline_ns);
 void spin_note_unlock(struct thread *thread);
@@ -128,9 +134,30 @@ void spin_stop_watching(struct thread *thread);
 const polled_set *spin_polled(const struct thread *thread);
 const char *spin_name(enum spin_manner manner);
 
+static inline bool spin_is_at_work(const struct spin *spin)
+{
+    return spin->work >= WORK_MIN;
+}
+
+static inline void spin_add_work(struct spin *spin, uint32_t accesses)
+{
+    spin->work = spin->work + accesses < WORK_MAX ? spin->work + accesses : WORK_MAX;
+}
+
+static inline bool spin_is_resting(const struct spin *spin)
+{
+    return spin_is_at_work(spin) && spin->plain_reads < 0;
+}
+
+/* Whether a thread at work is being checked for a loop of plain accesses alone. */
+static inline bool spin_checks_work(const struct spin *spin)
+{
+    return spin_is_at_work(spin) && spin->plain_reads >= 0 && !(spin->armed && spin->synchronises);
+}
+
 static inline void spin_progress(struct thread *thread)
 {
-    if (thread->spin->armed)
+    if (thread->spin->armed || unlikely(spin_is_at_work(thread->spin)))
         spin_disarm(thread);
     else if (thread->spin->plain_reads > 0)
         thread->spin->plain_reads = 0;

@@ -44,10 +44,11 @@ static void update_virtual_table(void **address, const void *table)
         engine_write(address, sizeof *address);
 }
 
-#define ACCESS_IMPORT(name) IMPORT_AS("__tsan_" #name " __tsan_unaligned_" #name, name, GATE_VOID)
+#define ACCESS_IMPORT(name, gate) IMPORT_AS("__tsan_" #name " __tsan_unaligned_" #name, name, gate)
 #define ACCESS_IMPORTS(size)                                                                       \
-    ACCESS_IMPORT(read##size), ACCESS_IMPORT(write##size), ACCESS_IMPORT(volatile_read##size),     \
-        ACCESS_IMPORT(volatile_write##size)
+    ACCESS_IMPORT(read##size, GATE_READ_##size), ACCESS_IMPORT(write##size, GATE_WRITE_##size),    \
+        ACCESS_IMPORT(volatile_read##size, GATE_VOID),                                             \
+        ACCESS_IMPORT(volatile_write##size, GATE_VOID)
 
 const struct import hook_imports[] = {
     ACCESS_IMPORTS(1),
@@ -57,7 +58,7 @@ const struct import hook_imports[] = {
     ACCESS_IMPORTS(16),
     IMPORT_AS("__tsan_read_range", read_range, GATE_VOID),
     IMPORT_AS("__tsan_write_range", write_range, GATE_VOID),
-    IMPORT_AS("__tsan_vptr_read", read8, GATE_VOID),
+    IMPORT_AS("__tsan_vptr_read", read8, GATE_READ_8),
     IMPORT_AS("__tsan_vptr_update", update_virtual_table, GATE_VOID),
     {0},
 };

@@ -154,6 +154,8 @@ static void take_step(struct saved_registers *registers)
         break;
     case INSTRUCTION_PLAIN:
         access_plainly(&instruction);
+        if (registers->mark_flags & MARK_MAY_RACE)
+            engine_end_stretch();
         break;
     case INSTRUCTION_FENCE:
         engine_fence(instruction.order);

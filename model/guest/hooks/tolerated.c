@@ -89,8 +89,10 @@ void tolerate_begin(void)
 void tolerate_end(void)
 {
     struct stretch *open = open_stretch();
-    if (open && --open->depth == 0)
+    if (open && --open->depth == 0) {
         open->end = engine_step_index();
+        engine_end_stretch();
+    }
 }
 
 static bool is_in_stretch(uint32_t thread, uint64_t step_index)

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 __attribute__((used)) struct crossing *gate_crossing;
+__attribute__((used)) struct quiet_gate gate_quiet;
 __attribute__((used)) engine_function gate_targets[ENGINE_GATES_MAX];
 __attribute__((used)) void (*gate_on_attention)(void *unused);
 __attribute__((used)) void (*gate_on_inherited_return)(uintptr_t result, uintptr_t sp);
