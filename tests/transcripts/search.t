@@ -51,3 +51,34 @@ The portfolio is as quick with a hundred threads as with ten: within 20 seeds, i
   >     --seeds $first..$((first + 19)) --json | jq .failures
   > done; done | uniq
   1
+
+In `portfolio`, a thread that polls by writing makes no seed long. It still sees its deadline pass while another is starved.
+
+  $ cat > deadline.c <<'END'
+  > #include <assert.h>
+  > #include <pthread.h>
+  > #include <stdatomic.h>
+  > #include <stdlib.h>
+  > #include <time.h>
+  > static atomic_long polls, done;
+  > static long now_ms(void) {
+  >   struct timespec time;
+  >   clock_gettime(CLOCK_MONOTONIC, &time);
+  >   return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+  > }
+  > static void *work(void *unused) { while (done < 4) done++; return unused; }
+  > int main(int argc, char **argv) {
+  >   pthread_t worker;
+  >   pthread_create(&worker, NULL, work, NULL);
+  >   for (long end = now_ms() + atol(argv[1]); done < 4; polls++)
+  >     assert(now_ms() < end || done == 4);
+  >   pthread_join(worker, NULL);
+  > }
+  > END
+  $ a5des cc -O2 deadline.c -o deadline.so
+  $ for limit in 20 1000; do
+  >   a5des sweep deadline.so --strategy portfolio --seeds 1..2000 --json -- $limit |
+  >     jq -c '[.failures > 0, .most_steps < 500000, .steps / .runs < 2000]'
+  > done
+  [true,true,true]
+  [false,true,true]

@@ -8,7 +8,10 @@ target_compile_definitions(bench-handshake PRIVATE _GNU_SOURCE)
 target_compile_options(bench-handshake PRIVATE -O2 -pthread)
 target_link_options(bench-handshake PRIVATE -pthread)
 
-set_target_properties(bench-bare-actors bench-handshake PROPERTIES
+add_executable(bench-members EXCLUDE_FROM_ALL members.c)
+target_link_libraries(bench-members PRIVATE a5des_engine a5des_guest a5des_search)
+
+set_target_properties(bench-bare-actors bench-handshake bench-members PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(native-launch EXCLUDE_FROM_ALL native_launch.c)

@@ -6,6 +6,7 @@
  * which makes a hundred like threads as easy as one. Later runs, and runs of large guests, hold at
  * further sites as well. The odds in this file are fitted to tools/bench/search. */
 #include "search/strategies/policy.h"
+#include "search/strategies/pollers.h"
 
 /* A guest with no more targets than this has each tried alone before any are combined. */
 enum { FEW_TARGETS = 24 };
@@ -31,6 +32,9 @@ struct delay {
     bool samples;    /* whether partial order sampling orders the threads that are not held */
     uint32_t stride; /* if not, the mean number of steps in a turn; 0 for no limit */
     uint64_t clock;
+    uint64_t holds; /* so far */
+    int64_t polls_max;
+    struct pollers pollers;
 };
 
 static uint32_t least_tried(struct run *run)
@@ -86,6 +90,8 @@ static void begin(struct run *run)
         vary(run, delay);
     if (profile->learning)
         aim->tries++;
+    struct rng apart = run->rng; /* so that runs with no poller do not depend on this */
+    delay->polls_max = polls_allowed(rng_combine(rng_next(&apart), 0));
 }
 
 static bool should_hold(struct run *run, const struct step *step, struct runner *runner)
@@ -106,11 +112,12 @@ static bool should_hold(struct run *run, const struct step *step, struct runner 
 /* A held thread's `priority` is the clock's reading at which its hold ends. */
 static void weigh(struct run *run, const struct step *step, struct runner *runner)
 {
-    const struct delay *delay = run->state;
+    struct delay *delay = run->state;
     runner->weighed = true;
     runner->held = should_hold(run, step, runner);
     if (!runner->held)
         return;
+    delay->holds++;
     bool timed = delay->release == RELEASE_TIMED && !runner->leaves;
     runner->priority =
         delay->clock + (timed ? 2U << rng_index(&run->rng, HOLD_DOUBLINGS - 2) : HOLD_PICKS_MAX);
@@ -201,6 +208,17 @@ static void release_conflicts(struct run *run, const struct step *const *enabled
     }
 }
 
+/* In `portfolio`, the holds end once the others seem only to poll. */
+static void end_holds_for_poller(struct run *run, const struct step *taken)
+{
+    struct delay *delay = run->state;
+    struct poll *poll = pollers_count(&delay->pollers, taken, delay->holds);
+    if (poll != NULL && poll->count > delay->polls_max) {
+        poll->count = 0;
+        delay->clock += HOLD_PICKS_MAX;
+    }
+}
+
 static uint32_t pick(struct run *run, const struct step *const *enabled, uint32_t count,
                      uint32_t running)
 {
@@ -211,6 +229,8 @@ static uint32_t pick(struct run *run, const struct step *const *enabled, uint32_
         picked = pick_unheld(run, enabled, count, running);
     if (delay->release == RELEASE_CONFLICT)
         release_conflicts(run, enabled, count, enabled[picked]);
+    if (run->mixed && run->picks > POLLS_MIN && step_writes(enabled[picked]->kind))
+        end_holds_for_poller(run, enabled[picked]);
     return picked;
 }
 

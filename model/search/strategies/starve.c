@@ -2,6 +2,7 @@
  * chaos mode of rr: some threads may not run for one fifth of every period. The others stop
  * whichever threads come to a few places in the code, which reaches windows a few steps wide. */
 #include "search/strategies/policy.h"
+#include "search/strategies/pollers.h"
 
 #define SHORTEST_NS INT64_C(1000000)
 enum { DOUBLINGS = 12 };
@@ -13,12 +14,19 @@ enum { SITE_ODDS_DOUBLINGS = 7, STOPS_MAX = 4 };
 #define MIXED_TOTAL_NS INT64_C(512000000)
 enum { MIXED_DOUBLINGS = 10 };
 
+/* In `portfolio`, a thread that polls by writing is held too, until a few turns before the others
+ * are let go. So it still sees a deadline pass. One that sleeps is cheap, and may count its tries.
+ */
+enum { LAST_POLLS = 8, SLEEPING_POLL_NS = 20000, SLEEPING_POLLS_FACTOR = 16 };
+
 struct starve {
     uint64_t salt;
     int64_t length_ns, left_ns;
     int64_t first_window_ns;
     uint32_t site_odds; /* 0 for windows */
     uint32_t stops;
+    int64_t held_until_ns;
+    struct pollers pollers;
 };
 
 static void begin(struct run *run)
@@ -54,6 +62,21 @@ static int64_t hold_at_site(struct run *run, const struct step *step)
     return starve->length_ns;
 }
 
+static int64_t hold_poller(struct starve *starve, const struct step *step, int64_t now_ns)
+{
+    struct poll *poll = pollers_count(&starve->pollers, step, (uint64_t)starve->held_until_ns);
+    int64_t allowed = polls_allowed(starve->salt);
+    if (poll != NULL && poll->count == 1)
+        poll->first_ns = now_ns;
+    if (poll == NULL || poll->count <= allowed)
+        return 0;
+    int64_t turn_ns = (now_ns - poll->first_ns) / poll->count + 1;
+    if (turn_ns >= SLEEPING_POLL_NS && poll->count <= SLEEPING_POLLS_FACTOR * allowed)
+        return 0;
+    poll->count = 0;
+    return MAX(starve->held_until_ns - LAST_POLLS * turn_ns - now_ns, 0);
+}
+
 static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
 {
     struct starve *starve = run->state;
@@ -61,7 +84,14 @@ static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
                                                  : hold_in_window(starve, step->thread, now_ns);
     duration_ns = MIN(duration_ns, starve->left_ns);
     starve->left_ns -= duration_ns;
-    return duration_ns;
+    if (duration_ns != 0) {
+        starve->held_until_ns = MAX(starve->held_until_ns, now_ns + duration_ns);
+        return duration_ns;
+    }
+    bool writes = step->kind == STEP_WRITE || step->kind == STEP_STORE || step->kind == STEP_UPDATE;
+    return run->mixed && writes && now_ns < starve->held_until_ns
+               ? hold_poller(starve, step, now_ns)
+               : 0;
 }
 
 const struct member member_starve = {
