@@ -81,7 +81,7 @@ Slips on the command line get a cause, a remedy and status 2.
   [2]
   $ a5des run dice.xml --from 1ms
   a5des: error: --from has no effect here
-    add --timeline or --log or --explain or --task-timeline
+    add --timeline or --html or --log or --explain or --task-timeline
   [2]
   $ a5des run dice.xml --save no/such/folder.json
   no/such/folder.json: error: cannot write the file: No such file or directory

@@ -179,7 +179,7 @@ int main(int argc, char **argv)
         pthread_barrier_init(&meeting, NULL, 2);
         pthread_barrier_wait(&meeting);
     } else if (is(mode, "unsupported")) {
-        return remove("nothing");
+        return chroot(".");
     } else if (is(mode, "stepless")) {
         /* The assembly keeps it from being a jump to itself, which would be ended at once. */
         for (;;)
