@@ -1,10 +1,11 @@
 /* In a long run, an early edit changes which thread does what, and the late choices that mattered
  * no longer fit. What survives is where in the code they were made. A probe starts afresh, lets
  * threads run until they block, and departs from that only at a few of the plan's sites. */
+#include "guest/loader/space.h"
 #include "search/plain.h"
 #include "search/replay/arrivals.h"
 
-enum { HOLD_PICKS_MAX = 4096 };
+enum { HOLD_PICKS_MAX = 4096, ANY_COPY_PERIOD = 4 };
 
 struct quota {
     uint64_t departures, chances; /* that are left */
@@ -85,10 +86,18 @@ static bool on_begin(void *self, uint64_t seed)
     return player->begin(player->self, seed);
 }
 
+/* Each process has its program at an address of its own. Some probes take a line of any copy for
+ * the plan's, since a smaller scenario may lack the copy that failed. */
+static uint64_t place_of(const struct probe *probe, uintptr_t pc, unsigned kind)
+{
+    bool in_any_copy = probe->seed % ANY_COPY_PERIOD == ANY_COPY_PERIOD - 1;
+    return tally_get(probe->places, site_key(in_any_copy ? pc % IMAGE_SLOT_BYTES : pc, kind));
+}
+
 /* Spreads a site's departures evenly over the chances that the plan's run had there. */
 static uint64_t depart(struct probe *probe, unsigned kind, const struct step *step)
 {
-    uint64_t place = tally_get(probe->places, site_key(step != NULL ? step->pc : 0, kind));
+    uint64_t place = place_of(probe, step != NULL ? step->pc : 0, kind);
     if (place == 0)
         return 0;
     struct quota *quota = &probe->quotas[place - 1];
@@ -122,7 +131,7 @@ static int64_t on_hold(void *self, const struct step *step, int64_t now_ns)
 static bool on_interleaves(void *self, const struct step *step)
 {
     const struct probe *probe = self;
-    return tally_get(probe->places, site_key(step->pc, ANSWER_SWITCH)) != 0;
+    return place_of(probe, step->pc, ANSWER_SWITCH) != 0;
 }
 
 static void on_spawned(void *self, uint32_t parent, uint32_t child)
@@ -196,6 +205,7 @@ struct probe *probe_new(const struct plan *plan)
     for (guint i = 0; i < plan->sites->len; i++) {
         const struct departure_site *site = &g_array_index(plan->sites, struct departure_site, i);
         tally_set(probe->places, site_key(site->pc, site->kind), i + 1);
+        tally_set(probe->places, site_key(site->pc % IMAGE_SLOT_BYTES, site->kind), i + 1);
     }
     const struct strategy *player = player_strategy(probe->player);
     probe->strategy = (struct strategy){
