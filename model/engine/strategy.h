@@ -27,6 +27,8 @@ struct choice {
     const struct step *step; /* the running thread's latest step, or NULL when none runs */
 };
 
+struct run_spec;
+
 struct strategy {
     void *self;
 
@@ -63,6 +65,10 @@ struct strategy {
 
     /* The load or read, of a kind given to `taken`, saw the write at `write_pc` (0: no write). */
     void (*saw)(void *self, const struct step *step, uint32_t writer, uintptr_t write_pc);
+
+    /* Only for a run that follows from its seed alone, and from which nothing is learnt. Gives the
+     * strategy for another such seed, so that any fork of the process can make that run. */
+    const struct strategy *(*make_anew)(void *self, const struct run_spec *spec);
 };
 
 #endif

@@ -5,6 +5,8 @@
 
 #include <glib.h>
 #include <inttypes.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 enum { SEEDS = 24 };
 
@@ -89,6 +91,29 @@ static void the_same_holds_for_other_strategies_and_models(void **state)
     assert_in_range(compare_with_start(trial, true), SEEDS / 2, SEEDS);
 }
 
+/* A fork for one run is reaped at once, and so shows in the usage of children. The twin stays. */
+static void the_physical_runs_of_portfolio_go_to_a_twin(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "containers", .snapshot = snapshot_new(SNAPSHOT_ALWAYS)};
+    trial.search = search_new("portfolio");
+    uint32_t physical = 0;
+    for (trial.seed = 1; trial.seed <= SEEDS; trial.seed++) {
+        struct rusage before, after;
+        getrusage(RUSAGE_CHILDREN, &before);
+        const struct run_result *result = run_passing(trial);
+        getrusage(RUSAGE_CHILDREN, &after);
+        assert_true(result->lacks_memory);
+        assert_int_equal(after.ru_minflt == before.ru_minflt, result->physical);
+        physical += result->physical;
+    }
+    assert_true(physical > 1);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), 0);
+    snapshot_free(trial.snapshot);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+    search_free(trial.search);
+}
+
 static void a_run_that_opens_a_new_library_is_made_here(void **state)
 {
     (void)state;
@@ -118,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_from_a_snapshot_is_the_run_from_the_start),
         cmocka_unit_test(the_same_holds_for_other_strategies_and_models),
+        cmocka_unit_test(the_physical_runs_of_portfolio_go_to_a_twin),
         cmocka_unit_test(a_run_that_opens_a_new_library_is_made_here),
         cmocka_unit_test(a_run_without_choices_needs_no_fork),
         cmocka_unit_test(actors_change_nothing_in_an_unphysical_run),

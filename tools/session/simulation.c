@@ -406,9 +406,14 @@ void simulation_keep_records(struct simulation *simulation, enum records_wanted 
         simulation_expect_many_runs(simulation);
 }
 
+void simulation_end_many_runs(struct simulation *simulation)
+{
+    g_clear_pointer(&simulation->spec.snapshot, snapshot_free);
+}
+
 void simulation_expect_many_runs(struct simulation *simulation)
 {
-    snapshot_free(simulation->spec.snapshot);
+    simulation_end_many_runs(simulation);
     simulation->spec.snapshot = snapshot_new(SNAPSHOT_IF_IT_PAYS);
     simulation->spec.skips_actors = true;
 }

@@ -64,6 +64,7 @@ const struct run_result *simulation_run_strategy(struct simulation *simulation, 
 /* From now on, runs take the engine's short cuts. One without an observer may then leave no guest
  * memory to look at, and its result says so. */
 void simulation_expect_many_runs(struct simulation *simulation);
+void simulation_end_many_runs(struct simulation *simulation); /* ends the processes for those */
 /* For the latest result: itself, or the same with the guests' memory. */
 const struct run_result *simulation_with_memory(struct simulation *simulation,
                                                 const struct run_result *result);

@@ -113,6 +113,16 @@ static void hand_out(struct pool *pool, struct worker *worker)
     channel_send(worker->channel, &worker->left, sizeof worker->left); /* a death shows in poll */
 }
 
+/* One that is idle is left to end by itself, so that it can reap its own processes. */
+static void dismiss(const struct pool *pool, const struct worker *worker)
+{
+    struct seed_span none = {0};
+    if (pool->end != SWEEP_COMPLETE || !is_empty(worker->left) ||
+        !channel_send(worker->channel, &none, sizeof none))
+        kill(worker->pid, SIGKILL);
+    isolate_reap(worker->pid, worker->channel);
+}
+
 static uint32_t count_deaths(struct pool *pool, uint64_t seed)
 {
     g_array_append_val(pool->fatal_seeds, seed);
@@ -296,12 +306,9 @@ enum sweep_end sweep_run(const struct sweep *sweep, struct tally *tally)
     }
     progress_erase(&pool.progress);
 
-    for (struct worker *worker = pool.workers; worker < pool.workers + sweep->jobs; worker++) {
-        if (worker->pid) {
-            kill(worker->pid, SIGKILL);
-            isolate_reap(worker->pid, worker->channel);
-        }
-    }
+    for (struct worker *worker = pool.workers; worker < pool.workers + sweep->jobs; worker++)
+        if (worker->pid)
+            dismiss(&pool, worker);
     g_free(pool.workers);
     g_array_unref(pool.fatal_seeds);
     pieces_finish(&pool.pieces, tally);

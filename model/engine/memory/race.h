@@ -23,6 +23,17 @@ static inline bool happens_before(uint32_t other, uint32_t epoch, const struct t
            clock_at(thread->order->known, clock_slots.by_thread.items[other]) >= epoch;
 }
 
+/* Whether all that the cell remembers happens before the thread's next step. */
+static inline bool race_is_all_past(const struct cell *cell, const struct thread *thread)
+{
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        struct access access = cell_access(cell, place);
+        if (access.who && !happens_before(access_thread(&access), access.epoch, thread))
+            return false;
+    }
+    return true;
+}
+
 /* A bit for each place whose `who` has `value` in the bits of `field`. */
 static inline uint32_t places_with(quad who, uint32_t field, uint32_t value)
 {

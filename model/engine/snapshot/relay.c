@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct strategy) == 10 * sizeof(void *),
+_Static_assert(sizeof(struct strategy) == 11 * sizeof(void *),
                "a new function of a strategy needs a kind of call in this file");
 
 enum { SET_UP_CALLS_MAX = 1 << 21, ANSWERS_MAX = 1 << 22 };
@@ -46,13 +46,13 @@ struct call {
 
 static struct {
     LASTING(struct call) calls;
-    unsigned functions;
     void (*at_end)(bool in_time); /* NULL once it has ended */
 } set_up;
 
 static struct {
     struct strategy strategy, stand_in;
-    FILE *stream; /* or NULL */
+    unsigned functions; /* of the strategy */
+    FILE *stream;       /* or NULL */
 
     /* What the strategy has had of this run, in its set-up and from a stream. */
     uint64_t calls;
@@ -94,6 +94,8 @@ static uint64_t make(const struct call *call, const struct step *const *enabled)
     const struct strategy *strategy = &relay.strategy;
     void *self = strategy->self;
     const struct step *step = call->step.thread == NO_THREAD ? NULL : &call->step;
+    if (call->kind > CALL_PICK && !(relay.functions & 1U << call->kind))
+        return 0;
     switch (call->kind) {
     case CALL_DRAW:
         return strategy->draw(self, &(struct choice){call->first, call->second, step});
@@ -290,19 +292,29 @@ static void on_saw(void *self, const struct step *step, uint32_t writer, uintptr
     pass(CALL_SAW, step, writer, write_pc);
 }
 
-const struct strategy *relay_begin(const struct strategy *strategy)
+unsigned relay_functions(const struct strategy *strategy)
+{
+    return (strategy->hold ? 1U << CALL_HOLD : 0) |
+           (strategy->interleaves ? 1U << CALL_INTERLEAVES : 0) |
+           (strategy->taken ? 1U << CALL_TAKEN : 0) | (strategy->spawned ? 1U << CALL_SPAWNED : 0) |
+           (strategy->raced ? 1U << CALL_RACED : 0) | (strategy->saw ? 1U << CALL_SAW : 0);
+}
+
+const struct strategy *relay_begin(const struct strategy *strategy, unsigned functions)
 {
     set_up.at_end = NULL;
     relay.calls = relay.calls_to_skip = relay.answers.count = 0;
     relay.strategy = *strategy;
-    relay.stand_in = (struct strategy){.draw = on_draw,
-                                       .pick = on_pick,
-                                       .hold = strategy->hold ? on_hold : NULL,
-                                       .interleaves = strategy->interleaves ? on_interleaves : NULL,
-                                       .taken = strategy->taken ? on_taken : NULL,
-                                       .spawned = strategy->spawned ? on_spawned : NULL,
-                                       .raced = strategy->raced ? on_raced : NULL,
-                                       .saw = strategy->saw ? on_saw : NULL};
+    relay.functions = relay_functions(strategy);
+    relay.stand_in =
+        (struct strategy){.draw = on_draw,
+                          .pick = on_pick,
+                          .hold = functions & 1U << CALL_HOLD ? on_hold : NULL,
+                          .interleaves = functions & 1U << CALL_INTERLEAVES ? on_interleaves : NULL,
+                          .taken = functions & 1U << CALL_TAKEN ? on_taken : NULL,
+                          .spawned = functions & 1U << CALL_SPAWNED ? on_spawned : NULL,
+                          .raced = functions & 1U << CALL_RACED ? on_raced : NULL,
+                          .saw = functions & 1U << CALL_SAW ? on_saw : NULL};
     return &relay.stand_in;
 }
 
@@ -314,24 +326,15 @@ void relay_catch_up(void)
 
 /* --- The set-up --- */
 
-static unsigned functions_of(const struct strategy *strategy)
-{
-    return (strategy->hold ? 1U << CALL_HOLD : 0) |
-           (strategy->interleaves ? 1U << CALL_INTERLEAVES : 0) |
-           (strategy->taken ? 1U << CALL_TAKEN : 0) | (strategy->spawned ? 1U << CALL_SPAWNED : 0) |
-           (strategy->raced ? 1U << CALL_RACED : 0) | (strategy->saw ? 1U << CALL_SAW : 0);
-}
-
 void relay_keep_set_up(void (*at_end)(bool in_time))
 {
     set_up.calls.count = 0;
-    set_up.functions = functions_of(&relay.strategy);
     set_up.at_end = at_end;
 }
 
 bool relay_repeat_set_up(void)
 {
-    bool fits = set_up.functions == functions_of(&relay.strategy);
+    bool fits = true;
     for (size_t i = 0; fits && i < set_up.calls.count; i++)
         fits = repeat(&set_up.calls.items[i]);
     return fits;

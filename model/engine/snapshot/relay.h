@@ -8,13 +8,18 @@
 
 #include <stdio.h>
 
-/* Starts on a run, for a strategy that has begun. Gives what the engine is to call in its place. */
-const struct strategy *relay_begin(const struct strategy *strategy);
+/* A bit for each of the optional functions that the strategy has. */
+unsigned relay_functions(const struct strategy *strategy);
+
+/* Starts on a run, for a strategy that has begun. Gives what the engine is to call in its place.
+ * That has these `functions`. Those that the strategy lacks do nothing, so one set-up can serve
+ * several strategies. */
+const struct strategy *relay_begin(const struct strategy *strategy, unsigned functions);
 
 /* Keeps the calls from now on as the set-up. `at_end` is called from within the run, before the
  * first question that seeds answer differently; or with false, if that has just been answered. */
 void relay_keep_set_up(void (*at_end)(bool in_time));
-/* Makes those calls again. Gives whether the strategy has the same functions and answers. */
+/* Makes those calls again. Gives whether the strategy gives the same answers. */
 bool relay_repeat_set_up(void);
 
 /* For a run from the start: the calls that the strategy has had are answered from memory. */

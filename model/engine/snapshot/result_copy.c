@@ -105,13 +105,16 @@ static void copy_notes(struct run_result *result)
 
 void result_send(const struct run_result *result, FILE *stream)
 {
-    used_bytes = 0;
-    struct run_result *sent = copy(result, sizeof *result);
-    copy_failure(sent);
-    copy_machine(sent);
-    copy_notes(sent);
+    /* One that was received is a copy already. */
+    if ((uintptr_t)result != COPY_BEGIN) {
+        used_bytes = 0;
+        struct run_result *sent = copy(result, sizeof *result);
+        copy_failure(sent);
+        copy_machine(sent);
+        copy_notes(sent);
+    }
     if (fwrite(&used_bytes, sizeof used_bytes, 1, stream))
-        (void)fwrite(sent, 1, used_bytes, stream);
+        (void)fwrite((const void *)COPY_BEGIN, 1, used_bytes, stream);
 }
 
 struct run_result *result_receive(FILE *stream)

@@ -3,12 +3,16 @@
  * that the run writes. The one rule is that no state of a run may lie in shared memory.
  *
  * The child's strategy is a copy, so its calls are relayed to the parent's. Whatever goes wrong in
- * a child, the parent can still make the same run itself. */
+ * a child, the parent can still make the same run itself.
+ *
+ * Physical and unphysical runs part at their first step. Where a strategy makes both, this process
+ * holds the snapshot for the unphysical ones, and its twin holds one for the others. */
 #include "engine/base/arena.h"
 #include "engine/base/time_math.h"
 #include "engine/run/run.h"
 #include "engine/snapshot/relay.h"
 #include "engine/snapshot/result_copy.h"
+#include "engine/snapshot/twin.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -32,7 +36,9 @@ enum { CHILD_SET_UPS_MAX = 20, CHILD_EXTRA_NS = 200000000 };
 struct snapshot {
     enum snapshot_use use;
     uint32_t runs_until_trial, trial_interval;
-    int64_t credit_ns; /* saved lately, less what that has cost */
+    int64_t credit_ns;      /* saved lately, less what that has cost */
+    uint32_t twin_failures; /* in a row */
+    unsigned functions;     /* of all its strategies so far; see relay_functions */
 };
 
 /* There is one engine, so only one snapshot can be held. */
@@ -51,18 +57,34 @@ static struct {
     bool physical;
 } run;
 
+/* What the twin was started for. */
+static struct {
+    struct snapshot *owner;
+    struct strategy strategy;
+    int64_t set_up_ns;
+} twin;
+
 struct snapshot *snapshot_new(enum snapshot_use use)
 {
     struct snapshot *snapshot = lasting_allocate(sizeof *snapshot);
     /* The first run loads and binds, so it says little about the others. */
-    *snapshot = (struct snapshot){use, .runs_until_trial = use == SNAPSHOT_IF_IT_PAYS, 1, 0};
+    *snapshot =
+        (struct snapshot){use, .runs_until_trial = use == SNAPSHOT_IF_IT_PAYS, .trial_interval = 1};
     return snapshot;
+}
+
+static void dismiss_twin(void)
+{
+    twin_end();
+    twin.owner = NULL;
 }
 
 void snapshot_free(struct snapshot *snapshot)
 {
     if (held.owner == snapshot)
         held.owner = NULL;
+    if (twin.owner == snapshot)
+        dismiss_twin();
     free(snapshot);
 }
 
@@ -104,16 +126,24 @@ static void account_for(int64_t saved_ns)
 
 /* --- In the child --- */
 
-static int lowest_free_descriptor(int any)
+static int lowest_free_descriptor(void)
 {
-    int descriptor = dup(any);
+    int descriptor = open("/", O_PATH | O_CLOEXEC);
     close(descriptor);
     return descriptor;
 }
 
-static void limit_cpu_time(void)
+/* The parent needs a library that this run was the first to open, and the guests' memory of a run
+ * that was cut off. */
+static bool serves_parent(const struct run_result *result, int free_before)
 {
-    int64_t limit_us = (CHILD_SET_UPS_MAX * held.set_up_ns + CHILD_EXTRA_NS) / 1000;
+    return lowest_free_descriptor() == free_before &&
+           (result->verdict != VERDICT_LIMIT || result->limit != LIMIT_TIME_BUDGET);
+}
+
+static void limit_cpu_time(int64_t set_up_ns)
+{
+    int64_t limit_us = (CHILD_SET_UPS_MAX * set_up_ns + CHILD_EXTRA_NS) / 1000;
     signal(SIGPROF, SIG_DFL);
     setitimer(ITIMER_PROF,
               &(struct itimerval){.it_value = {limit_us / 1000000, limit_us % 1000000}}, NULL);
@@ -130,20 +160,36 @@ static _Noreturn void run_in_child(int descriptor, bool fits)
     static char buffer[64 << 10];
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (held.owner->use == SNAPSHOT_IF_IT_PAYS)
-        limit_cpu_time();
+        limit_cpu_time(held.set_up_ns);
     FILE *stream = fdopen(descriptor, "w");
     if (!stream || setvbuf(stream, buffer, _IOFBF, sizeof buffer) != 0)
         _exit(EXIT_FAILURE);
-    int unused = lowest_free_descriptor(descriptor);
+    int unused = lowest_free_descriptor();
     relay_send_to(stream);
     const struct run_result *result = fits ? run_go_on() : run_all_over();
     relay_end_sending();
-    /* The parent needs a library that this run was the first to open, and the guests' memory of a
-     * run that was cut off. */
-    if (lowest_free_descriptor(descriptor) == unused &&
-        (result->verdict != VERDICT_LIMIT || result->limit != LIMIT_TIME_BUDGET))
+    if (serves_parent(result, unused))
         result_send(result, stream);
     _exit(fflush(stream) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* --- In the twin --- */
+
+static const struct run_result *run_in_twin(uint64_t seed)
+{
+    if (twin.owner->use == SNAPSHOT_IF_IT_PAYS)
+        limit_cpu_time(twin.set_up_ns);
+    if (held.owner && !held.physical) { /* it is the parent's */
+        held.owner->functions = 0;
+        held.owner = NULL;
+    }
+    struct run_spec spec;
+    memcpy(&spec, &held.spec, sizeof spec);
+    spec.seed = seed;
+    spec.strategy = twin.strategy.make_anew(twin.strategy.self, &spec);
+    int unused = lowest_free_descriptor();
+    const struct run_result *result = engine_run(&spec);
+    return serves_parent(result, unused) ? result : NULL;
 }
 
 /* --- In the parent --- */
@@ -207,6 +253,20 @@ static const struct run_result *finish(bool fits, int64_t began_ns)
     return result ? result : engine_repeat_here();
 }
 
+static const struct run_result *ask_twin(const struct run_spec *spec)
+{
+    struct snapshot *snapshot = held.owner;
+    if (twin.owner != snapshot || twin.strategy.self != spec->strategy->self)
+        dismiss_twin();
+    twin = (__typeof__(twin)){snapshot, *spec->strategy, held.set_up_ns};
+    struct run_result *result = twin_run(run_in_twin, spec->seed);
+    snapshot->twin_failures = result ? 0 : snapshot->twin_failures + 1;
+    if (!result)
+        return engine_repeat_here();
+    result->lacks_memory = true;
+    return result;
+}
+
 static const struct run_result *run_from_snapshot(void)
 {
     int64_t began_ns = cpu_time_ns();
@@ -253,15 +313,27 @@ const struct run_result *engine_run(const struct run_spec *spec)
         held.owner = NULL;
         return run_from_start(spec, spec->strategy, physical);
     }
-    run.relayed = relay_begin(spec->strategy);
-    run.physical = physical;
     struct run_spec common;
     memcpy(&common, spec, sizeof common);
     common.seed = 0;
     common.strategy = NULL;
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only costs time */
-    if (held.owner == snapshot && memcmp(&common, &held.spec, sizeof common) == 0)
+    bool is_same = memcmp(&common, &held.spec, sizeof common) == 0;
+    bool is_held = is_same && held.owner == snapshot;
+    run.physical = physical;
+    unsigned functions = relay_functions(spec->strategy);
+    if (is_held && physical && !held.physical && spec->strategy->make_anew &&
+        snapshot->twin_failures < MISSES_MAX) {
+        run.relayed = relay_begin(spec->strategy, functions);
+        return ask_twin(spec);
+    }
+    is_held &= !(functions & ~snapshot->functions);
+    snapshot->functions |= functions;
+    run.relayed = relay_begin(spec->strategy, snapshot->functions);
+    if (is_held)
         return run_from_snapshot();
+    if (!is_same)
+        dismiss_twin();
     memcpy(&held.spec, &common, sizeof common);
     return try_to_take(snapshot);
 }

@@ -254,6 +254,14 @@ static void free_word(struct cell *cell, uintptr_t word)
     cell_changed(cell);
 }
 
+/* Nobody is there to be woken, or to race with it later. A cell that is only read stays shared with
+ * the snapshot. */
+static void free_word_alone(struct cell *cell, uintptr_t word)
+{
+    if (!race_is_all_past(cell, machine.current))
+        free_word(cell, word);
+}
+
 void engine_memory_free(void *address, size_t size)
 {
     struct thread *thread = step_announce(STEP_FREE, (uintptr_t)address, size, ORDER_RELAXED);
@@ -261,6 +269,6 @@ void engine_memory_free(void *address, size_t size)
     step_offer(thread, step_call_cost(thread));
     step_commit(thread, 0);
     observe_step(thread, 0, NO_THREAD, 0);
-    shadow_visit((uintptr_t)address, size, free_word);
+    shadow_visit((uintptr_t)address, size, quiet_is_alone(thread) ? free_word_alone : free_word);
     shadow_mark_freed((uintptr_t)address, size);
 }

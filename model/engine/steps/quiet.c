@@ -29,11 +29,8 @@ void quiet_give_back(void)
 /* A store that others could still miss would be missed by later threads too, so it is settled. */
 static bool take_over(const struct thread *thread, struct cell *cell)
 {
-    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
-        struct access access = cell_access(cell, place);
-        if (access.who && !happens_before(access_thread(&access), access.epoch, thread))
-            return false;
-    }
+    if (!race_is_all_past(cell, thread))
+        return false;
     if (cell->locations)
         model_settle(cell, UINT8_MAX);
     return true;

@@ -241,6 +241,11 @@ static void on_raced(void *self, const struct step *step, uintptr_t earlier_pc)
     profile_raced(((struct search *)self)->profile, step, earlier_pc);
 }
 
+static const struct strategy *on_make_anew(void *self, const struct run_spec *spec)
+{
+    return search_prepare(self, spec);
+}
+
 static const struct strategy *strategy_for(struct search *search, const struct member *member,
                                            const struct run_spec *spec)
 {
@@ -252,6 +257,7 @@ static const struct strategy *strategy_for(struct search *search, const struct m
         .draw = on_draw,
         .pick = on_pick,
         .hold = member->hold != NULL ? on_hold : NULL,
+        .make_anew = member->pick == NULL ? on_make_anew : NULL,
     };
     if (member->pick == NULL)
         return strategy;

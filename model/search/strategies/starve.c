@@ -19,12 +19,17 @@ enum { MIXED_DOUBLINGS = 10 };
  */
 enum { LAST_POLLS = 8, SLEEPING_POLL_NS = 20000, SLEEPING_POLLS_FACTOR = 16 };
 
+/* Holding the only thread can do no more than break a time limit. It would use up the run's stops,
+ * and keep it from sharing its set-up with others. So in `portfolio` only some runs do. */
+enum { LONE_HOLD_ODDS = 4 };
+
 struct starve {
     uint64_t salt;
     int64_t length_ns, left_ns;
     int64_t first_window_ns;
     uint32_t site_odds; /* 0 for windows */
     uint32_t stops;
+    bool awaits_second_thread;
     int64_t held_until_ns;
     struct pollers pollers;
 };
@@ -36,6 +41,7 @@ static void begin(struct run *run)
     starve->salt = rng_next(rng);
     starve->length_ns = SHORTEST_NS << rng_index(rng, run->mixed ? MIXED_DOUBLINGS : DOUBLINGS);
     starve->left_ns = run->mixed ? MIXED_TOTAL_NS : TIME_NEVER;
+    starve->awaits_second_thread = run->mixed && (starve->salt >> 32) % LONE_HOLD_ODDS != 0;
     if (rng_one_in(rng, 2))
         starve->site_odds = 4U << rng_index(rng, SITE_ODDS_DOUBLINGS);
     else if (!rng_one_in(rng, 4))
@@ -80,6 +86,11 @@ static int64_t hold_poller(struct starve *starve, const struct step *step, int64
 static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
 {
     struct starve *starve = run->state;
+    if (starve->awaits_second_thread && step->thread == 0) {
+        starve->awaits_second_thread = step->kind != STEP_SPAWN;
+        return 0;
+    }
+    starve->awaits_second_thread = false;
     int64_t duration_ns = starve->site_odds != 0 ? hold_at_site(run, step)
                                                  : hold_in_window(starve, step->thread, now_ns);
     duration_ns = MIN(duration_ns, starve->left_ns);

@@ -198,7 +198,10 @@ void worker_serve(const struct sweep *sweep, int channel, struct worker_state *s
         g_assert(request->len == sizeof span);
         memcpy(&span, request->data, sizeof span);
         g_byte_array_set_size(request, 0);
+        if (span.first == span.end)
+            break;
         run_span(&worker, span);
     }
+    simulation_end_many_runs(sweep->simulation);
     _exit(STATUS_OK);
 }
