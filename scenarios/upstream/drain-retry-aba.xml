@@ -20,6 +20,6 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="livelock" at-least="1" others="any"/>
+  <expect seeds="1..800" long-seeds="1..10000" verdict="livelock" at-least="1" others="any"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
 </scenario>

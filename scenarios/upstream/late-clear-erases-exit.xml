@@ -17,7 +17,7 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="runtime-error" at-least="1" others="any"/>
+  <expect seeds="1..1500" long-seeds="1..10000" verdict="runtime-error" at-least="1" others="any"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
   <expect long-seeds="1..10000" verdict="runtime-error" output="deinit timed out" at-least="1"/>
 </scenario>

@@ -14,7 +14,7 @@
       <workload name="vector"/>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
+  <expect seeds="1..100" long-seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
   <expect seeds="1..10000" races="on" verdict="data-race" at-least="1"/>
 </scenario>

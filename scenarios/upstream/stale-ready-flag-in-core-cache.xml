@@ -15,7 +15,7 @@
       <workload name="vector"/>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
+  <expect seeds="1..100" long-seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
   <expect seeds="1..30" set="rounds=1" verdict="pass"/>
 </scenario>

@@ -26,6 +26,6 @@
       </workload>
     </case>
   </runner>
-  <expect seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
+  <expect seeds="1..100" long-seeds="1..10000" verdict="wrong-result" at-least="1" others="any"/>
   <expect seeds="1..30" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
 </scenario>
