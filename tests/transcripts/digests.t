@@ -45,3 +45,20 @@ The whole report is the same at any -j, also when the sweep stops at its first f
         3 
   $ same --seeds 1..200 --vary slice=1ms,2ms
         3 
+
+Memory starts fresh for each seed, whichever of its pages earlier seeds have used.
+
+  $ cat > pages.c <<'END'
+  > #include <a5des.h>
+  > #include <assert.h>
+  > #include <stdlib.h>
+  > static char global[300 << 12];
+  > int main(void) {
+  >   char *block = calloc(100 + 200 * a5des_random(2), 4096);
+  >   for (int i = 0; i < 3; i++)
+  >     assert(block[a5des_random(100) << 12 | i]++ == 0 && global[a5des_random(300) << 12 | i]++ == 0);
+  >   assert(((char *)calloc(80, 4096))[a5des_random(80) << 12]++ == 0);
+  > }
+  > END
+  $ a5des cc -O2 pages.c -o pages.so && a5des sweep pages.so --seeds 1..3000 -j 1 --json | jq -c .verdicts
+  {"pass":3000}

@@ -42,6 +42,8 @@ _Noreturn void pages_exhausted(size_t size);
 
 /* Zeroes any range, at a cost that follows the pages in use and not its size. */
 void pages_zero(uintptr_t begin, size_t size);
+/* A guest has forked, so from now on pages can come into use by being moved. */
+void pages_note_fork(void);
 /* Zeroes whole pages, and gives their memory back. */
 void pages_release(uintptr_t begin, size_t size);
 

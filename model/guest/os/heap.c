@@ -370,6 +370,7 @@ void heap_free(uintptr_t begin)
 struct heap *heap_fork(const struct heap *parent)
 {
     has_forked = true;
+    pages_note_fork();
     if (!parent)
         return NULL;
     struct heap *child = copy_items(parent, sizeof *parent, sizeof *parent);
