@@ -212,18 +212,34 @@ static inline bool plain_is_step(const void *pointer, size_t size, bool writes)
     return false;
 }
 
+/* Tells at a glance that neither spin_skips nor plain_is_step has anything to say. */
+static inline bool is_surely_step(uintptr_t address, size_t size)
+{
+    return address - ENGINE_GUEST_SPACE_BEGIN < ENGINE_GUEST_SPACE_END - ENGINE_GUEST_SPACE_BEGIN &&
+           size && !gate_quiet.left && !machine.current->spin->skips_until_ns;
+}
+
+__attribute__((noinline)) static void consider_step(const void *address, size_t size, bool writes)
+{
+    if (!spin_skips(machine.current, address, size, writes ? STEP_WRITE : STEP_READ) &&
+        plain_is_step(address, size, writes))
+        (writes ? write_step : read_step)((uintptr_t)address, size);
+}
+
 void engine_read(const void *address, size_t size)
 {
-    if (!spin_skips(machine.current, address, size, STEP_READ) &&
-        plain_is_step(address, size, false))
+    if (likely(is_surely_step((uintptr_t)address, size)))
         read_step((uintptr_t)address, size);
+    else
+        consider_step(address, size, false);
 }
 
 void engine_write(void *address, size_t size)
 {
-    if (!spin_skips(machine.current, address, size, STEP_WRITE) &&
-        plain_is_step(address, size, true))
+    if (likely(is_surely_step((uintptr_t)address, size)))
         write_step((uintptr_t)address, size);
+    else
+        consider_step(address, size, true);
 }
 
 void engine_copy(void *target, const void *source, size_t size)

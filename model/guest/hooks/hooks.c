@@ -2,19 +2,34 @@
 #include "guest/hooks/tolerated.h"
 #include "guest/libc/calls.h"
 
-#define ACCESS_HOOK(kind, ordered_kind, size)                                                      \
-    static void kind##size(void *address)                                                          \
+/* Apart from the hooks, which then need no frame. */
+#define LOCK_WORD_HOOK(kind, ordered_kind)                                                         \
+    __attribute__((noinline)) static void kind##_beside_lock_words(void *address, size_t size)     \
     {                                                                                              \
         if (is_lock_word(address))                                                                 \
             engine_##ordered_kind(address, size);                                                  \
         else                                                                                       \
             engine_##kind(address, size);                                                          \
     }
+
+LOCK_WORD_HOOK(read, ordered_read)
+LOCK_WORD_HOOK(write, ordered_write)
+LOCK_WORD_HOOK(volatile_read, ordered_read)
+LOCK_WORD_HOOK(volatile_write, ordered_write)
+
+#define ACCESS_HOOK(kind, size)                                                                    \
+    static void kind##size(void *address)                                                          \
+    {                                                                                              \
+        if (G_UNLIKELY(lock_words))                                                                \
+            kind##_beside_lock_words(address, size);                                               \
+        else                                                                                       \
+            engine_##kind(address, size);                                                          \
+    }
 #define ACCESS_HOOKS(size)                                                                         \
-    ACCESS_HOOK(read, ordered_read, size)                                                          \
-    ACCESS_HOOK(write, ordered_write, size)                                                        \
-    ACCESS_HOOK(volatile_read, ordered_read, size)                                                 \
-    ACCESS_HOOK(volatile_write, ordered_write, size)
+    ACCESS_HOOK(read, size)                                                                        \
+    ACCESS_HOOK(write, size)                                                                       \
+    ACCESS_HOOK(volatile_read, size)                                                               \
+    ACCESS_HOOK(volatile_write, size)
 
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)

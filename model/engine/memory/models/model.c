@@ -109,6 +109,8 @@ const struct source *model_load(struct thread *thread, struct cell *cell)
         is_recorded ? find_or_create(thread, cell) : find(&thread->step, cell);
     if (!location)
         return NULL;
+    if (location->count == 1 && !is_recorded)
+        return source_of(location->first, false);
     return is_weak ? read_weakly(thread, location, NULL) : read_buffers(thread, location);
 }
 
