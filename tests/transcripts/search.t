@@ -44,6 +44,30 @@ No strategy starves a thread that others poll for, however they poll.
   > done | uniq
   {"pass":30}
 
+Nor one that others keep spoiling, as a writer does the reader of a sequence lock.
+
+  $ cat > seqlock.c <<'END'
+  > #include <pthread.h>
+  > #include <stdatomic.h>
+  > static atomic_int version, words[40], done;
+  > static void *copy(void *unused) {
+  >     for (int before = 1; before % 2 || version != before;) {
+  >         before = version;
+  >         for (int i = 0; i < 40; i++) atomic_load(&words[i]);
+  >     }
+  >     done = 1;
+  >     return unused;
+  > }
+  > int main(void) {
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, copy, NULL);
+  >     while (!done) { version++; words[0]++; version++; }
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ a5des sweep seqlock.c --strategy portfolio --seeds 1..20 --max-steps 2000000 --json | jq -c .verdicts
+  {"pass":20}
+
 The portfolio is as quick with a hundred threads as with ten: within 20 seeds, in each of five blocks.
 
   $ for shape in reorder twostage; do for first in 1 101 201 301 401; do

@@ -10,6 +10,9 @@ enum { BLOCK_SIZE = 100 };
 enum { THOROUGH_AFTER_RUNS = 8, THOROUGH_ODDS = 8 };
 /* Whatever a member prefers, a step that has been passed over this often gets a turn. */
 enum { PASSED_OVER_MAX = 8192, FAIRNESS_INTERVAL = 1024, OWED_TURN_PICKS = 256 };
+/* A run this long may have a thread that others spoil for ever, as a writer does a sequence lock's
+ * reader. So random threads get turns of their own, which grow with the run. */
+enum { LONG_RUN_PICKS = 1 << 18, LONG_RUN_TURN_DIVISOR = 1024, LONG_RUN_TURN_SPACING = 4 };
 
 const char *const search_names[] = {
     "timed", "starve", "random", "pct", "pos", "surw", "delay", "steer", "portfolio", NULL,
@@ -30,6 +33,7 @@ struct search {
     struct run run;
     bool interleaves_all;
     uint32_t owed_thread, owed_picks; /* the turn of a thread that was passed over for too long */
+    uint64_t next_turn_at;            /* in a long run */
 
     struct profile *profile;
     uint64_t block;       /* the first seed of the block that the profile is of */
@@ -128,6 +132,7 @@ static bool on_begin(void *self, uint64_t seed)
     run->rng = rng_seeded(~seed);
     run->picks = 0;
     search->owed_picks = 0;
+    search->next_turn_at = LONG_RUN_PICKS;
     run->plain = (struct plain){0};
     run->profile = physical ? NULL : search->profile;
     run->thorough = !physical && search->profile->runs >= THOROUGH_AFTER_RUNS &&
@@ -171,11 +176,21 @@ static void note_passed_over(struct search *search, const struct step *const *en
     }
 }
 
+static void grant_turn(struct search *search, const struct step *const *enabled, uint32_t count)
+{
+    struct run *run = &search->run;
+    search->owed_thread = enabled[rng_index(&run->rng, count)]->thread;
+    search->owed_picks = (uint32_t)(run->picks / LONG_RUN_TURN_DIVISOR);
+    search->next_turn_at = run->picks + (uint64_t)LONG_RUN_TURN_SPACING * search->owed_picks;
+}
+
 /* Gives `count` when no thread that can run is owed a turn. */
 static uint32_t pick_owed(struct search *search, const struct step *const *enabled, uint32_t count)
 {
     if (search->run.picks % FAIRNESS_INTERVAL == 0)
         note_passed_over(search, enabled, count);
+    if (search->run.picks >= search->next_turn_at && !search->owed_picks)
+        grant_turn(search, enabled, count);
     for (uint32_t i = 0; search->owed_picks > 0 && i < count; i++) {
         if (enabled[i]->thread == search->owed_thread) {
             search->owed_picks--;
