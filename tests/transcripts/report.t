@@ -141,6 +141,28 @@ So does a wait that a guest's own deadline ended.
   $ report -- give-up 1 40 | grep 'it waited'
         it waited for thread 1 (inferred), which was starved of CPU for T
 
+A wait whose answer comes just as it looks at the clock has not run out.
+
+  $ cat > in-time.c <<'END'
+  > #include <pthread.h>
+  > #include <sched.h>
+  > #include <stdatomic.h>
+  > #include <time.h>
+  > #include <unistd.h>
+  > static atomic_int ready, seen;
+  > static void *answer(void *unused) { usleep(1000); ready = 1; return unused; }
+  > int main(void) {
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, answer, NULL);
+  >     while (!ready && time(NULL) < 2000000000) sched_yield();
+  >     seen = 1;
+  >     return pthread_join(thread, NULL) + 1;
+  > }
+  > END
+  $ a5des cc -O1 in-time.c -o in-time
+  $ for seed in $(seq 8); do a5des run in-time --strategy random --seed $seed; done | grep '^exit-status\|gave up' | uniq -c
+        8 exit-status: in-time exited with status 1
+
 Long output is cut, and lines that differ only in numbers are folded.
 
   $ report -- chatter

@@ -99,6 +99,16 @@ bool polled_are_current(struct spin *spin)
     return true;
 }
 
+bool polled_changed_since_parking(const struct spin *spin)
+{
+    for (uint32_t i = 0; i < spin->earlier.count; i++) {
+        const struct polled *polled = &spin->earlier.items[i];
+        if (!polled->written && polled->cell->changed_at > polled->epoch)
+            return true;
+    }
+    return false;
+}
+
 uintptr_t polled_find_unseen_write(const struct spin *spin)
 {
     for (uint32_t i = 0; i < spin->polled.count; i++) {

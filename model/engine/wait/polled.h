@@ -8,6 +8,8 @@
 void polled_clear(struct spin *spin);
 /* Whether reading them all again would give the same answers. */
 bool polled_are_current(struct spin *spin);
+/* Also sees a change that came after the thread woke and before it looked again. */
+bool polled_changed_since_parking(const struct spin *spin);
 /* Whether code without hooks has written any of them. Gives the address, or 0. */
 uintptr_t polled_find_unseen_write(const struct spin *spin);
 /* Suspends the running thread on them, as its manner asks. Gives whether any has changed. */

@@ -122,7 +122,8 @@ void spin_disarm(struct thread *thread)
 {
     struct spin *spin = thread->spin;
     /* Nothing that it polled has changed, so it was the clock that ended the loop. */
-    if (spin->woke_by_clock && spin->earlier.count && polled_are_current(spin))
+    if (spin->woke_by_clock && spin->earlier.count && polled_are_current(spin) &&
+        !polled_changed_since_parking(spin))
         diagnosis_note_expired_spin(thread);
     spin_stop_running_ahead(spin);
     spin->armed = spin->woke_by_clock = spin->only_repeats = false;
