@@ -71,6 +71,10 @@ Slips on the command line get a cause, a remedy and status 2.
   dice.xml: error: a scenario takes no arguments after --
     set its parameters with --set NAME=VALUE
   [2]
+  $ a5des run build/missing -- race
+  a5des: error: the scenario file "build/missing" does not exist
+    give a file's path, or a name that `a5des list` shows
+  [2]
   $ a5des run dice.xml --set mode
   a5des: error: --set: "mode" sets no parameter
     write NAME=VALUE

@@ -89,11 +89,6 @@ struct scenario *simulation_read_scenario(const struct recipe *recipe, struct pr
         problem_remedy(problem, "give its arguments after --, or write a scenario for it");
         return NULL;
     }
-    if (!is_program && recipe->guest_arguments[0]) {
-        problem_set(problem, IN_FILE(recipe->target), "a scenario takes no arguments after --");
-        problem_remedy(problem, "set its parameters with --set NAME=VALUE");
-        return NULL;
-    }
     if (is_program)
         return scenario_for_program(recipe->target, (const char *const *)recipe->guest_arguments,
                                     problem);
@@ -102,6 +97,12 @@ struct scenario *simulation_read_scenario(const struct recipe *recipe, struct pr
         problem_set(problem, IN_FILE(recipe->target), "this is JSON, not a scenario");
         problem_remedy(problem,
                        "give a replay file to `a5des replay`, and a task graph to `a5des import`");
+    }
+    if (scenario && recipe->guest_arguments[0]) {
+        scenario_free(scenario);
+        problem_set(problem, IN_FILE(recipe->target), "a scenario takes no arguments after --");
+        problem_remedy(problem, "set its parameters with --set NAME=VALUE");
+        return NULL;
     }
     return scenario;
 }
