@@ -121,6 +121,31 @@ Bad files.
     save the suppressions as UTF-8
   [2]
 
+A write that races with a dozen lines does not crowd another race out of the text.
+
+  $ cat > crowd.c <<'END'
+  > #include <pthread.h>
+  > #include <unistd.h>
+  > int common[16], rare, sum;
+  > static void set_common(void) { for (int i = 0; i < 16; i++) common[i] = 1; }
+  > static void set_rare(void) { rare = 1; }
+  > static void *other(void *unused) { set_common(); set_rare(); return unused; }
+  > int main(void) {
+  >     pthread_t thread;
+  >     pthread_create(&thread, NULL, other, NULL);
+  >     usleep(1000);
+  > #include "reads.h"
+  >     set_rare();
+  >     return pthread_join(thread, NULL);
+  > }
+  > END
+  $ yes 'sum += common[__LINE__];' | head -n 12 > reads.h
+  $ a5des cc -O0 crowd.c -o crowd
+  $ a5des run crowd --races report | grep -o '^  \(common\|rare\|and .*\)' | uniq -c
+        9   common
+        1   rare
+        1   and 3 more; --json lists them
+
 Volatile accesses order as the hardware does, unless --volatile says otherwise.
 
   $ for memory in sc tso weak; do verdicts --memory $memory -- volatile; done

@@ -85,6 +85,33 @@ static void add_race(struct text *text, const json_t *race)
     text_line(text, "    Suppression: %s", json_get_text(race, "suppression"));
 }
 
+/* The function of the race's write, or of the later one if both write. */
+static char *writer_of(const json_t *race)
+{
+    const json_t *accesses = json_object_get(race, "accesses");
+    const char *role = json_get_text(json_array_get(accesses, 0), "role");
+    bool reads = strcmp(role, step_kind_name(STEP_READ)) == 0 ||
+                 strcmp(role, step_kind_name(STEP_LOAD)) == 0;
+    const char *place = json_get_text(json_array_get(accesses, reads), "place");
+    const char *end = g_strrstr(place, " (");
+    return end ? g_strndup(place, (size_t)(end - place)) : g_strdup(place);
+}
+
+/* One careless write races with many lines, and must not crowd out the rarer races. */
+static void choose_races(const json_t *races, bool *shown)
+{
+    g_autoptr(GHashTable) writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t count = json_array_size(races), room = RACES_SHOWN_MAX;
+    for (size_t i = 0; i < count && room > 0; i++) {
+        shown[i] = g_hash_table_add(writers, writer_of(json_array_get(races, i)));
+        room -= shown[i];
+    }
+    for (size_t i = 0; i < count && room > 0; i++) {
+        room -= !shown[i];
+        shown[i] = true;
+    }
+}
+
 void races_as_text(const json_t *report, struct text *text)
 {
     const json_t *races = json_object_get(report, "races");
@@ -93,8 +120,11 @@ void races_as_text(const json_t *report, struct text *text)
         return;
     text_heading(text, "%zu data race%s, not counted as failure%s:", count, plural(count),
                  plural(count));
-    for (size_t i = 0; i < MIN(count, RACES_SHOWN_MAX); i++)
-        add_race(text, json_array_get(races, i));
+    g_autofree bool *shown = g_new0(bool, count);
+    choose_races(races, shown);
+    for (size_t i = 0; i < count; i++)
+        if (shown[i])
+            add_race(text, json_array_get(races, i));
     if (count > RACES_SHOWN_MAX)
         text_line(text, "  and %zu more; --json lists them", count - RACES_SHOWN_MAX);
 }
