@@ -58,6 +58,22 @@ static void compute(void)
     free(items);
 }
 
+static atomic_int slots[ITEMS];
+
+static void check_slots(void)
+{
+    for (int i = 0; i < ITEMS; i++)
+        assert(atomic_load_explicit(&slots[i], memory_order_relaxed) == amount / ITEMS);
+}
+
+static void fill_slots(void)
+{
+    for (int turn = 1; turn <= amount / ITEMS; turn++)
+        for (int i = 0; i < ITEMS; i++)
+            atomic_store_explicit(&slots[i], turn, memory_order_relaxed);
+    together(check_slots, check_slots);
+}
+
 static void compute_twice(void)
 {
     together(compute, compute);
@@ -282,6 +298,7 @@ int main(int argc, char **argv)
 {
     static const struct program programs[] = {
         {"compute", compute},
+        {"fill-slots", fill_slots},
         {"compute-twice", compute_twice},
         {"compute-in-time", compute_in_time},
         {"released", released},

@@ -30,6 +30,16 @@ static void only_a_lone_thread_is_quiet_where_races_go_on(void **state)
     assert_true(run_passing(trial)->steps > TURNS / 2);
 }
 
+static void relaxed_stores_of_a_lone_thread_are_quiet_and_seen(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "fill-slots", .amount = TURNS / 4, .strategy = "random"};
+    for (trial.memory = MEMORY_SC; trial.memory <= MEMORY_WEAK; trial.memory++) {
+        assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_PASS), SEEDS);
+        assert_true(run_passing(trial)->steps < TURNS / 20);
+    }
+}
+
 static void ignore_event(void *self, const struct trace_event *event)
 {
     (void)self;
@@ -134,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_computation_takes_its_time_but_few_steps),
         cmocka_unit_test(only_a_lone_thread_is_quiet_where_races_go_on),
+        cmocka_unit_test(relaxed_stores_of_a_lone_thread_are_quiet_and_seen),
         cmocka_unit_test(an_observer_changes_nothing),
         cmocka_unit_test(a_computation_keeps_its_time_limit_in_an_unphysical_run),
         cmocka_unit_test(one_access_after_long_work_still_races),

@@ -3,6 +3,7 @@
 #include "engine/base/hash.h"
 #include "engine/base/table.h"
 #include "engine/schedule/gate.h"
+#include "engine/schedule/machine.h"
 
 #include <string.h>
 
@@ -12,6 +13,8 @@ enum { FRAMES_MAX = 256 };
 static struct call_stacks {
     VECTOR(struct call_stack) list;
     struct table numbers; /* by hash */
+    uint64_t latest_step;
+    uint32_t latest_number;
 } stacks;
 
 void call_stacks_reset(void)
@@ -33,6 +36,15 @@ uint32_t call_stack_number(const struct thread *thread)
         *number = stacks.list.count;
     }
     return *number;
+}
+
+uint32_t call_stack_of_step(const struct thread *thread)
+{
+    if (stacks.latest_step != machine.steps) {
+        stacks.latest_step = machine.steps;
+        stacks.latest_number = call_stack_number(thread);
+    }
+    return stacks.latest_number;
 }
 
 struct call_stack call_stack_get(uint32_t thread, uint32_t number)

@@ -8,6 +8,8 @@
 void call_stacks_reset(void);
 /* Of the stack with which the thread stands in its latest call. Numbers count from 1. */
 uint32_t call_stack_number(const struct thread *thread);
+/* The same for the step that was committed last, which may ask once for each of many words. */
+uint32_t call_stack_of_step(const struct thread *thread);
 struct call_stack call_stack_get(uint32_t thread, uint32_t number);
 
 #endif

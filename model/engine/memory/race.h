@@ -14,7 +14,7 @@ uintptr_t race_site_pc(uint32_t thread, uint32_t site);
 
 static inline uint32_t race_site(const struct thread *thread)
 {
-    return unlikely(machine.keeps_stacks) ? call_stack_number(thread) : (uint32_t)thread->step.pc;
+    return unlikely(machine.keeps_stacks) ? call_stack_of_step(thread) : (uint32_t)thread->step.pc;
 }
 
 static inline bool happens_before(uint32_t other, uint32_t epoch, const struct thread *thread)

@@ -197,7 +197,10 @@ engine_word engine_load(const void *address, size_t size, enum step_order order)
 
 void engine_store(void *address, size_t size, engine_word value, enum step_order order)
 {
-    if (unlikely(!is_guest_address((uintptr_t)address))) {
+    bool as_plain = quiet_counts_as_plain(machine.current, STEP_STORE, order);
+    if (unlikely(!is_guest_address((uintptr_t)address)) ||
+        (as_plain && gate_quiet.left &&
+         quiet_takes(machine.current, (uintptr_t)address, size, true))) {
         memory_put(address, size, value);
         return;
     }
@@ -212,6 +215,8 @@ void engine_store(void *address, size_t size, engine_word value, enum step_order
     release_into(&site, order, false);
     model_finish_access();
     finish_store(&site, changes);
+    if (as_plain)
+        quiet_after_plain_step(site.thread);
 }
 
 static void replace(const struct site *site, const struct source *source, engine_word found,

@@ -103,7 +103,7 @@ static void allow_more(struct thread *thread)
 void quiet_go_on(struct thread *thread)
 {
     const struct crossing *crossing = &thread->crossing;
-    if (thread->step.kind == STEP_WRITE)
+    if (step_writes(thread->step.kind))
         spin_plain_write(thread);
     if (thread->spin->armed || history.displaced || crossing->attention.interrupted ||
         crossing->attention.traps_calls) {
@@ -113,7 +113,7 @@ void quiet_go_on(struct thread *thread)
     if (!gate_quiet.left)
         allow_more(thread);
     permits_present(thread);
-    if (machine.races && thread->step.size <= DENSE_BYTES_MAX)
+    if (machine.races && thread->step.kind != STEP_STORE && thread->step.size <= DENSE_BYTES_MAX)
         grant_repeats(&thread->step);
 }
 

@@ -48,6 +48,13 @@ static inline bool quiet_is_alone(const struct thread *thread)
            !thread->process->is_child;
 }
 
+/* A lone thread's relaxed store, as fills a queue's slots, is no more than a plain write. */
+static inline bool quiet_counts_as_plain(const struct thread *thread, enum step_kind kind,
+                                         enum step_order order)
+{
+    return kind == STEP_STORE && order == ORDER_RELAXED && quiet_is_alone(thread);
+}
+
 /* Private caches and scripted pauses act on every access. */
 static inline void quiet_count_work(struct thread *thread)
 {

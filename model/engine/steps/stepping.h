@@ -67,7 +67,7 @@ static inline struct thread *step_announce(enum step_kind kind, uintptr_t addres
         !is_on_own_stack(thread, address))
         step_visit_stack(address);
     thread->steps->unstepped_accesses = 0;
-    if (!step_is_computing(kind))
+    if (!step_is_computing(kind) && !quiet_counts_as_plain(thread, kind, order))
         quiet_end_work(thread);
     thread->step.kind = kind;
     thread->step.pc = *(const uintptr_t *)sp;
