@@ -19,6 +19,6 @@ int main(int argc, char **argv)
         double share = (double)used_ns / (double)(end_ns - begin_ns);
         printf("%.3f %.2f\n", (double)begin_ns / (double)SECOND, share < 1 ? share : 1);
     }
-    printf("%lld 1\n", (long long)(length_ns / SECOND + 1));
+    printf("%lld 1\n", (long long)length_ns / SECOND + 1);
     return 0;
 }

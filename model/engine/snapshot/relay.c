@@ -223,7 +223,7 @@ static uint64_t pass_on(struct call *call, const struct step *const *enabled)
                           set_up.calls.count == SET_UP_CALLS_MAX))
         end_set_up(true);
     call->answer = make(call, enabled);
-    if (relay.stream && call->kind == CALL_PICK) {
+    if (relay.stream && enabled) {
         send_pick(call, enabled);
     } else if (relay.stream) {
         send(call, sizeof *call);

@@ -154,7 +154,8 @@ static void draw_line(struct chart *chart, const struct panel *panel, uint32_t l
         canvas_box(canvas, (struct box){at.x - 1, high, 2, low - high}, colour);
         canvas_box(canvas, (struct box){at.x - 5, high - 1, 10, 2}, colour);
         canvas_box(canvas, (struct box){at.x - 5, low - 1, 10, 2}, colour);
-        picture_set(canvas_disc(canvas, at, 5, colour, COLOUR_PAPER, 0), "class", panel->class);
+        picture_set(canvas_disc(canvas, at, 5, colour, COLOUR_PAPER, 0), "class", "%s",
+                    panel->class);
     }
 }
 

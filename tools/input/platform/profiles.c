@@ -278,7 +278,7 @@ static int64_t next_time_ns(const struct cursor *cursor)
 {
     const struct profile *profile = cursor->profile;
     guint count = profile->changes->len;
-    if (cursor->passed == count && !profile->period_ns)
+    if (count == 0 || (cursor->passed == count && !profile->period_ns))
         return INT64_MAX;
     return change_at(profile, (guint)(cursor->passed % count)).time_ns +
            (int64_t)(cursor->passed / count) * profile->period_ns;

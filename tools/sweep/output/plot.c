@@ -49,8 +49,8 @@ bool sweep_plot_write(const json_t *report, const char *path, struct problem *pr
         .line_count = 1,
         .points = points,
     };
-    JSON_FOR_EACH (part, parts)
-        points[part_index] = point_of(&plot, part);
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = point_of(&plot, json_array_get(parts, i));
     while (plot.line_count < count && !fall_into_columns(points, count, plot.line_count))
         plot.line_count++;
     plot.column_count = count / plot.line_count;
