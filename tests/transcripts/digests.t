@@ -62,3 +62,22 @@ Memory starts fresh for each seed, whichever of its pages earlier seeds have use
   > END
   $ a5des cc -O2 pages.c -o pages.so && a5des sweep pages.so --seeds 1..3000 -j 1 --json | jq -c .verdicts
   {"pass":3000}
+
+Large fills get huge pages, and leave nothing behind for the next seed.
+
+  $ cat > fill.c <<'END'
+  > #include <assert.h>
+  > #include <stdlib.h>
+  > #include <string.h>
+  > enum { SIZE = 9 << 20 };
+  > int main(void) {
+  >     char *first = calloc(SIZE, 1), *second = calloc(SIZE, 1);
+  >     for (int i = 0; i < SIZE; i += 1 << 16) assert(!first[i] && !second[i]);
+  >     memset(first + 1, 1 + rand() % 9, SIZE - 1);
+  >     memcpy(second, first, SIZE);
+  >     return second[0] || !second[SIZE / 2] || !second[SIZE - 1];
+  > }
+  > END
+  $ a5des cc -O0 fill.c -o fill
+  $ a5des sweep fill --seeds 1..5 -j 1 --json | jq -c .verdicts
+  {"pass":5}

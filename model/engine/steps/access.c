@@ -72,10 +72,12 @@ static void remember_write(struct thread *thread, uintptr_t address)
     thread->steps->written_ordinal = thread->step.ordinal;
 }
 
+/* A lone thread's work is not asked about, or each run from a snapshot would have to ask again. */
 static inline bool is_switch_point(const struct thread *thread)
 {
     return machine.scheduler.times_every_step ||
            (machine.strategy.interleaves &&
+            !(spin_is_at_work(thread->spin) && quiet_is_alone(thread)) &&
             machine.strategy.interleaves(machine.strategy.self, &thread->step));
 }
 

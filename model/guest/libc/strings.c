@@ -3,12 +3,24 @@
  * its step and read again after it, as others may run between. */
 #include "guest/libc/accesses.h"
 #include "guest/libc/calls.h"
+#include "guest/loader/space.h"
+#include "guest/os/heap.h"
 
 #include <fnmatch.h>
 #include <strings.h>
 
+static void prepare_large_write(const void *target, size_t size)
+{
+    struct block_info block;
+    uintptr_t begin = (uintptr_t)target;
+    if (size >= HUGE_PAGE_BYTES && heap_find(begin, &block) && block.state == BLOCK_MALLOC &&
+        size <= block.size && begin - block.begin <= block.size - size)
+        pages_prepare_fill(begin, size);
+}
+
 static void *sim_memmove(void *target, const void *source, size_t size)
 {
+    prepare_large_write(target, size);
     if (size)
         engine_copy(target, source, size);
     return target;
@@ -26,6 +38,7 @@ static void sim_bcopy(const void *source, void *target, size_t size)
 
 static void *sim_memset(void *target, int byte, size_t size)
 {
+    prepare_large_write(target, size);
     if (size)
         engine_fill(target, byte, size);
     return target;

@@ -29,6 +29,17 @@ void pages_map(uintptr_t begin, size_t size)
     (void)madvise((void *)begin, size, MADV_NOHUGEPAGE);
 }
 
+/* The advice is taken back, or the kernel could later bring pages in behind a survey's back. */
+void pages_prepare_fill(uintptr_t begin, size_t size)
+{
+    uintptr_t first = round_up(begin, HUGE_PAGE_BYTES);
+    uintptr_t end = (begin + size) & ~(HUGE_PAGE_BYTES - 1);
+    if (first >= end || madvise((void *)first, end - first, MADV_HUGEPAGE) != 0)
+        return;
+    (void)madvise((void *)first, end - first, MADV_POPULATE_WRITE);
+    (void)madvise((void *)first, end - first, MADV_NOHUGEPAGE);
+}
+
 void pages_release(uintptr_t begin, size_t size)
 {
     int failed = size ? madvise((void *)begin, size, MADV_DONTNEED) : 0;

@@ -31,6 +31,8 @@
 #define SPACE_MORE_IMAGES (SPACE_IMAGES + ENGINE_PROCESSES_MAX * IMAGE_SLOT_BYTES)
 #define SPACE_HEAP (SPACE_MORE_IMAGES + 512 * GIB)
 
+#define HUGE_PAGE_BYTES (2 * MIB)
+
 static inline size_t round_up(size_t size, size_t power_of_two)
 {
     return (size + power_of_two - 1) & ~(power_of_two - 1);
@@ -39,6 +41,10 @@ static inline size_t round_up(size_t size, size_t power_of_two)
 /* Maps zeroed pages, which take memory only once they are touched. Ends the run if it cannot. */
 void pages_map(uintptr_t begin, size_t size);
 _Noreturn void pages_exhausted(size_t size);
+
+/* Brings in a range that is about to be written all over, in huge pages where they fit. Those cost
+ * far less to fault in, and to fork for a snapshot. */
+void pages_prepare_fill(uintptr_t begin, size_t size);
 
 /* Zeroes any range, at a cost that follows the pages in use and not its size. */
 void pages_zero(uintptr_t begin, size_t size);

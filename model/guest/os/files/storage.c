@@ -1,15 +1,16 @@
 #include "guest/os/files/storage.h"
 
-struct spare_page {
-    struct spare_page *next;
-};
+#include <glib.h>
 
-static struct spare_page *spare_pages;
+/* Listed apart, since a run from a snapshot pays for each page that it writes. */
+static GPtrArray *spare_pages;
 static size_t bytes_in_use;
 
 void storage_begin_run(void)
 {
-    spare_pages = NULL;
+    if (!spare_pages)
+        spare_pages = g_ptr_array_new();
+    g_ptr_array_set_size(spare_pages, 0);
     bytes_in_use = 0;
 }
 
@@ -21,17 +22,12 @@ size_t storage_bytes_free(void)
 char *storage_page_take(void)
 {
     bytes_in_use += PAGE_BYTES;
-    if (!spare_pages)
-        return engine_allocate(PAGE_BYTES);
-    struct spare_page *page = spare_pages;
-    spare_pages = page->next;
-    return (char *)page;
+    return spare_pages->len ? g_ptr_array_steal_index_fast(spare_pages, spare_pages->len - 1)
+                            : engine_allocate(PAGE_BYTES);
 }
 
 void storage_page_give_back(char *page)
 {
     bytes_in_use -= PAGE_BYTES;
-    struct spare_page *spare = (struct spare_page *)page;
-    spare->next = spare_pages;
-    spare_pages = spare;
+    g_ptr_array_add(spare_pages, page);
 }
