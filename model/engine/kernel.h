@@ -147,6 +147,8 @@ void engine_lock_abandon(const void *address);
 void engine_lock_forget(const void *address);
 /* Whether a thread is blocked on the object, and if so where the first one stands. */
 bool engine_find_waiter(const void *address, struct evidence *waiter);
+/* The same among the threads of other processes. */
+bool engine_find_outside_waiter(const void *address, struct evidence *waiter);
 
 /* A step, to be taken before looking at or changing an object. STEP_WAIT counts as a poll of it,
  * so a loop of failed tries parks until engine_wake; every other kind counts as progress.

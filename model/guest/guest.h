@@ -32,6 +32,7 @@ struct guest_input {
  * during a run. */
 struct guest_program {
     const struct guest *guest;
+    const char *path; /* by which exec found it; NULL for that of `guest` */
     /* Both end with NULL. Guests see arguments[0], so keep folders out of it. */
     const char *const *arguments;
     const char *const *environment; /* "NAME=VALUE"; or NULL for none */
@@ -39,6 +40,11 @@ struct guest_program {
     uint32_t input_count;
     const char *input_path; /* of the host's file that is its standard input; or NULL for none */
 };
+
+static inline const char *guest_program_path(const struct guest_program *program)
+{
+    return program->path ? program->path : guest_path(program->guest);
+}
 
 /* For run_spec.guests. */
 extern const struct guest_layer guest_layer;

@@ -67,8 +67,8 @@ void race_found(const struct thread *thread, const struct access *earlier, uintp
     engine_add_evidence(&evidence);
     verdict_fail_step(VERDICT_DATA_RACE, STATUS_DATA_RACE,
                       "nothing orders a %s by %s after an %s by %s",
-                      step_kind_name(thread->step.kind), thread_name(machine.current),
-                      earlier_role(earlier), thread_name(other));
+                      step_kind_name(thread->step.kind), thread_title(machine.current),
+                      earlier_role(earlier), thread_title(other));
 }
 
 /* Atomic reads seldom race, and the last write also says whom a poller waits for. */

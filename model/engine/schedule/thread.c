@@ -152,3 +152,12 @@ const char *thread_name(struct thread *thread)
     }
     return thread->name ? thread->name : "main";
 }
+
+const char *thread_title(struct thread *thread)
+{
+    if (!thread->process->is_child)
+        return thread_name(thread);
+    char title[512];
+    snprintf(title, sizeof title, "%s/%s", thread->process->info.name, thread_name(thread));
+    return engine_copy_text(title);
+}

@@ -90,6 +90,8 @@ struct thread {
 };
 
 const char *thread_name(struct thread *thread);
+/* For messages: with the name of its process, if a guest has started that. */
+const char *thread_title(struct thread *thread);
 void thread_release(struct thread *thread); /* its engine stack and its actor */
 
 static inline bool is_on_own_stack(const struct thread *thread, uintptr_t address)

@@ -158,7 +158,7 @@ void engine_fail_on(enum verdict verdict, const void *object, const char *action
 {
     struct evidence evidence = verdict_evidence(machine.current, "misuses");
     evidence.address = (uintptr_t)object;
-    verdict_fail_at(verdict, -SIGABRT, &evidence, "%s %s", thread_name(machine.current), action);
+    verdict_fail_at(verdict, -SIGABRT, &evidence, "%s %s", thread_title(machine.current), action);
 }
 
 void engine_reach_limit(enum limit_kind limit, int status, const char *format, ...)
@@ -181,20 +181,20 @@ static void refuse_step(uintptr_t address, uintptr_t block)
 
 void verdict_use_after_free(uintptr_t address)
 {
-    const char *name = thread_name(machine.current);
+    const char *name = thread_title(machine.current);
     const struct stack *stack = stack_at(address);
     refuse_step(address, address);
     if (stack)
         verdict_fail_step(VERDICT_USE_AFTER_FREE, -SIGSEGV,
                           "%s uses the stack of %s, which has ended", name,
-                          thread_name(stack->owner));
+                          thread_title(stack->owner));
     verdict_fail_step(VERDICT_USE_AFTER_FREE, -SIGSEGV, "%s uses memory that has been freed", name);
 }
 
 void verdict_out_of_bounds(struct extent block)
 {
     const struct step *step = &machine.current->step;
-    const char *name = thread_name(machine.current);
+    const char *name = thread_title(machine.current);
     const char *verb = !step->size ? "uses" : step_writes(step->kind) ? "writes" : "reads";
     refuse_step(step->address, block.begin);
     if (!block.begin)

@@ -219,17 +219,30 @@ void engine_lock_forget(const void *address)
     wake_contenders(lock);
 }
 
-bool engine_find_waiter(const void *address, struct evidence *waiter)
+static bool find_waiter(const struct object *object, const struct process *except,
+                        struct evidence *waiter)
 {
-    const struct thread *thread = object_at(address)->waiters.first;
-    while (thread && !thread->suspended)
+    const struct thread *thread = object->waiters.first;
+    while (thread && (!thread->suspended || thread->process == except))
         thread = thread->wait_next;
     if (thread) {
         *waiter = verdict_evidence(thread, "waits");
-        waiter->address = (uintptr_t)address;
+        waiter->address = object->address;
         waiter->step_index = 0;
     }
     return thread != NULL;
+}
+
+bool engine_find_waiter(const void *address, struct evidence *waiter)
+{
+    return find_waiter(object_at(address), NULL, waiter);
+}
+
+bool engine_find_outside_waiter(const void *address, struct evidence *waiter)
+{
+    const struct cell *cell = cell_even_if_freed(address);
+    const struct object *object = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
+    return object && find_waiter(object, machine.current->process, waiter);
 }
 
 uint32_t engine_lock_owner(const void *address)

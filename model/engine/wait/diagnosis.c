@@ -206,6 +206,8 @@ static void describe(const struct thread *thread, bool spins, bool waits, struct
     if (waits) {
         wait->awaited = find_awaited(thread, spins, &wait->awaited_is_certain);
         wait->cause = root_cause(thread, wait->awaited);
+        wait->held_at_fork =
+            !spins && thread->suspension.lock && thread->suspension.lock->held_at_fork;
     }
 }
 

@@ -21,7 +21,7 @@ static _Noreturn void report_hang(enum verdict verdict, struct thread *thread,
     diagnosis_describe_wait(thread, &wait);
     struct evidence evidence = verdict_evidence(thread, thread->spin->parked ? "polls" : "waits");
     evidence.address = wait.address_count ? wait.addresses[0] : 0;
-    verdict_fail_at(verdict, STATUS_TIMED_OUT, &evidence, "%s %s", thread_name(thread), predicate);
+    verdict_fail_at(verdict, STATUS_TIMED_OUT, &evidence, "%s %s", thread_title(thread), predicate);
 }
 
 static bool is_in(const struct thread *thread, const struct test_case *test_case)

@@ -29,6 +29,11 @@ struct process *process_find(uint32_t number)
     return number < processes_end ? processes[number] : NULL;
 }
 
+bool processes_are_several(void)
+{
+    return processes_end > 1;
+}
+
 static struct process *add_record(uint32_t number)
 {
     struct process *process = engine_allocate(sizeof *process);

@@ -120,6 +120,7 @@ uintptr_t process_helper(const char *name);
 
 /* NULL for one that has not started. */
 struct process *process_find(uint32_t number);
+bool processes_are_several(void); /* in this run so far */
 
 /* The C library supplies these two. The first writes out what the streams hold, as the last act of
  * exit. The second lets go of the stream that a cancelled thread is blocked in. */

@@ -149,10 +149,14 @@ static void groups_are_signalled_together(void)
     assert(status_of(in_child(leads_a_session)) == 0);
 }
 
+enum polling { SPINS, YIELDS, SLEEPS };
+static enum polling polling;
+
 static void outlives_its_parent(void)
 {
     while (getppid() == shared->pid)
-        sched_yield();
+        if (polling != SPINS)
+            polling == YIELDS ? sched_yield() : usleep(100);
     sem_post(&shared->semaphore);
 }
 
@@ -160,12 +164,14 @@ static void leaves_an_orphan(void)
 {
     shared->pid = getpid();
     in_child(outlives_its_parent);
+    let_others_block();
 }
 
 static void orphans_go_on(void)
 {
     sem_init(&shared->semaphore, true, 0);
-    assert(status_of(in_child(leaves_an_orphan)) == 0 && sem_wait(&shared->semaphore) == 0);
+    for (polling = SPINS; polling <= SLEEPS; polling++)
+        assert(status_of(in_child(leaves_an_orphan)) == 0 && sem_wait(&shared->semaphore) == 0);
 }
 
 static volatile sig_atomic_t ended_child;

@@ -48,6 +48,7 @@ static int open_program(const char *path, struct guest_program *program)
     program->guest = file.host_path
                          ? guest_open(file.host_path, &cause, &remedy)
                          : guest_open_bytes(file.data, file.size, file.path, &cause, &remedy);
+    program->path = file.path;
     if (program->guest)
         return 0;
     char call[PATH_MAX];
@@ -84,6 +85,7 @@ int program_find(const char *path, bool searches, const char *search_path,
     /* The runner gives a guest its name without the folder, and tests run themselves by it. */
     if (strcmp(path, own->arguments[0]) == 0) {
         program->guest = own->guest;
+        program->path = NULL;
         return 0;
     }
     return searches && !strchr(path, '/') ? search(path, search_path, program)
@@ -112,7 +114,7 @@ _Noreturn static void replace_program(struct guest_program *program)
     process->task->earlier_cpu_ns += engine_process_cpu_time(old->number);
     engine_release(task_object(process->task));
     engine_wake(task_object(process->task), UINT32_MAX);
-    engine_process_replace_by(number, guest_path(program->guest));
+    engine_process_replace_by(number, guest_program_path(program));
 }
 
 static int execute(const char *path, bool searches, char *const *arguments,
@@ -189,15 +191,18 @@ LIST_CALL(execl, LIST_PLAIN)
 LIST_CALL(execlp, LIST_SEARCHES)
 LIST_CALL(execle, LIST_WITH_ENVIRONMENT)
 
-/* There is no shell, and these two answer as on a machine that has none. */
+/* There is no shell, which is what NULL asks. */
 static int sim_system(const char *command)
 {
-    enum { SHELL_NOT_FOUND = 127 };
-    return command ? W_EXITCODE(SHELL_NOT_FOUND, 0) : 0;
+    if (command)
+        stop_unsupported("system");
+    return 0;
 }
 
+/* Its usual callers add lines to the report of a failure, which a stop here would hide. */
 static void *sim_popen(void)
 {
+    print_to_stderr("a5des: popen fails, since guests have no shell\n");
     fail_with(ENOENT);
     return NULL;
 }

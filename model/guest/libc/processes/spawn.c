@@ -176,7 +176,7 @@ static void start_child(void *argument)
         engine_process_exit(EXEC_FAILED);
 
     descriptors_close_on_exec(this_process());
-    engine_process_rename(engine_process(), guest_path(spawn->program.guest));
+    engine_process_rename(engine_process(), guest_program_path(&spawn->program));
     this_task()->has_executed = true;
     engine_wake(task_object(this_task()), UINT32_MAX);
     process_load_and_run(&spawn->program);

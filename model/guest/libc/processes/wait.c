@@ -57,7 +57,7 @@ static enum block_result block_on_children(const struct task *only)
 {
     const struct thread *thread = only ? only->process->threads : NULL;
     block_begin(BLOCK_CANCELLABLE | BLOCK_FAILS | BLOCK_RESTARTS);
-    return block_end(engine_wait(task_children_object(this_task()), "child process",
+    return block_end(engine_wait(task_children_object(this_task()), "waitpid",
                                  thread ? thread->number : NO_THREAD, TIME_NEVER));
 }
 

@@ -61,7 +61,8 @@ static int wait_for_handler(const sigset_t *mask)
     if (mask)
         signals_deliver();
     signal_set earlier = signals_begin_temporary_mask(mask);
-    while (block_on(task_signal_object(this_task()), "signal", TIME_NEVER, false) == BLOCK_WOKEN)
+    const char *call = mask ? "sigsuspend" : "pause";
+    while (block_on(task_signal_object(this_task()), call, TIME_NEVER, false) == BLOCK_WOKEN)
         continue;
     signals_end_temporary_mask(earlier);
     return fail_with(EINTR);
@@ -94,7 +95,7 @@ static int take_signal(signal_set wanted, int64_t deadline_ns, struct queued_sig
         if (result != BLOCK_WOKEN || deadline_ns == TRY_ONLY)
             return result == BLOCK_INTERRUPTED ? EINTR : EAGAIN;
         state->awaited = wanted;
-        result = block_on(task_signal_object(this_task()), "signal", deadline_ns, false);
+        result = block_on(task_signal_object(this_task()), "sigwait", deadline_ns, false);
         state->awaited = 0;
     }
     /* Others may have been left for this thread. */

@@ -9,6 +9,7 @@ enum {
     KIND_ROBUST = 16,
     KIND_INHERITS = 32,
     KIND_PROTECTS = 64,
+    KIND_SHARED = 128,
     KIND_DESTROYED = -1
 };
 /* Kept in a robust mutex's __owner. */
@@ -50,6 +51,9 @@ static bool exists(pthread_mutex_t *mutex)
 
 static int give_up(pthread_mutex_t *mutex)
 {
+    /* glibc shares every robust mutex. */
+    if (!(mutex->__data.__kind & (KIND_SHARED | KIND_ROBUST)))
+        misuse_if_awaited_outside(mutex, "a mutex");
     lock_give_up(mutex);
     mutex->__data.__lock = 0;
     return 0;
@@ -179,17 +183,19 @@ void mutex_init(pthread_mutex_t *mutex, int kind)
 static int sim_pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
 {
     int type = PTHREAD_MUTEX_NORMAL, robustness = PTHREAD_MUTEX_STALLED;
-    int protocol = PTHREAD_PRIO_NONE, ceiling = 0;
+    int protocol = PTHREAD_PRIO_NONE, ceiling = 0, sharing = PTHREAD_PROCESS_PRIVATE;
     if (attributes) {
         observe_read(attributes, sizeof *attributes);
         pthread_mutexattr_gettype(attributes, &type);
         pthread_mutexattr_getrobust(attributes, &robustness);
         pthread_mutexattr_getprotocol(attributes, &protocol);
         pthread_mutexattr_getprioceiling(attributes, &ceiling);
+        pthread_mutexattr_getpshared(attributes, &sharing);
     }
     mutex_init(mutex, type | (robustness == PTHREAD_MUTEX_ROBUST ? KIND_ROBUST : 0) |
                           (protocol == PTHREAD_PRIO_INHERIT ? KIND_INHERITS : 0) |
-                          (protocol == PTHREAD_PRIO_PROTECT ? KIND_PROTECTS : 0));
+                          (protocol == PTHREAD_PRIO_PROTECT ? KIND_PROTECTS : 0) |
+                          (sharing == PTHREAD_PROCESS_SHARED ? KIND_SHARED : 0));
     mutex->__data.__nusers = (unsigned)ceiling;
     return 0;
 }

@@ -1,6 +1,6 @@
 #include "guest/libc/threads/misuse.h"
 
-#include "engine/kernel.h"
+#include "guest/os/process.h"
 
 struct deed deed_now(void)
 {
@@ -34,6 +34,19 @@ bool misuse_if_awaited(const void *object, const char *action)
         return false;
     if (engine_misuse_is_suppressed(object))
         return true;
+    engine_add_evidence(&waiter);
+    engine_fail_on(VERDICT_MISUSE, object, action);
+}
+
+void misuse_if_awaited_outside(const void *object, const char *kind)
+{
+    struct evidence waiter;
+    if (!processes_are_several() || !engine_find_outside_waiter(object, &waiter) ||
+        engine_misuse_is_suppressed(object))
+        return;
+    char action[128];
+    (void)snprintf(action, sizeof action,
+                   "cannot wake another process from %s that is not process-shared", kind);
     engine_add_evidence(&waiter);
     engine_fail_on(VERDICT_MISUSE, object, action);
 }

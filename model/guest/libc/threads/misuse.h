@@ -20,5 +20,8 @@ void misuse(const void *object, const char *action);
 void misuse_after(const void *object, const char *action, const char *role, struct deed earlier);
 /* If a thread of this process waits on the object; gives whether one does. */
 bool misuse_if_awaited(const void *object, const char *action);
+/* Due before a wake-up on an object that is private to a process, such as "a mutex". On Linux that
+ * does not reach a waiter in another process. If this is suppressed, it does here. */
+void misuse_if_awaited_outside(const void *object, const char *kind);
 
 #endif

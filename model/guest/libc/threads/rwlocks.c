@@ -11,9 +11,11 @@ struct rwlock {
     uint32_t readers[LISTED_READERS], unlisted_readers;
     uint32_t holds;
     uint32_t kind;
+    bool is_shared; /* between processes */
 };
 
 _Static_assert(offsetof(struct rwlock, kind) == offsetof(pthread_rwlock_t, __data.__flags), "");
+_Static_assert(sizeof(struct rwlock) <= sizeof(pthread_rwlock_t), "must fit");
 
 static uint32_t *find_reader(struct rwlock *lock, uint32_t holder)
 {
@@ -80,6 +82,8 @@ static int sim_pthread_rwlock_unlock(struct rwlock *lock)
     if (lock->writer != holder && !find_reader(lock, holder) && !lock->unlisted_readers)
         misuse(lock, lock->holds ? "unlocks a read-write lock that others hold"
                                  : "unlocks a read-write lock that is free");
+    if (!lock->is_shared && lock->holds == 1)
+        misuse_if_awaited_outside(lock, "a read-write lock");
     lock_give_up(lock);
     uint32_t *place = lock->writer ? &lock->writer : find_reader(lock, holder);
     if (place)
@@ -102,15 +106,16 @@ static bool is_held_by_another(const struct rwlock *lock)
 
 static int sim_pthread_rwlock_init(struct rwlock *lock, const pthread_rwlockattr_t *attributes)
 {
-    int kind = PTHREAD_RWLOCK_DEFAULT_NP;
+    int kind = PTHREAD_RWLOCK_DEFAULT_NP, sharing = PTHREAD_PROCESS_PRIVATE;
     if (attributes) {
         observe_read(attributes, sizeof *attributes);
         pthread_rwlockattr_getkind_np(attributes, &kind);
+        pthread_rwlockattr_getpshared(attributes, &sharing);
     }
     engine_step(STEP_SIGNAL, lock);
     if (is_held_by_another(lock))
         misuse(lock, "initialises a read-write lock that another thread holds");
-    *lock = (struct rwlock){.kind = (uint32_t)kind};
+    *lock = (struct rwlock){.kind = (uint32_t)kind, .is_shared = sharing == PTHREAD_PROCESS_SHARED};
     engine_lock_forget(lock);
     return 0;
 }

@@ -15,17 +15,20 @@
  * destruction is 0 until then. */
 struct condition {
     clockid_t clock;
+    bool is_shared; /* between processes */
     struct deed destruction;
 };
 
 struct semaphore {
     uint32_t value;
+    bool is_shared;
     struct deed destruction;
 };
 
 struct barrier {
     /* Rounds order by these in turn, so that a thread that wakes late gains nothing of the next. */
-    uint16_t round_objects[2];
+    uint8_t round_objects[2];
+    bool is_shared;
     uint32_t count, arrived, round;
     struct deed destruction;
 };
@@ -60,13 +63,16 @@ static void check_condition(const void *object)
 int sim_pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
 {
     clockid_t clock = CLOCK_REALTIME;
+    int sharing = PTHREAD_PROCESS_PRIVATE;
     if (attributes) {
         observe_read(attributes, sizeof *attributes);
         pthread_condattr_getclock(attributes, &clock);
+        pthread_condattr_getpshared(attributes, &sharing);
     }
     engine_step(STEP_SIGNAL, condition);
     misuse_if_awaited(condition, "initialises a condition variable that another thread waits on");
-    *(struct condition *)condition = (struct condition){.clock = clock};
+    *(struct condition *)condition =
+        (struct condition){.clock = clock, .is_shared = sharing == PTHREAD_PROCESS_SHARED};
     return 0;
 }
 
@@ -116,35 +122,39 @@ static int sim_pthread_cond_timedwait(void *condition, pthread_mutex_t *mutex,
                                       time);
 }
 
-int sim_pthread_cond_signal(pthread_cond_t *condition)
+static int condition_wake(const struct condition *condition, uint32_t count)
 {
     engine_step(STEP_SIGNAL, condition);
     check_condition(condition);
-    engine_wake(condition, 1);
+    if (!condition->is_shared)
+        misuse_if_awaited_outside(condition, "a condition variable");
+    engine_wake(condition, count);
     return 0;
+}
+
+int sim_pthread_cond_signal(pthread_cond_t *condition)
+{
+    return condition_wake((struct condition *)condition, 1);
 }
 
 int sim_pthread_cond_broadcast(pthread_cond_t *condition)
 {
-    engine_step(STEP_SIGNAL, condition);
-    check_condition(condition);
-    engine_wake(condition, ALL_WAITERS);
-    return 0;
+    return condition_wake((struct condition *)condition, ALL_WAITERS);
 }
 
 void semaphore_set_up(struct semaphore *semaphore, unsigned value)
 {
-    *semaphore = (struct semaphore){.value = value};
+    *semaphore = (struct semaphore){.value = value, .is_shared = true};
 }
 
 static int sim_sem_init(struct semaphore *semaphore, int shared, unsigned value)
 {
-    (void)shared;
     if (value > INT_MAX)
         return fail_with(EINVAL);
     engine_step(STEP_SIGNAL, semaphore);
     misuse_if_awaited(semaphore, "initialises a semaphore that another thread waits on");
     semaphore_set_up(semaphore, value);
+    semaphore->is_shared = shared;
     return 0;
 }
 
@@ -214,6 +224,8 @@ static int sim_sem_post(struct semaphore *semaphore)
     check_semaphore(semaphore);
     if (semaphore->value == INT_MAX)
         return fail_with(EOVERFLOW);
+    if (!semaphore->is_shared)
+        misuse_if_awaited_outside(semaphore, "a semaphore");
     semaphore->value++;
     engine_release(semaphore);
     engine_wake(semaphore, 1);
@@ -230,14 +242,19 @@ static int sim_sem_getvalue(const struct semaphore *semaphore, int *value)
     return 0;
 }
 
-static int sim_pthread_barrier_init(struct barrier *barrier, const void *attributes, unsigned count)
+static int sim_pthread_barrier_init(struct barrier *barrier,
+                                    const pthread_barrierattr_t *attributes, unsigned count)
 {
-    (void)attributes;
+    int sharing = PTHREAD_PROCESS_PRIVATE;
+    if (attributes) {
+        observe_read(attributes, sizeof *attributes);
+        pthread_barrierattr_getpshared(attributes, &sharing);
+    }
     if (count == 0 || count >= UINT_MAX / 2)
         return EINVAL;
     engine_step(STEP_SIGNAL, barrier);
     misuse_if_awaited(barrier, "initialises a barrier that another thread waits at");
-    *barrier = (struct barrier){.count = count};
+    *barrier = (struct barrier){.count = count, .is_shared = sharing == PTHREAD_PROCESS_SHARED};
     return 0;
 }
 
@@ -263,10 +280,12 @@ static int sim_pthread_barrier_wait(struct barrier *barrier)
 {
     engine_step(STEP_SIGNAL, barrier);
     check_barrier(barrier);
-    const uint16_t *round = &barrier->round_objects[barrier->round % 2];
+    const uint8_t *round = &barrier->round_objects[barrier->round % 2];
     engine_release(round);
     bool last = ++barrier->arrived >= barrier->count;
     if (last) {
+        if (!barrier->is_shared)
+            misuse_if_awaited_outside(barrier, "a barrier");
         barrier->arrived = 0;
         barrier->round++;
         engine_wake(barrier, ALL_WAITERS);
@@ -288,10 +307,12 @@ static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns
     return result == BLOCK_WOKEN ? 0 : fail_with(result == BLOCK_TIMED_OUT ? ETIMEDOUT : EINTR);
 }
 
-static long futex_wake(const uint32_t *word, uint32_t count)
+static long futex_wake(const uint32_t *word, int operation, uint32_t count)
 {
     /* The kernel does not touch the word, so a waiter may rightly have freed it by now. */
     engine_step(STEP_SIGNAL, NULL);
+    if (operation & FUTEX_PRIVATE_FLAG)
+        misuse_if_awaited_outside(word, "a futex");
     return engine_wake(word, count);
 }
 
@@ -311,13 +332,13 @@ long futex(uint32_t *word, int operation, uint32_t value, const struct timespec 
             return fail_with(EINVAL);
         return futex_wait(word, value, deadline_ns);
     case FUTEX_WAKE:
-        return futex_wake(word, value);
+        return futex_wake(word, operation, value);
     case FUTEX_WAKE_BITSET:
-        return futex_wake(word, last == FUTEX_BITSET_MATCH_ANY ? value : ALL_WAITERS);
+        return futex_wake(word, operation, last == FUTEX_BITSET_MATCH_ANY ? value : ALL_WAITERS);
     case FUTEX_CMP_REQUEUE:
-        return *word == last ? futex_wake(word, ALL_WAITERS) : fail_with(EAGAIN);
+        return *word == last ? futex_wake(word, operation, ALL_WAITERS) : fail_with(EAGAIN);
     case FUTEX_REQUEUE:
-        return futex_wake(word, ALL_WAITERS);
+        return futex_wake(word, operation, ALL_WAITERS);
     default:
         stop_unsupported("futex, other than to wait, wake or requeue");
     }

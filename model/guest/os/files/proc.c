@@ -197,7 +197,7 @@ static struct inode *find_of_process(struct inode *folder, const char *name)
     if (strcmp(name, "cwd") == 0)
         return link_to(folder_current());
     if (strcmp(name, "exe") == 0)
-        return symbolic_link_new(guest_path(this_process()->program->guest));
+        return symbolic_link_new(guest_program_path(this_process()->program));
     return NULL;
 }
 

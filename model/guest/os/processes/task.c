@@ -43,8 +43,17 @@ void tasks_begin_run(void)
     }
 }
 
+static void name_words(uint32_t number)
+{
+    const struct task_words *words = words_of(number);
+    engine_name_memory(&words->has_ended, sizeof(uint64_t), "a process's state", NULL);
+    engine_name_memory(&words->signals, sizeof(uint64_t), "the process's signals", NULL);
+    engine_name_memory(&words->children, sizeof(uint64_t), "the process's children", NULL);
+}
+
 struct task *task_create(struct process *process, struct task *parent)
 {
+    name_words(process->number);
     struct task *task = engine_allocate(sizeof *task);
     task->number = process->number;
     task->case_number = process->case_number;
