@@ -52,6 +52,8 @@ struct guest_layer {
     /* Runs on an interrupted thread. Within a wait, it gives whether that is to end as at its
      * deadline. */
     bool (*interrupted)(bool before_call);
+    /* The signal that Linux would send for a real SIGSEGV at this address. It may end the run. */
+    int (*classify_fault)(uintptr_t address, bool stack_overflowed);
     /* Whether the running thread has a handler for this fault. `faulted` runs it. */
     bool (*catches_fault)(int signal, bool stack_overflowed);
     void (*faulted)(const siginfo_t *info, const char *message);

@@ -29,6 +29,9 @@ int engine_process_status(uint32_t process);
 /* All that the threads of an ended process did happens before what this thread does next. */
 void engine_process_acquire(uint32_t process);
 
+/* Any time. Whether the thread is blocked or asleep. */
+bool engine_thread_sleeps(uint32_t thread);
+
 /* Any time. What a thread, or all threads of a process, have used so far. */
 int64_t engine_thread_cpu_time(uint32_t thread);
 int64_t engine_process_cpu_time(uint32_t process);

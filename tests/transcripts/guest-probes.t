@@ -16,3 +16,19 @@ What the model lacks stops the run by name, and only when it is used.
   unknown_system_call
   unsupported variable: getdate_err, of a library that a5des does not simulate
   unknown_variable
+
+No call says yes and does nothing where a program could tell.
+
+  $ ln -s "$BUILD"/tests/guest/promises.so .
+  $ timeout 60 ./promises.so && a5des run promises.so --json | jq -r .verdict
+  pass
+  $ for case in time_zone shell small_stack large_stack low_mapping packet_pipe; do
+  >   a5des run promises.so --json -- $case | jq -j '.output, .message, "\n"' | sed 's/, which a5des.*//'
+  > done
+  unsupported call: local time with a TZ other than UTC
+  a5des: popen fails, since guests have no shell
+  unsupported call: system
+  unsupported call: setrlimit of RLIMIT_STACK below 8 MiB
+  unsupported call: a main stack of over 8 MiB, as RLIMIT_STACK allows
+  unsupported call: mmap with MAP_32BIT or MAP_GROWSDOWN
+  unsupported call: O_DIRECT on a pipe

@@ -172,3 +172,9 @@ int64_t engine_process_cpu_time(uint32_t process)
         total_ns += machine.scheduler.cpu_time_ns(thread);
     return total_ns;
 }
+
+bool engine_thread_sleeps(uint32_t thread)
+{
+    enum thread_state state = machine_thread(thread)->state;
+    return state == THREAD_BLOCKED || state == THREAD_ASLEEP;
+}

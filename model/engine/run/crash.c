@@ -96,17 +96,22 @@ static void compute_for_ever(void *unused)
     engine_compute(TIME_NEVER);
 }
 
+static size_t fault_index(int number)
+{
+    size_t index = 0;
+    while (faults[index].number != number)
+        index++;
+    return index;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     memory_hash_catch_fault();
     if (number == SIGSEGV && info->si_code > 0 && stack_grow((uintptr_t)info->si_addr))
         return;
-    size_t index = 0;
-    while (faults[index].number != number)
-        index++;
     struct thread *thread = machine.current;
     if (!thread || !thread->stack || info->si_code <= 0) {
-        sigaction(number, &earlier_actions[index], NULL);
+        sigaction(number, &earlier_actions[fault_index(number)], NULL);
         raise(number);
         return;
     }
@@ -126,9 +131,11 @@ static void on_fault(int number, siginfo_t *info, void *context)
         verdict_fail_at(VERDICT_LIMIT, 1, &evidence,
                         "%s needs more than the %zu MiB of stack that a5des can give",
                         thread_name(thread), thread->stack_bytes >> 20);
+    if (number == SIGSEGV && guests->classify_fault)
+        info->si_signo = number = guests->classify_fault(evidence.address, overflowed);
     char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s crashed with %s%s", thread_name(thread),
-             faults[index].name, overflowed ? ": its stack has overflowed" : "");
+             faults[fault_index(number)].name, overflowed ? ": its stack has overflowed" : "");
     if (!guests->catches_fault || !guests->catches_fault(number, overflowed))
         verdict_fail_at(VERDICT_CRASH, -number, &evidence, "%s", message);
     /* The access has not happened, and the observer must not look at its memory. */

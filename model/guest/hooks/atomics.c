@@ -2,6 +2,8 @@
  * objects of other sizes. */
 #include "guest/libc/calls.h"
 
+#include <fenv.h>
+
 /* The upper bits are hints, such as lock elision. */
 static enum step_order order_of(int order)
 {
@@ -173,6 +175,12 @@ static guest_word compare_exchange_any(size_t size, void *address, void *expecte
                   "_compare_exchange_strong __atomic_compare_exchange_" #bytes,                    \
                   compare_exchange##bits, GATE_VALUE)
 
+/* After arithmetic on an atomic float. The compiler passes whole status words. */
+static void raise_exceptions(int status)
+{
+    feraiseexcept(status & FE_ALL_EXCEPT);
+}
+
 const struct import atomic_imports[] = {
     ATOMIC_IMPORTS(8, 1),
     ATOMIC_IMPORTS(16, 2),
@@ -185,6 +193,7 @@ const struct import atomic_imports[] = {
     IMPORT_AS("__atomic_exchange", exchange_any, GATE_VOID),
     IMPORT_AS("__atomic_compare_exchange", compare_exchange_any, GATE_VALUE),
     IMPORT_AS("__atomic_is_lock_free", is_lock_free, GATE_VALUE),
-    IMPORT_SUCCEEDING("__atomic_feraiseexcept atomic_signal_fence"),
+    IMPORT_AS("__atomic_feraiseexcept", raise_exceptions, GATE_VOID),
+    IMPORT_SUCCEEDING("atomic_signal_fence"),
     {0},
 };

@@ -44,6 +44,13 @@ static void explain_freed(uintptr_t address)
         heap_explain(address);
 }
 
+static int classify_fault(uintptr_t address, bool stack_overflowed)
+{
+    if (stack_overflowed && stack_limit_is_raised())
+        stop_unsupported("a main stack of over 8 MiB, as RLIMIT_STACK allows");
+    return mapping_is_past_its_file(address) ? SIGBUS : SIGSEGV;
+}
+
 static void begin_run(void)
 {
     processes_begin_run();
@@ -114,6 +121,7 @@ const struct guest_layer guest_layer = {
     .tolerates_race = tolerates_race,
     .visit_memory = visit_memory,
     .interrupted = signals_interrupted,
+    .classify_fault = classify_fault,
     .catches_fault = signals_catches_fault,
     .faulted = signals_faulted,
     .expects_interrupt = signals_expects_interrupt,

@@ -101,6 +101,8 @@ const char *time_zone_name(void);
 __attribute__((format(printf, 1, 2))) void print_to_stderr(const char *format, ...);
 
 char *sim_getenv(const char *name);
+/* Whether Linux would let the running thread's stack grow further than ours does. */
+bool stack_limit_is_raised(void);
 
 /* For fork: each gives the child a copy of one file's state. */
 void thread_locals_fork(struct thread *child, const struct thread *parent);

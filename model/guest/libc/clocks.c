@@ -174,6 +174,33 @@ static time_t sim_timegm(struct tm *parts)
     return time;
 }
 
+/* Local time is UTC, which a guest that asks for another zone could tell. */
+static void sim_tzset(void)
+{
+    static const char *const same[] = {"",    "UTC",  "UTC0",    "UTC+0", "UTC-0",
+                                       "GMT", "GMT0", "Etc/UTC", NULL};
+    const char *zone = sim_getenv("TZ");
+    if (zone && !g_strv_contains(same, zone + (*zone == ':')))
+        stop_unsupported("local time with a TZ other than UTC");
+}
+
+static struct tm *sim_localtime_r(const time_t *time, struct tm *parts)
+{
+    sim_tzset();
+    return sim_gmtime_r(time, parts);
+}
+
+static struct tm *sim_localtime(const time_t *time)
+{
+    return sim_localtime_r(time, &libc_locals()->time_parts);
+}
+
+static time_t sim_mktime(struct tm *parts)
+{
+    sim_tzset();
+    return sim_timegm(parts);
+}
+
 static char *sim_asctime_r(const struct tm *parts, char *text)
 {
     observe_read(parts, sizeof *parts);
@@ -189,7 +216,7 @@ static char *sim_asctime(const struct tm *parts)
 static char *sim_ctime_r(const time_t *time, char *text)
 {
     struct tm parts;
-    return sim_gmtime_r(time, &parts) ? sim_asctime_r(&parts, text) : NULL;
+    return sim_localtime_r(time, &parts) ? sim_asctime_r(&parts, text) : NULL;
 }
 
 static char *sim_ctime(const time_t *time)
@@ -205,13 +232,16 @@ const struct import clock_imports[] = {
     IMPORT(timespec_get),
     IMPORT(clock_settime),
     IMPORT(settimeofday),
-    IMPORT_AS("gmtime_r localtime_r", sim_gmtime_r, GATE_VALUE),
-    IMPORT_AS("gmtime localtime", sim_gmtime, GATE_VALUE),
-    IMPORT_AS("timegm mktime", sim_timegm, GATE_VALUE),
+    IMPORT(gmtime_r),
+    IMPORT(gmtime),
+    IMPORT(localtime_r),
+    IMPORT(localtime),
+    IMPORT(timegm),
+    IMPORT(mktime),
     IMPORT(asctime_r),
     IMPORT(asctime),
     IMPORT(ctime),
     IMPORT(ctime_r),
-    IMPORT_SUCCEEDING("tzset"),
+    IMPORT_VOID(tzset),
     {0},
 };

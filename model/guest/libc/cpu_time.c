@@ -30,10 +30,16 @@ static const struct task *find_owner(clockid_t clock, const struct thread **thre
     return *thread ? this_task() : NULL;
 }
 
+/* Init and the runner exist, and use no time. */
+static bool is_of_system(clockid_t clock)
+{
+    return clock == clock_of(INIT_PID, 0) || clock == clock_of(RUNNER_PID, 0);
+}
+
 bool clock_measures_cpu_time(clockid_t clock)
 {
     const struct thread *thread = NULL;
-    return find_owner(clock, &thread) != NULL;
+    return find_owner(clock, &thread) != NULL || is_of_system(clock);
 }
 
 int64_t cpu_clock_read(clockid_t clock)
@@ -45,12 +51,12 @@ int64_t cpu_clock_read(clockid_t clock)
     if (!thread && task == this_task())
         return task->earlier_cpu_ns + engine_cpu_time(true);
     engine_clock();
-    return thread ? engine_thread_cpu_time(thread->number) : task_cpu_time(task);
+    return thread ? engine_thread_cpu_time(thread->number) : task ? task_cpu_time(task) : 0;
 }
 
 static int sim_clock_getcpuclockid(pid_t pid, clockid_t *clock)
 {
-    if (pid && !task_find(pid))
+    if (!clock_measures_cpu_time(clock_of(pid, 0)))
         return ESRCH;
     OBSERVED_STORE(clock, clock_of(pid, 0));
     return 0;

@@ -21,7 +21,7 @@ long sim_syscall(long number, uintptr_t first, uintptr_t second, uintptr_t third
     case SYS_clock_gettime:
         return sim_clock_gettime((clockid_t)first, (struct timespec *)second);
     case SYS_nanosleep:
-        return sim_nanosleep((const struct timespec *)first, NULL);
+        return sim_nanosleep((const struct timespec *)first, (struct timespec *)second);
     default:
         return system_call_by_name(number,
                                    (const uintptr_t[]){first, second, third, fourth, fifth, sixth});

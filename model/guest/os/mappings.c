@@ -115,7 +115,7 @@ static struct mapping *cut_first(uintptr_t begin, uintptr_t end)
     for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next)               \
         if (mapping->is_shared && mapping->file == (inode))
 
-/* Pages beyond the end of the file cannot be touched. Linux would send SIGBUS. */
+/* Pages beyond the end of the file cannot be touched. */
 static void protect_window(struct inode *file, size_t size)
 {
     struct contents *contents = &file->contents;
@@ -134,6 +134,13 @@ static void protect_window(struct inode *file, size_t size)
         FOR_EACH_SHARING(mapping, file)
     if (mapping->protection == protection)
         protect(mapping->begin, MIN(mapping->end, end), protection);
+}
+
+bool mapping_is_past_its_file(uintptr_t address)
+{
+    const struct mapping *mapping = this_thread() ? find_first(address, address + 1) : NULL;
+    return mapping && mapping->is_shared && mapping->protection != PROT_NONE &&
+           address - mapping->origin >= round_up(mapping->file->size, PAGE_BYTES);
 }
 
 void mappings_unlock_window(struct inode *file)
@@ -341,7 +348,7 @@ intptr_t mapping_create(uintptr_t address, size_t size, int protection, int flag
 {
     bool is_fixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE);
     if (size == 0 || offset < 0 || (size_t)offset % PAGE_BYTES != 0 || !(flags & MAP_TYPE) ||
-        (is_fixed && address % PAGE_BYTES != 0))
+        (flags & MAP_TYPE) > MAP_SHARED_VALIDATE || (is_fixed && address % PAGE_BYTES != 0))
         return -EINVAL;
     /* The machine has no huge pages set aside. */
     if (size > HEAP_BLOCK_BYTES_MAX || (size_t)offset > HEAP_BLOCK_BYTES_MAX - size ||
@@ -349,6 +356,8 @@ intptr_t mapping_create(uintptr_t address, size_t size, int protection, int flag
         return -ENOMEM;
     if (protection & PROT_EXEC)
         stop_unsupported("mmap of executable memory");
+    if (flags & (MAP_32BIT | MAP_GROWSDOWN))
+        stop_unsupported("mmap with MAP_32BIT or MAP_GROWSDOWN");
     size = round_up(size, PAGE_BYTES);
     struct mapping mapping = {.process = this_process(),
                               .begin = address,
@@ -458,6 +467,18 @@ int mapping_check(uintptr_t address, size_t size)
         address = mapping ? mapping->end : address + PAGE_BYTES;
     }
     return 0;
+}
+
+/* Stores to a window are not traced, so each range that could have had one counts as written. */
+int mapping_synchronise(uintptr_t address, size_t size)
+{
+    int error = mapping_check(address, size);
+    uintptr_t end = address + size;
+    for (const struct mapping *mapping;
+         !error && address < end && (mapping = find_first(address, end)); address = mapping->end)
+        if (mapping->is_shared && mapping->protection == FULL_ACCESS)
+            inode_touch(mapping->file);
+    return error;
 }
 
 /* Gives all of the range a record, so that its protection can be kept. */

@@ -95,11 +95,21 @@ static void crashes(void)
     *nowhere = 1;
 }
 
+static void touches_past_the_end(void)
+{
+    int file = memfd_create("short", 0);
+    assert(ftruncate(file, 1) == 0);
+    volatile char *bytes = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    bytes[4095] = 1;
+    bytes[4096] = 1;
+}
+
 static void statuses_say_how_it_ended(void)
 {
     assert(status_of(in_child(exits_with_three)) == W_EXITCODE(3, 0));
     assert(WTERMSIG(status_of(in_child(abort))) == SIGABRT);
     assert(WTERMSIG(status_of(in_child(crashes))) == SIGSEGV);
+    assert(WTERMSIG(status_of(in_child(touches_past_the_end))) == SIGBUS);
 
     siginfo_t info;
     pid_t child = in_child(pause_for_ever);
@@ -131,6 +141,31 @@ static void stops_and_continues(void)
     while (shared->turn != 2)
         sched_yield();
     assert(kill(child, SIGSTOP) == 0 && kill(child, SIGKILL) == 0 && status_of(child) == SIGKILL);
+}
+
+static void await_state(pid_t child, char wanted)
+{
+    char path[32], state = 0, parent[16] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", child);
+    while (state != wanted) {
+        usleep(100);
+        FILE *file = fopen(path, "r");
+        assert(file && fscanf(file, "%*s %*s %c %15s", &state, parent) == 2 && fclose(file) == 0);
+    }
+    assert(strtol(parent, NULL, 10) == getpid());
+}
+
+static void proc_shows_their_state(void)
+{
+    char path[32];
+    pid_t child = in_child(pause_for_ever);
+    await_state(child, 'S');
+    kill(child, SIGSTOP);
+    await_state(child, 'T');
+    kill(child, SIGKILL);
+    await_state(child, 'Z');
+    snprintf(path, sizeof path, "/proc/%d", child);
+    assert(access(path, F_OK) == 0 && wait(NULL) == child && FAILS(access(path, F_OK), ENOENT));
 }
 
 static void leads_a_session(void)
@@ -313,6 +348,7 @@ int main(int argc, char **argv)
                                              CASE(inherits_the_rest),
                                              CASE(statuses_say_how_it_ended),
                                              CASE(stops_and_continues),
+                                             CASE(proc_shows_their_state),
                                              CASE(groups_are_signalled_together),
                                              CASE(orphans_go_on),
                                              CASE(the_parent_is_signalled),

@@ -73,6 +73,8 @@ static int set_flags(struct description *description, int flags)
 {
     if (flags & O_ASYNC)
         stop_unsupported("O_ASYNC");
+    if (flags & O_DIRECT && S_ISFIFO(description->inode->mode))
+        stop_unsupported("O_DIRECT on a pipe");
     flags = (description->flags & ~CHANGEABLE_FLAGS) | (flags & CHANGEABLE_FLAGS);
     if (flags != description->flags) {
         description->flags = flags;

@@ -45,13 +45,13 @@ static long sim_posix_madvise(uintptr_t address, size_t size, int advice)
     return advice == POSIX_MADV_DONTNEED ? 0 : -mapping_advise(address, size, advice);
 }
 
-/* A mapping and its file are one memory, and no page is ever swapped out. So these only check. */
+/* A mapping and its file are one memory, and no page is ever swapped out. So these do little. */
 static long sim_msync(uintptr_t address, size_t size, int flags)
 {
     if ((flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) ||
         ((flags & MS_ASYNC) && (flags & MS_SYNC)))
         return fail_with(EINVAL);
-    return or_errno(mapping_check(address, size));
+    return or_errno(mapping_synchronise(address, size));
 }
 
 static long sim_mlock(uintptr_t address, size_t size)

@@ -17,7 +17,7 @@ static pid_t sim_getppid(void)
     const struct task *task = this_task();
     uint32_t parent = task->parent ? task->parent->number : task->scenario_parent;
     if (parent == NO_PROCESS)
-        return task->launched == task ? RUNNER_PID : INIT_PID;
+        return task_adopter(task);
     return task_has_ended(parent) ? INIT_PID : FIRST_PID + (pid_t)parent;
 }
 

@@ -36,6 +36,12 @@ struct rlimit resource_limit(int resource)
     return settings()->limits ? settings()->limits[resource] : usual_limit(resource);
 }
 
+bool stack_limit_is_raised(void)
+{
+    return this_thread() && !this_thread()->function &&
+           resource_limit(RLIMIT_STACK).rlim_cur > usual_limit(RLIMIT_STACK).rlim_cur;
+}
+
 void stop_at_option(const char *call, long option)
 {
     char text[64];
@@ -43,18 +49,19 @@ void stop_at_option(const char *call, long option)
     stop_unsupported(text);
 }
 
-/* The model enforces only the limits on descriptors and on the size of files. It dumps no core and
- * limits no stack by this, but a guest could run into any other limit that it lowers. */
+/* The model enforces only the limits on descriptors and on the size of files. It dumps no core,
+ * but a guest could run into any other limit that it lowers. */
 static void check_lowering(int resource, rlim_t wanted)
 {
     static const char *const names[RLIM_NLIMITS] = {
         [RLIMIT_CPU] = "setrlimit of RLIMIT_CPU",
         [RLIMIT_DATA] = "setrlimit of RLIMIT_DATA",
+        [RLIMIT_STACK] = "setrlimit of RLIMIT_STACK below 8 MiB",
         [RLIMIT_AS] = "setrlimit of RLIMIT_AS",
         [RLIMIT_NPROC] = "setrlimit of RLIMIT_NPROC",
         [RLIMIT_MEMLOCK] = "setrlimit of RLIMIT_MEMLOCK",
         [RLIMIT_SIGPENDING] = "setrlimit of RLIMIT_SIGPENDING"};
-    if (names[resource] && wanted != RLIM_INFINITY)
+    if (names[resource] && wanted < usual_limit(resource).rlim_cur)
         stop_unsupported(names[resource]);
 }
 

@@ -126,6 +126,11 @@ static struct key_value **find_value(pthread_key_t number)
 int sim_pthread_key_create(pthread_key_t *key, uintptr_t destructor)
 {
     struct process *process = this_process();
+    size_t count = 0;
+    for (const struct key *other = process->keys; other; other = other->next)
+        count++;
+    if (count == PTHREAD_KEYS_MAX)
+        return EAGAIN;
     struct key *created = engine_allocate(sizeof *created);
     *created = (struct key){process->keys, process->keys_created++, destructor};
     process->keys = created;
@@ -145,7 +150,7 @@ int sim_pthread_key_delete(pthread_key_t key)
 void *sim_pthread_getspecific(pthread_key_t key)
 {
     const struct key_value *found = *find_value(key);
-    return found ? (void *)found->value : NULL;
+    return found && *find_key(key) ? (void *)found->value : NULL;
 }
 
 int sim_pthread_setspecific(pthread_key_t key, const void *value)

@@ -1,25 +1,15 @@
 #include "guest/os/files/proc.h"
 
+#include "engine/processes.h"
 #include "guest/loader/imports.h"
 #include "guest/os/files/names.h"
 #include "guest/os/files/regular.h"
-#include "guest/os/process.h"
+#include "guest/os/processes/task.h"
 
 #include <string.h>
 
 #define MEMORY_KIB (16 * GIB / KIB)
 #define RESIDENT_KIB (16 * MIB / KIB)
-enum { FIRST_PROCESS_ID = 1000 };
-
-static pid_t own_id(void)
-{
-    return FIRST_PROCESS_ID + (pid_t)engine_process();
-}
-
-static const char *own_name(void)
-{
-    return this_process()->program->arguments[0];
-}
 
 static void write_cpu_list(GString *text)
 {
@@ -55,33 +45,63 @@ static void write_uptime(GString *text)
     g_string_append_printf(text, "%.2f 0.00\n", (double)engine_now() / 1e9);
 }
 
-static void write_command_line(GString *text)
+/* --- A process's files --- */
+
+static const char *name_of(const struct task *task)
 {
-    for (const char *const *word = this_process()->program->arguments; *word; word++)
+    const char *path = task->process->program->arguments[0], *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* It goes by the main thread. The first letter stands for it. */
+static const char *state_of(const struct task *task)
+{
+    const struct thread *thread = task_find_thread(task, task_pid(task));
+    if (!thread)
+        return "Z (zombie)";
+    if (thread->signals.is_stopped)
+        return "T (stopped)";
+    return engine_thread_sleeps(thread->number) ? "S (sleeping)" : "R (running)";
+}
+
+static pid_t parent_of(const struct task *task)
+{
+    if (task->scenario_parent == NO_PROCESS)
+        return task->parent ? task_pid(task->parent) : task_adopter(task);
+    pid_t parent = FIRST_PID + (pid_t)task->scenario_parent;
+    return task_find(parent) ? parent : INIT_PID;
+}
+
+static void write_command_line(GString *text, const struct task *task)
+{
+    for (const char *const *word = task->process->program->arguments; !task->has_ended && *word;
+         word++)
         g_string_append_len(text, *word, (gssize)strlen(*word) + 1);
 }
 
-static void write_name(GString *text)
+static void write_name(GString *text, const struct task *task)
 {
-    g_string_append_printf(text, "%.15s\n", own_name());
+    g_string_append_printf(text, "%.15s\n", name_of(task));
 }
 
-static void write_status(GString *text)
+static void write_status(GString *text, const struct task *task)
 {
-    g_string_append_printf(text,
-                           "Name:\t%.15s\nState:\tR (running)\nTgid:\t%d\nPid:\t%d\nTracerPid:\t0\n"
-                           "VmSize:\t%zu kB\nVmHWM:\t%zu kB\nVmRSS:\t%zu kB\nThreads:\t%u\n",
-                           own_name(), own_id(), own_id(), RESIDENT_KIB, RESIDENT_KIB, RESIDENT_KIB,
-                           this_process()->live_threads);
+    g_string_append_printf(
+        text,
+        "Name:\t%.15s\nState:\t%s\nTgid:\t%d\nPid:\t%d\nPPid:\t%d\nTracerPid:\t0\n"
+        "VmSize:\t%zu kB\nVmHWM:\t%zu kB\nVmRSS:\t%zu kB\nThreads:\t%u\n",
+        name_of(task), state_of(task), task_pid(task), task_pid(task), parent_of(task),
+        RESIDENT_KIB, RESIDENT_KIB, RESIDENT_KIB, task->process->live_threads);
 }
 
 /* The 52 fields of proc(5). The 20th counts threads, and the 23rd and 24th give sizes. */
-static void write_fields(GString *text)
+static void write_fields(GString *text, const struct task *task)
 {
     enum { FIELDS_AFTER_SIZES = 28 };
-    g_string_append_printf(text, "%d (%.15s) R 0 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 %u 0 0 %zu %zu",
-                           own_id(), own_name(), this_process()->live_threads, RESIDENT_KIB * KIB,
-                           RESIDENT_KIB * KIB / PAGE_BYTES);
+    g_string_append_printf(
+        text, "%d (%.15s) %c %d %d %d 0 -1 0 0 0 0 0 0 0 0 0 20 0 %u 0 0 %zu %zu", task_pid(task),
+        name_of(task), *state_of(task), parent_of(task), task->group, task->session,
+        task->process->live_threads, RESIDENT_KIB * KIB, RESIDENT_KIB * KIB / PAGE_BYTES);
     for (int i = 0; i < FIELDS_AFTER_SIZES; i++)
         g_string_append(text, " 0");
     g_string_append_c(text, '\n');
@@ -93,33 +113,38 @@ static void write_page_counts(GString *text)
     g_string_append_printf(text, "%zu %zu 0 0 0 0 0\n", pages, pages);
 }
 
+/* --- The folders --- */
+
+/* It has one of the three sources of text. */
 struct made_file {
     const char *path;
-    void (*write)(GString *text); /* or NULL, for `text` */
+    void (*write)(GString *text);
+    void (*describe)(GString *text, const struct task *task);
     const char *text;
 };
 
 static const struct made_file proc_files[] = {
-    {"cpuinfo", write_cpus, NULL},
-    {"loadavg", NULL, "0.00 0.00 0.00 1/1 1\n"},
-    {"meminfo", write_memory, NULL},
-    {"stat", write_cpu_times, NULL},
-    {"uptime", write_uptime, NULL},
-    {"sys/fs/pipe-max-size", NULL, "1048576\n"},
-    {"sys/net/core/somaxconn", NULL, "4096\n"},
-    {"sys/vm/overcommit_memory", NULL, "0\n"},
-    {"self/cmdline", write_command_line, NULL},
-    {"self/comm", write_name, NULL},
-    {"self/stat", write_fields, NULL},
-    {"self/statm", write_page_counts, NULL},
-    {"self/status", write_status, NULL},
+    {"cpuinfo", .write = write_cpus},
+    {"loadavg", .text = "0.00 0.00 0.00 1/1 1\n"},
+    {"meminfo", .write = write_memory},
+    {"stat", .write = write_cpu_times},
+    {"uptime", .write = write_uptime},
+    {"sys/fs/pipe-max-size", .text = "1048576\n"},
+    {"sys/net/core/somaxconn", .text = "4096\n"},
+    {"sys/vm/overcommit_memory", .text = "0\n"},
     {0},
 };
 
+static const struct made_file process_folder_files[] = {
+    {"cmdline", .describe = write_command_line}, {"comm", .describe = write_name},
+    {"stat", .describe = write_fields},          {"statm", .write = write_page_counts},
+    {"status", .describe = write_status},        {0},
+};
+
 static const struct made_file sys_files[] = {
-    {"devices/system/cpu/online", write_cpu_list, NULL},
-    {"devices/system/cpu/possible", write_cpu_list, NULL},
-    {"devices/system/cpu/present", write_cpu_list, NULL},
+    {"devices/system/cpu/online", .write = write_cpu_list},
+    {"devices/system/cpu/possible", .write = write_cpu_list},
+    {"devices/system/cpu/present", .write = write_cpu_list},
     {0},
 };
 
@@ -130,6 +155,8 @@ static int open_made_file(struct inode *inode, int flags, struct description **o
     g_autoptr(GString) text = g_string_new(file->text);
     if (file->write)
         file->write(text);
+    if (file->describe) /* The folder holds its task, unless it is "self". */
+        file->describe(text, inode->parent->state ? inode->parent->state : this_task());
     struct inode *copy = regular_from_bytes(text->str, text->len, inode->mode & ALLPERMS);
     copy->name = inode_path(inode);
     return regular_open(copy, flags, opened);
@@ -201,20 +228,43 @@ static struct inode *find_of_process(struct inode *folder, const char *name)
     return NULL;
 }
 
-/* That another process's folder is missing would say that it has ended. */
+/* That a file is missing would say that the process has ended. */
+static struct inode *find_of_other_process(struct inode *folder, const char *name)
+{
+    (void)folder;
+    for (const struct made_file *file = process_folder_files; file->path; file++)
+        if (strcmp(file->path, name) == 0)
+            return NULL;
+    stop_unsupported("a look at another process in /proc, beyond its status");
+}
+
 static struct inode *find_process(struct inode *folder, const char *name)
 {
     guint64 id = 0;
     if (!g_ascii_string_to_unsigned(name, 10, 0, INT32_MAX, &id, NULL))
         return NULL;
-    if ((pid_t)id != own_id())
-        stop_unsupported("a look at another process in /proc");
-    return folder_find(folder, "self");
+    if (id == INIT_PID || id == RUNNER_PID || id > FIRST_THREAD_ID)
+        stop_unsupported("a look in /proc at a thread, or at a process that is no guest");
+    /* The answer changes with that process, which a walk does not poll. */
+    engine_progress();
+    struct task *task = task_find((pid_t)id);
+    if (!task || task == this_task())
+        return task ? folder_find(folder, "self") : NULL;
+    if (!task->proc_folder) {
+        task->proc_folder = make_tree(process_folder_files);
+        task->proc_folder->parent = folder;
+        task->proc_folder->name = engine_copy_text(name);
+        task->proc_folder->links = 1;
+        task->proc_folder->state = task;
+        task->proc_folder->folder.find = find_of_other_process;
+    }
+    return task->proc_folder;
 }
 
 struct inode *proc_folder_new(void)
 {
-    struct inode *top = make_tree(proc_files), *self = folder_find(top, "self");
+    struct inode *top = make_tree(proc_files), *self = make_tree(process_folder_files);
+    folder_set(top, "self", self);
     struct inode *descriptors = root_folder_new();
     folder_set(self, "fd", descriptors);
     descriptors->folder.find = find_descriptor;

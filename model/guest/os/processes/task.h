@@ -32,6 +32,7 @@ struct task {
     struct task_signals signals;
     struct timer *timers;
     int timers_created;
+    struct inode *proc_folder; /* once another process has looked at it */
 };
 
 static inline struct task *this_task(void)
@@ -69,6 +70,11 @@ void task_reap(struct task *task);
 /* What the task did before its latest news happens before what this thread does next. */
 void task_acquire(const struct task *task);
 int64_t task_cpu_time(const struct task *task);
+/* For one that has no parent among the tasks. */
+static inline pid_t task_adopter(const struct task *task)
+{
+    return task->launched == task ? RUNNER_PID : INIT_PID;
+}
 
 pid_t thread_id(const struct thread *thread);
 struct thread *task_find_thread(const struct task *task, pid_t id); /* or NULL */
