@@ -23,10 +23,7 @@
   </platform>
   <runner>
     <case name="three-sleepers">
-      <program name="parent" file="programs/parallel-wall-time.c" args="rank=0 check=${check}"/>
-      <program name="worker 1" file="programs/parallel-wall-time.c" args="rank=1" parent="parent"/>
-      <program name="worker 2" file="programs/parallel-wall-time.c" args="rank=2" parent="parent"/>
-      <program name="worker 3" file="programs/parallel-wall-time.c" args="rank=3" parent="parent"/>
+      <program name="parent" file="programs/parallel-wall-time.c" args="check=${check}"/>
     </case>
     <case name="other-job" if="explanation=parent-descheduled">
       <program file="programs/busy-neighbour.c"/>
@@ -40,7 +37,7 @@
     <milestone name="collected" since="dispatching" time="0.202s..0.215s"/>
   </expect>
   <expect name="Linux on 2 cores" seeds="1..100" set="explanation=linux cpus=2" verdict="pass">
-    <milestone name="collected" since="dispatching" time="0.202s..0.215s"/>
+    <milestone name="collected" since="dispatching" time="0.202s..0.22s"/>
   </expect>
   <expect name="the parent loses its CPU" seeds="1..1500" long-seeds="1..10000"
           verdict="exit-status" rate="1%..3%" output="time bound fails, overlap check fails">

@@ -59,6 +59,8 @@ struct guest_layer {
     void (*faulted)(const siginfo_t *info, const char *message);
     /* Whether the running thread, in an empty loop, may be waiting for a signal or the like. */
     bool (*expects_interrupt)(void);
+    /* Any time. Whether a timer is set to run a handler in the process, which may end a wait. */
+    bool (*awaits_handler)(uint32_t process);
     /* In a forked child, a function that the parent called with engine_call_guest has returned. It
      * is `outermost` if no guest code lies beneath it. This must not return. */
     void (*returned_in_child)(uintptr_t result, bool outermost);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct host_view view;
@@ -72,6 +73,16 @@ struct host_entry *host_view_add(enum host_use use, struct host_entry entry)
     struct host_entry *copy = g_memdup2(&entry, sizeof entry);
     g_hash_table_insert(host_view()->entries[use], (char *)entry.path, copy);
     return copy;
+}
+
+void host_view_mount(const char *path, const char *real)
+{
+    struct stat status = {0};
+    g_autofree char *folder = g_path_get_dirname(path);
+    (void)stat(real, &status); /* a guest that reads it is told if it has gone */
+    host_view_add(HOST_DATA, (struct host_entry){.path = folder, .mode = S_IFDIR | 0555});
+    host_view_add(HOST_DATA,
+                  (struct host_entry){path, NULL, real, S_IFREG | 0555, (size_t)status.st_size});
 }
 
 const char *host_view_find_code(const char *path)

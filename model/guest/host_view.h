@@ -36,6 +36,9 @@ char *host_view_real_path(const char *path);
 /* Copies the entry and its texts. */
 struct host_entry *host_view_add(enum host_use use, struct host_entry entry);
 
+/* Before any guest runs. Shows a real file at `path`, in a folder of its own at the root. */
+void host_view_mount(const char *path, const char *real);
+
 /* The real file behind the path of a program or a library, or NULL if there is none. */
 const char *host_view_find_code(const char *path);
 /* The inverse: where guests believe that file to be. */

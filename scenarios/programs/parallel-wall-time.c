@@ -1,4 +1,4 @@
-/* A parent hands a sleep of 0.2 s to each of three worker processes in turn, and checks in two ways
+/* A parent hands a sleep of 0.2 s to each of three forked workers in turn, and checks in two ways
  * that they ran in parallel: by the total time, and by whether the three sleeps overlap.
  *
  *   parallel-wall-time [check=both|time|overlap]
@@ -115,11 +115,16 @@ static bool test(struct mailbox *mailboxes, char **arguments)
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct team team = team_join(argv, 1 + WORKERS, WORKERS * sizeof(struct mailbox));
-    struct mailbox *mailboxes = team.shared;
+    struct mailbox *mailboxes = map_shared(WORKERS * sizeof *mailboxes);
     NAME_MEMORY(mailboxes, WORKERS * sizeof *mailboxes, "mailboxes", "struct mailbox");
-    if (team.rank == 0)
-        return team_leave(&team, test(mailboxes, argv));
-    serve(&mailboxes[team.rank - 1]);
-    return 0;
+    for (int i = 0; i < WORKERS; i++) {
+        pid_t pid = fork();
+        require(pid >= 0, "fork");
+        if (pid == 0) {
+            serve(&mailboxes[i]);
+            _exit(0);
+        }
+    }
+    bool passed = test(mailboxes, argv);
+    return children_passed() && passed ? 0 : 1;
 }

@@ -93,6 +93,22 @@ static inline bool option_is(char **arguments, const char *name, const char *val
     return strcmp(option(arguments, name, ""), value) == 0;
 }
 
+static inline void *map_shared(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(memory != MAP_FAILED, "mmap");
+    return memory;
+}
+
+/* Waits for them all. */
+static inline bool children_passed(void)
+{
+    bool passed = true;
+    for (int status = 0; wait(&status) > 0;)
+        passed = passed && status == 0;
+    return passed;
+}
+
 /* A program of several processes. A scenario starts each with the argument rank=N. Started with no
  * rank, as it is natively, the program is rank 0 and forks the others. */
 struct team {
@@ -121,9 +137,7 @@ static inline struct team team_join(char **arguments, int size, size_t shared_by
 /* Gives the exit status: 1 if this process, or one that it forked, has failed. */
 static inline int team_leave(const struct team *team, bool passed)
 {
-    for (int status = 0; team->forked && wait(&status) > 0;)
-        passed = passed && status == 0;
-    return passed ? 0 : 1;
+    return (!team->forked || children_passed()) && passed ? 0 : 1;
 }
 
 #endif

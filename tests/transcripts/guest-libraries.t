@@ -100,3 +100,29 @@ In C++, all modules share exceptions, types and streams.
   >   a5des c++ -shared shapes.o -Wl,$flag -o libshapes.so
   >   a5des run shapes --json -- ./libshapes.so | jq -j .output | diff expected -
   > done
+
+A scenario builds a <library> for its program. A failure's folder holds a copy, and needs no source.
+
+  $ mkdir built; cd built
+  $ echo 'int answer(void) { return ANSWER; }' > answer.c
+  $ cat > opener.c << 'END'
+  > #include <dlfcn.h>
+  > #include <stdlib.h>
+  > int main(void) { return ((int (*)(void))dlsym(dlopen(getenv("PLUGIN"), RTLD_NOW), "answer"))(); }
+  > END
+  $ cat > opener.xml << 'END'
+  > <scenario version="1">
+  >   <param name="answer" value="3"/>
+  >   <runner><case><program file="opener.c">
+  >     <library file="answer.c" env="PLUGIN" flags="-DANSWER=${answer}"/>
+  >   </program></case></runner>
+  > </scenario>
+  > END
+  $ a5des sweep opener.xml --seeds 1..2 --vary answer=0,3 --save-failures failures --no-shrink --json | jq -cS .verdicts
+  {"exit-status":2,"pass":2}
+  $ sed 's/file="answer.c"/file="answer.so"/' opener.xml > wrong.xml; a5des run wrong.xml
+  ...wrong.xml:4:..."answer.so" is not a C or C++ source
+  ...
+  [2]
+  $ rm answer.c opener.c; a5des replay failures/*.json | grep -m1 '^exit-status'
+  exit-status: opener exited with status 3

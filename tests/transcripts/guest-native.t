@@ -6,6 +6,8 @@ The programs of the host-side failures are ordinary: the plain compiler builds t
   1 passed
   $ native parallel-wall-time.c | grep -c '^worker .: dispatched'
   3
+  $ gcc -shared -fPIC -o libkernel.so "$SOURCE/scenarios/programs/copied-libraries-kernel.c"
+  $ KERNEL=./libkernel.so native copied-libraries.c bug=none
   $ native busy-neighbour.c
   $ native progress-contexts.cpp accept_either=1
   $ timeout 60 ./program ranks=1 always_queue=1

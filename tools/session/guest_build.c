@@ -60,3 +60,12 @@ char *guest_build(const struct scenario_guest *wanted, struct recipe *recipe,
     return cc_build_cached((const char *const *)input_list, (const char *const *)flag_list,
                            problem);
 }
+
+char *guest_build_library(const struct scenario_guest *wanted, struct problem *problem)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "-shared");
+    g_strv_builder_addv(builder, (const char **)wanted->flags);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    return cc_build_cached(wanted->sources, (const char *const *)flags, problem);
+}

@@ -8,5 +8,7 @@
  * recipe if it is there, and otherwise goes into it. */
 char *guest_build(const struct scenario_guest *wanted, struct recipe *recipe,
                   struct problem *problem);
+/* The same for a shared library. */
+char *guest_build_library(const struct scenario_guest *wanted, struct problem *problem);
 
 #endif

@@ -154,6 +154,20 @@ static bool read_suppressions(struct simulation *simulation, struct problem *pro
     return simulation->suppressions != NULL;
 }
 
+/* A kept run has its copies among the files that it saw. */
+static bool build_libraries(const struct simulation *simulation, struct problem *problem)
+{
+    for (uint32_t i = 0; !simulation->recipe->kept && i < simulation->scenario->library_count;
+         i++) {
+        const struct scenario_library *library = &simulation->scenario->libraries[i];
+        g_autofree char *built = guest_build_library(&library->build, problem);
+        if (!built)
+            return problem_within(problem, library->build.place, "%s", library->build.name);
+        host_view_mount(library->path, built);
+    }
+    return true;
+}
+
 static bool open_guests(struct simulation *simulation, struct problem *problem)
 {
     if (simulation->recipe->kept)
@@ -329,8 +343,8 @@ struct simulation *simulation_prepare(const struct recipe *recipe, struct proble
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
     if (!read_inputs(simulation, problem) || !read_suppressions(simulation, problem) ||
-        !open_guests(simulation, problem) || !make_cases(simulation, problem) ||
-        !check_standard_inputs(simulation, problem) ||
+        !open_guests(simulation, problem) || !build_libraries(simulation, problem) ||
+        !make_cases(simulation, problem) || !check_standard_inputs(simulation, problem) ||
         !pauses_resolve(simulation->scenario, simulation->guests, simulation->pauses,
                         simulation->owned, problem)) {
         simulation_free(simulation);

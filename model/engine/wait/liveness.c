@@ -81,7 +81,8 @@ static void check_for_cycle(struct thread *thread)
         return;
     for (uint32_t links = 0; thread && links < process->live_threads; links++)
         thread = sole_helper(thread);
-    if (!thread)
+    const struct guest_layer *guests = machine.spec->guests;
+    if (!thread || (guests->awaits_handler && guests->awaits_handler(process->index)))
         return;
     struct thread *first = thread;
     for (struct thread *other = sole_helper(thread); other != thread; other = sole_helper(other))

@@ -125,6 +125,7 @@ const struct guest_layer guest_layer = {
     .catches_fault = signals_catches_fault,
     .faulted = signals_faulted,
     .expects_interrupt = signals_expects_interrupt,
+    .awaits_handler = signals_awaits_handler,
     .returned_in_child = fork_returned_in_child,
     .protect_memory = protect_memory,
 };

@@ -62,6 +62,24 @@ static void a_mapped_file_is_modified(void)
     assert(msync(bytes, 1, MS_SYNC) == 0 && fstat(file, &status) == 0 && status.st_mtime > 1);
 }
 
+static void a_folder_is_no_shared_memory(void)
+{
+    assert(FAILS(shm_open("..", O_RDWR, 0), EINVAL));
+}
+
+static void *does_nothing(void *unused)
+{
+    return unused;
+}
+
+static void an_ended_thread_has_no_policy(void)
+{
+    pthread_t thread = start(does_nothing, NULL);
+    while (pthread_getschedparam(thread, &(int){0}, &(struct sched_param){0}) != ESRCH)
+        let_others_block();
+    assert(pthread_setschedprio(thread, 0) == ESRCH && pthread_join(thread, NULL) == 0);
+}
+
 static void init_has_a_clock(void)
 {
     clockid_t clock = 0;
@@ -112,9 +130,13 @@ static void packet_pipe(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case kept[] = {
-        CASE(keys_run_out), CASE(atomic_division_raises), CASE(a_sleep_says_what_is_left),
-        CASE(a_mapped_file_is_modified), CASE(init_has_a_clock)};
+    static const struct test_case kept[] = {CASE(keys_run_out),
+                                            CASE(atomic_division_raises),
+                                            CASE(a_sleep_says_what_is_left),
+                                            CASE(a_mapped_file_is_modified),
+                                            CASE(a_folder_is_no_shared_memory),
+                                            CASE(an_ended_thread_has_no_policy),
+                                            CASE(init_has_a_clock)};
     static const struct test_case refused[] = {CASE(time_zone),   CASE(shell),
                                                CASE(small_stack), CASE(large_stack),
                                                CASE(low_mapping), CASE(packet_pipe)};

@@ -328,9 +328,35 @@ static void timers_start_threads(void)
     assert(sem_wait(&semaphore) == 0 && timer_delete(timer) == 0);
 }
 
+static void leave_thread(int number)
+{
+    (void)number;
+    pthread_exit(NULL);
+}
+
+static void *spins_until_the_alarm(void *lock)
+{
+    mask(SIG_UNBLOCK, SIGALRM);
+    ualarm(5000, 0);
+    pthread_spin_lock(lock);
+    abort();
+}
+
+static void an_alarm_breaks_a_cycle(void)
+{
+    static pthread_spinlock_t lock;
+    pthread_spin_init(&lock, PTHREAD_PROCESS_PRIVATE);
+    pthread_spin_lock(&lock);
+    signal(SIGALRM, leave_thread);
+    mask(SIG_BLOCK, SIGALRM);
+    assert(pthread_join(start(spins_until_the_alarm, (void *)&lock), NULL) == 0);
+    mask(SIG_UNBLOCK, SIGALRM);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(refuses_bad_arguments),
+    static const struct test_case cases[] = {CASE(an_alarm_breaks_a_cycle),
+                                             CASE(refuses_bad_arguments),
                                              CASE(blocked_signals_wait),
                                              CASE(flags_are_heeded),
                                              CASE(real_time_signals_queue),

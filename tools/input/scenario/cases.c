@@ -35,7 +35,7 @@ static void resolve_flag_paths(struct reading *reading, GPtrArray *flags)
     }
 }
 
-/* From a <program> or an <orchestration>. */
+/* From a <program>, a <library> or an <orchestration>. */
 static bool read_guest_files(struct reading *reading, const struct xml_element *element,
                              struct scenario_guest *guest)
 {
@@ -107,6 +107,51 @@ static bool read_parent(struct reading *reading, const struct xml_element *progr
     return xml_blame(program, "parent", reading->problem);
 }
 
+static bool add_variable(struct reading *reading, const struct xml_element *element,
+                         const char *name, const char *value, GPtrArray *environment)
+{
+    if (name[0] == '\0' || strchr(name, '=')) {
+        problem_set(reading->problem, element->place, "\"%s\" cannot name a variable", name);
+        return problem_remedy(reading->problem, "write %s",
+                              xml_is(element, "env") ? "<env name=\"NAME\" value=\"VALUE\"/>"
+                                                     : "env=\"NAME\"");
+    }
+    g_ptr_array_add(environment, keep_printf(reading, "%s=%s", name, value));
+    return true;
+}
+
+/* Guests see the path, so it follows from the scenario's text and not from where that lies. */
+static const char *library_path(struct reading *reading, const struct xml_element *element)
+{
+    const char *file = xml_string(element, "file"), *flags = xml_string(element, "flags");
+    g_autoptr(GString) words = g_string_new(flags);
+    g_string_append_printf(words, "\n%s", file);
+    XML_FOR_EACH (source, element)
+        g_string_append_printf(words, "\n%s", xml_string(source, "file"));
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, words->str, -1);
+    return keep_printf(reading, "/a5des-%.8s/lib%s.so", sum, keep_stem(reading, file));
+}
+
+static bool add_library(struct reading *reading, const struct xml_element *element,
+                        GPtrArray *environment)
+{
+    struct scenario_library library = {.path = library_path(reading, element)};
+    if (!cc_is_source(xml_string(element, "file"))) {
+        problem_set(reading->problem, xml_place(element, "file"), "\"%s\" is not a C or C++ source",
+                    xml_string(element, "file"));
+        return problem_remedy(reading->problem, "a guest can open a built library where it lies");
+    }
+    if (!read_guest_files(reading, element, &library.build))
+        return false;
+    bool is_listed = false;
+    for (guint i = 0; i < reading->libraries->len; i++)
+        is_listed |= strcmp(g_array_index(reading->libraries, struct scenario_library, i).path,
+                            library.path) == 0;
+    if (!is_listed)
+        g_array_append_val(reading->libraries, library);
+    return add_variable(reading, element, xml_string(element, "env"), library.path, environment);
+}
+
 static bool read_command(struct reading *reading, const struct xml_element *program,
                          struct scenario_process *process)
 {
@@ -119,13 +164,9 @@ static bool read_command(struct reading *reading, const struct xml_element *prog
         const char *name = xml_string(child, "name"), *value = xml_string(child, "value");
         if (xml_is(child, "arg"))
             g_ptr_array_add(argv, (char *)value);
-        if (!xml_is(child, "env"))
-            continue;
-        if (name[0] == '\0' || strchr(name, '=')) {
-            problem_set(reading->problem, child->place, "\"%s\" cannot name a variable", name);
-            return problem_remedy(reading->problem, "write <env name=\"NAME\" value=\"VALUE\"/>");
-        }
-        g_ptr_array_add(environment, keep_printf(reading, "%s=%s", name, value));
+        if ((xml_is(child, "env") && !add_variable(reading, child, name, value, environment)) ||
+            (xml_is(child, "library") && !add_library(reading, child, environment)))
+            return false;
     }
     const char *input = xml_string(program, "stdin");
     if (input && *input)
@@ -354,6 +395,8 @@ bool read_cases(struct reading *reading, const struct xml_element *runner)
     scenario->cases = cases;
     scenario->guests = (const struct scenario_guest *)(void *)reading->guests->data;
     scenario->guest_count = reading->guests->len;
+    scenario->libraries = (const struct scenario_library *)(void *)reading->libraries->data;
+    scenario->library_count = reading->libraries->len;
     if (scenario->case_count > 0)
         return true;
     problem_set(reading->problem, runner->place, "the runner has no case to run");

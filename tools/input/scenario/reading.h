@@ -43,6 +43,7 @@ struct reading {
 
     GArray *guests;            /* struct scenario_guest */
     GHashTable *guest_indices; /* by all that tells guests apart */
+    GArray *libraries;         /* struct scenario_library */
     GArray *references;
     GPtrArray *workloads; /* GBytes */
     uint64_t process_count;

@@ -179,6 +179,7 @@ struct scenario *scenario_parse(const char *path, const char *bytes, size_t size
     reading->document = document;
     reading->problem = problem;
     reading->guests = g_array_new(FALSE, FALSE, sizeof(struct scenario_guest));
+    reading->libraries = g_array_new(FALSE, FALSE, sizeof(struct scenario_library));
     reading->guest_indices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reading->references = g_array_new(FALSE, FALSE, sizeof(struct reference));
     reading->workloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -198,6 +199,7 @@ void scenario_free(struct scenario *scenario)
         return;
     g_free((char *)scenario->text);
     g_array_unref(reading->guests);
+    g_array_unref(reading->libraries);
     g_hash_table_unref(reading->guest_indices);
     g_array_unref(reading->references);
     g_ptr_array_unref(reading->workloads);

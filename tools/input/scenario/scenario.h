@@ -32,6 +32,12 @@ struct scenario_guest {
     const char *patch; /* the path of that file, or NULL */
 };
 
+/* A shared library to build, which guests find at `path`. Equal ones are listed once. */
+struct scenario_library {
+    struct scenario_guest build;
+    const char *path;
+};
+
 struct scenario_process {
     struct process_spec spec;       /* complete but for `program` */
     uint32_t guest;                 /* index into scenario.guests */
@@ -91,6 +97,8 @@ struct scenario {
 
     const struct scenario_guest *guests;
     uint32_t guest_count;
+    const struct scenario_library *libraries;
+    uint32_t library_count;
     const struct scenario_case *cases;
     uint32_t case_count;
     const struct load_spec *loads;

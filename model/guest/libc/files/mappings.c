@@ -97,8 +97,8 @@ static long sim_shm_open(const char *name, int flags, mode_t mode)
 {
     char path[SHARED_PATH_BYTES];
     int error = shared_path("", name, path);
-    return or_errno(error ? error
-                          : file_open(AT_FDCWD, path, flags | O_NOFOLLOW | O_CLOEXEC, mode));
+    int result = error ? error : file_open(AT_FDCWD, path, flags | O_NOFOLLOW | O_CLOEXEC, mode);
+    return or_errno(result == -EISDIR ? -EINVAL : result);
 }
 
 static long remove_shared(const char *prefix, const char *name)

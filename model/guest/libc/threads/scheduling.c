@@ -118,9 +118,17 @@ int policy_check(int policy, int priority)
     return !priority_is_valid(policy, priority) ? EINVAL : is_real_time(policy) ? EPERM : 0;
 }
 
-static int set_policy(pthread_t handle, int policy, int priority)
+/* The kernel no longer knows a thread that has ended, joined or not. */
+static struct thread *find_live(pthread_t handle)
 {
     struct thread *thread = thread_find(handle);
+    engine_progress(); /* a loop may wait for the end, which nothing here polls */
+    return thread && !thread->ended ? thread : NULL;
+}
+
+static int set_policy(pthread_t handle, int policy, int priority)
+{
+    struct thread *thread = find_live(handle);
     if (!thread)
         return ESRCH;
     int error = policy_check(policy, priority);
@@ -140,7 +148,7 @@ static int sim_pthread_setschedparam(pthread_t handle, int policy,
 
 static int sim_pthread_getschedparam(pthread_t handle, int *policy, struct sched_param *parameters)
 {
-    const struct thread *thread = thread_find(handle);
+    const struct thread *thread = find_live(handle);
     if (!thread)
         return ESRCH;
     OBSERVED_STORE(policy, thread->policy);
@@ -150,7 +158,7 @@ static int sim_pthread_getschedparam(pthread_t handle, int *policy, struct sched
 
 static int sim_pthread_setschedprio(pthread_t handle, int priority)
 {
-    const struct thread *thread = thread_find(handle);
+    const struct thread *thread = find_live(handle);
     return thread ? policy_check(thread->policy, priority) : ESRCH;
 }
 

@@ -56,8 +56,9 @@ static struct host_file *look_at(const struct host_file *folder, const char *nam
                              .mode = entry->mode,
                              .size = entry->size,
                              .target = g_strdup(entry->target),
-                             .real_path = host_view()->is_kept ? g_strdup(entry->content)
-                                                               : host_view_real_path(path)};
+                             .real_path = host_view()->is_kept || entry->content
+                                              ? g_strdup(entry->content)
+                                              : host_view_real_path(path)};
     return g_memdup2(&file, sizeof file);
 }
 

@@ -155,8 +155,13 @@ static int open_made_file(struct inode *inode, int flags, struct description **o
     g_autoptr(GString) text = g_string_new(file->text);
     if (file->write)
         file->write(text);
-    if (file->describe) /* The folder holds its task, unless it is "self". */
-        file->describe(text, inode->parent->state ? inode->parent->state : this_task());
+    if (file->describe) {
+        pid_t id = (pid_t)g_ascii_strtoll(inode->parent->name, NULL, 10); /* 0 for "self" */
+        const struct task *task = id ? task_find(id) : this_task();
+        if (!task)
+            return -ESRCH;
+        file->describe(text, task);
+    }
     struct inode *copy = regular_from_bytes(text->str, text->len, inode->mode & ALLPERMS);
     copy->name = inode_path(inode);
     return regular_open(copy, flags, opened);
@@ -255,7 +260,6 @@ static struct inode *find_process(struct inode *folder, const char *name)
         task->proc_folder->parent = folder;
         task->proc_folder->name = engine_copy_text(name);
         task->proc_folder->links = 1;
-        task->proc_folder->state = task;
         task->proc_folder->folder.find = find_of_other_process;
     }
     return task->proc_folder;

@@ -5,6 +5,7 @@
 #include "engine/processes.h"
 #include "guest/os/files/files.h"
 #include "guest/os/signals/cancellation.h"
+#include "guest/os/signals/timers.h"
 
 #include <string.h>
 
@@ -280,16 +281,16 @@ bool signals_interrupted(bool before_call)
 
 /* --- Failures that a program may catch --- */
 
-static bool has_handler(int number)
+static bool has_handler(const struct task *task, int number)
 {
-    sighandler_t handler = signal_action(this_task(), number).handler;
+    sighandler_t handler = signal_action(task, number).handler;
     return handler != SIG_DFL && handler != SIG_IGN;
 }
 
 void signals_abort(enum verdict verdict, const char *message)
 {
     fail_again_if_handling(SIGABRT);
-    if (has_handler(SIGABRT)) {
+    if (has_handler(this_task(), SIGABRT)) {
         struct queued_signal signal = signal_from_here(SIGABRT, SI_TKILL);
         this_thread()->signals.mask &= ~signal_bit(SIGABRT);
         run_handler(&signal.info, &(struct failure){verdict, SIGABRT, message});
@@ -300,7 +301,7 @@ void signals_abort(enum verdict verdict, const char *message)
 bool signals_catches_fault(int number, bool stack_overflowed)
 {
     const struct thread *thread = this_thread();
-    if (!thread || !has_handler(number) || thread->signals.mask & signal_bit(number))
+    if (!thread || !has_handler(this_task(), number) || thread->signals.mask & signal_bit(number))
         return false;
     return !stack_overflowed || (signal_action(this_task(), number).flags & SA_ONSTACK &&
                                  thread->signals.alternate_stack.ss_size);
@@ -311,6 +312,15 @@ bool signals_expects_interrupt(void)
     const struct task *task = this_task();
     return task->launched != task || task->children || task->timers || task->signals.actions ||
            this_thread()->cancellation.asynchronous;
+}
+
+bool signals_awaits_handler(uint32_t process)
+{
+    const struct task *task = process_find(process)->task;
+    const struct timer *timer = task->timers;
+    while (timer && !(timer->is_wound && has_handler(task, timer->number)))
+        timer = timer->next;
+    return timer != NULL;
 }
 
 void signals_faulted(const siginfo_t *info, const char *message)

@@ -71,6 +71,7 @@ _Noreturn void signals_abort(enum verdict verdict, const char *message);
 /* For the functions of guest_layer with these names. */
 bool signals_catches_fault(int number, bool stack_overflowed);
 bool signals_expects_interrupt(void);
+bool signals_awaits_handler(uint32_t process);
 void signals_faulted(const siginfo_t *info, const char *message);
 
 /* Before a long jump: forgets the handlers that it leaves. */
