@@ -124,5 +124,5 @@ A scenario builds a <library> for its program. A failure's folder holds a copy, 
   ...wrong.xml:4:..."answer.so" is not a C or C++ source
   ...
   [2]
-  $ rm answer.c opener.c; a5des replay failures/*.json | grep -m1 '^exit-status'
+  $ rm answer.c opener.c; a5des replay failures/*.json 2> /dev/null | grep -m1 '^exit-status'
   exit-status: opener exited with status 3

@@ -33,6 +33,12 @@ static void note_step(struct history *history, const struct step_record *record)
     struct thread_history *thread = thread_of(history, record->step.thread);
     if (thread->last.index && record->starved_ns > thread->longest_delay_ns) {
         thread->longest_delay_ns = record->starved_ns;
+        /* A poller loses nothing until there is something to see. */
+        const struct step_record *source =
+            record->source > thread->last.index ? history_at(history, record->source) : NULL;
+        thread->costly_delay_ns =
+            source ? MIN(record->starved_ns, record->at.time_ns - source->at.time_ns)
+                   : record->starved_ns;
         thread->before_delay = thread->last;
         thread->after_delay = record->at;
     }

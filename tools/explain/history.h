@@ -24,6 +24,7 @@ struct thread_history {
     struct step_record last;
     uint64_t last_active;     /* the order of its last step, or of its blocking after that */
     int64_t longest_delay_ns; /* without a CPU, between two steps */
+    int64_t costly_delay_ns;  /* the part of that since the write which it then saw */
     struct step_record before_delay;
     struct instant after_delay;
     int64_t last_delay_ns; /* without a CPU, from its last step to the end */

@@ -163,14 +163,13 @@ bool rules_add_delay(struct explanation *explanation)
 {
     const struct run_result *facts = explanation->facts;
     const struct thread_history *worst = NULL;
-    int64_t longest_ns = MAX(DELAY_MIN_NS, facts->virtual_ns / DELAY_SHARE_DIVISOR);
+    int64_t least_ns = MAX(DELAY_MIN_NS, facts->virtual_ns / DELAY_SHARE_DIVISOR);
     for (uint32_t i = 0; facts->physical && i < facts->thread_count; i++) {
         const struct thread_history *thread = history_thread(explanation->history, i);
-        if (thread->longest_delay_ns > longest_ns &&
-            facts_same_case(facts, i, explanation->culprit)) {
+        if (thread->longest_delay_ns > least_ns &&
+            facts_same_case(facts, i, explanation->culprit) &&
+            (!worst || thread->costly_delay_ns > worst->costly_delay_ns))
             worst = thread;
-            longest_ns = thread->longest_delay_ns;
-        }
     }
     if (!worst || !rules_add_step(explanation, &worst->before_delay, REMARK_NONE))
         return false;

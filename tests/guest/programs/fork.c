@@ -92,7 +92,7 @@ static void exits_with_three(void)
 static void crashes(void)
 {
     static int *volatile nowhere;
-    *nowhere = 1;
+    *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 static void touches_past_the_end(void)

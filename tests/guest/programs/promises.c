@@ -33,7 +33,7 @@ static void atomic_division_raises(void)
     static volatile double zero;
     feclearexcept(FE_ALL_EXCEPT);
     number /= zero;
-    assert(fetestexcept(FE_ALL_EXCEPT) == FE_DIVBYZERO);
+    assert(fetestexcept(FE_ALL_EXCEPT) == FE_DIVBYZERO && number > 1);
 }
 
 static void ignore(int number)

@@ -331,7 +331,7 @@ static void timers_start_threads(void)
 static void leave_thread(int number)
 {
     (void)number;
-    pthread_exit(NULL);
+    pthread_exit(NULL); // NOLINT(bugprone-signal-handler)
 }
 
 static void *spins_until_the_alarm(void *lock)

@@ -25,7 +25,7 @@ const char *const *program_copy_strings(char *const *strings)
 const char *program_search_path(void)
 {
     const char *path = sim_getenv("PATH");
-    return engine_copy_text(path ? path : DEFAULT_SEARCH_PATH);
+    return path ? engine_copy_text(path) : DEFAULT_SEARCH_PATH;
 }
 
 static bool starts_with(const struct file_contents *file, const char *prefix)
@@ -60,11 +60,13 @@ static int open_program(const char *path, struct guest_program *program)
 static int search(const char *name, const char *folders, struct guest_program *program)
 {
     int error = ENOENT;
-    for (const char *end = NULL; !end || *end; folders = end + 1) {
+    for (bool is_last = false; !is_last;) {
         char path[PATH_MAX];
-        end = strchrnul(folders, ':');
-        int length = (int)(end - folders);
-        if (snprintf(path, sizeof path, "%.*s%s%s", length, folders, length ? "/" : "", name) >=
+        const char *folder = folders, *end = strchrnul(folder, ':');
+        is_last = !*end;
+        folders = end + 1;
+        int length = (int)(end - folder);
+        if (snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name) >=
             PATH_MAX)
             continue;
         int found = open_program(path, program);
