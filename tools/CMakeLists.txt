@@ -30,7 +30,8 @@ a5des_add_tools_library(a5des_symbols symbols)
 target_link_libraries(a5des_symbols PUBLIC a5des_support a5des_engine
   PRIVATE a5des_guest PkgConfig::LIBDW stdc++)
 
-a5des_add_tools_library(a5des_commands session explain report draw html replay shrink sweep a5des)
+a5des_add_tools_library(a5des_commands session explain report draw html replay shrink sweep
+  threshold a5des)
 target_sources(a5des_commands PRIVATE html/assets.S)
 set_source_files_properties(html/assets.S PROPERTIES
   COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_SOURCE_DIR}/html

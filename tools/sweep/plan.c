@@ -4,6 +4,7 @@
 #include "session/recipe_options.h"
 #include "support/options/arguments.h"
 #include "sweep/each_test.h"
+#include "sweep/varied.h"
 
 #include <string.h>
 
@@ -41,13 +42,6 @@ static bool read_shard(struct sweep_plan *plan, const char *text, struct problem
     return true;
 }
 
-/* One --vary. */
-struct varied {
-    char *name;
-    char **values;
-    bool is_option;
-};
-
 /* Commas part the values, except after a backslash. */
 static bool read_values(struct varied *varied, const char *text, struct problem *problem)
 {
@@ -67,42 +61,6 @@ static bool read_values(struct varied *varied, const char *text, struct problem 
         return true;
     problem_set(problem, NOWHERE, "--vary: \"%s\" is not a name with values", text);
     return problem_remedy(problem, "write NAME=A,B,C, with at most %d values", VALUES_MAX);
-}
-
-/* A scenario's parameter comes before an option of the same name. */
-static bool find_varied(struct varied *varied, const struct recipe *recipe, struct problem *problem)
-{
-    struct scenario *scenario = simulation_read_scenario(recipe, problem);
-    if (!scenario)
-        return false;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    varied->is_option = true;
-    for (uint32_t i = 0; i < scenario->parameter_count; i++) {
-        g_strv_builder_add(builder, scenario->parameters[i].name);
-        varied->is_option &= strcmp(scenario->parameters[i].name, varied->name) != 0;
-    }
-    scenario_free(scenario);
-    for (const struct option_info *info = recipe_options; info->name; info++)
-        if (!info->repeats)
-            g_strv_builder_add(builder, info->name);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    if (g_strv_contains((const char *const *)names, varied->name))
-        return true;
-    problem_unknown(problem, NOWHERE, "parameter", varied->name, (const char *const *)names);
-    return problem_within(problem, NOWHERE, "--vary");
-}
-
-static bool check_not_fixed(const struct varied *varied, const struct arguments *arguments,
-                            const struct recipe *recipe, struct problem *problem)
-{
-    g_autofree char *prefix = g_strconcat(varied->name, "=", NULL);
-    bool fixed = varied->is_option && option_given(arguments, varied->name);
-    for (char **setting = recipe->settings; *setting; setting++)
-        fixed = fixed || g_str_has_prefix(*setting, prefix);
-    if (!fixed)
-        return true;
-    problem_set(problem, NOWHERE, "%s is both set and varied", varied->name);
-    return problem_remedy(problem, "give it only to --vary");
 }
 
 static bool check_pair(const struct varied *first, const struct varied *second,
@@ -141,10 +99,7 @@ static bool add_points(struct sweep_plan *plan, const struct recipe *base,
     bool valid = true;
     for (char **value = varied->values; valid && *value; value++) {
         struct recipe *recipe = recipe_copy(base);
-        if (varied->is_option)
-            valid = recipe_set_option(recipe, varied->name, *value, problem);
-        else
-            recipe_set(recipe, varied->name, *value);
+        valid = varied_set(varied, *value, recipe, problem);
         json_put(settings, varied->name, json_text(*value));
         valid = valid && add_points(plan, recipe, varied + 1, settings, problem);
         recipe_free(recipe);
@@ -181,8 +136,7 @@ static bool prepare_values(struct sweep_plan *plan, const struct arguments *argu
     bool valid = true;
     for (size_t i = 0; valid && texts[i]; i++)
         valid = read_values(&varied[i], texts[i], problem) &&
-                find_varied(&varied[i], recipe, problem) &&
-                check_not_fixed(&varied[i], arguments, recipe, problem) &&
+                varied_find(&varied[i], "--vary", arguments, recipe, problem) &&
                 (i == 0 || check_pair(&varied[0], &varied[i], problem));
     json_auto_t *settings = json_object();
     valid = valid && add_points(plan, recipe, varied, settings, problem);

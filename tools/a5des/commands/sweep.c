@@ -1,24 +1,10 @@
-#include "explain/cause.h"
-#include "report/report.h"
 #include "session/recipe_options.h"
 #include "support/clock.h"
+#include "sweep/by_cause.h"
 #include "sweep/confirm.h"
 #include "sweep/keep.h"
 #include "sweep/output/report.h"
 #include "sweep/workers/interrupt.h"
-
-static uint64_t key_by_cause(const void *context, const struct run_result *result)
-{
-    (void)context;
-    return result->verdict == VERDICT_PASS ? 0 : cause_key(result);
-}
-
-static json_t *describe_failure(const void *context, const struct simulation *simulation,
-                                uint64_t seed, const struct run_result *result)
-{
-    (void)context;
-    return report_in_brief(simulation, seed, result);
-}
 
 static bool has_failed(const void *context, const struct tally *tally)
 {
@@ -69,11 +55,12 @@ static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, in
         .simulation = simulation,
         .seeds = sweep_shard(plan->seeds, simulation_strategy(simulation), plan->shard_index,
                              plan->shard_count),
-        .judge = {NULL, key_by_cause, describe_failure, plan->first_failure ? has_failed : NULL},
+        .judge = judge_by_cause(),
         .jobs = plan->jobs,
         .budget_ns = plan->budget_ns ? MAX(share_ns, 1) : 0,
         .label = label,
     };
+    sweep.judge.settled = plan->first_failure ? has_failed : NULL;
     return plan->each_test ? sweep_test(sweep, plan->seeds, tally) : sweep_run(&sweep, tally);
 }
 

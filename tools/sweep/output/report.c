@@ -17,6 +17,11 @@ static const char *const end_words[] = {
 static const char *const plan_keys[] = {"scenario", "strategy", "seeds",
                                         "vary",     "sweep_id", "shard"};
 
+const char *sweep_end_word(enum sweep_end end)
+{
+    return end_words[end];
+}
+
 static void clear_point(void *element)
 {
     struct sweep_point *point = element;

@@ -19,6 +19,9 @@ struct sweep_point {
 /* An array of them that frees its elements. */
 GArray *sweep_points_new(void);
 
+/* For the key "stopped"; NULL for a sweep that is complete. */
+const char *sweep_end_word(enum sweep_end end);
+
 /* A new object with the keys of `plan`, which say what was asked for, and those of the points. */
 json_t *sweep_report(json_t *plan, const GArray *points);
 /* The two parts of a report again. The plan is a new object. Gives false if it is malformed. */
@@ -37,6 +40,8 @@ bool sweep_measures_rate(const json_t *part);
 /* The verdict, after the test or the varied value. */
 void sweep_add_group_name(struct text *text, const json_t *report, const json_t *part,
                           const json_t *group);
+/* Two significant digits, and as many more as keep a rate from reading as 0 or 100. */
+struct value_text format_percent(double rate);
 /* "3.7 % (95 % interval 2.7 to 5.1 %)", for a part or a group. */
 void sweep_add_rate(struct text *text, const json_t *object);
 /* "12 of 1,000 runs failed: ..." */

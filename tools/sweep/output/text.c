@@ -14,8 +14,7 @@
 enum { GROUPS_SHOWN_MAX = 10, PLACES_SHOWN_MAX = 3, MILESTONES_SHOWN_MAX = 12 };
 enum { UNFINISHED_SHOWN_MAX = 4, THREADS_SHOWN_MAX = 6 };
 
-/* Two significant digits, and as many more as keep a rate from reading as 0 or 100. */
-static struct value_text format_percent(double rate)
+struct value_text format_percent(double rate)
 {
     double percent = 100 * rate;
     double margin = MIN(percent, 100 - percent);

@@ -234,9 +234,14 @@ void tally_merge(struct tally *tally, const struct tally *other)
 
 struct interval rate_interval(uint64_t count, uint64_t runs)
 {
+    return rate_interval_of(count, runs, DEVIATIONS_95);
+}
+
+struct interval rate_interval_of(uint64_t count, uint64_t runs, double deviations)
+{
     if (runs == 0)
         return (struct interval){0, 1};
-    const double z = 1.959963984540054;
+    const double z = deviations;
     double hits = (double)count;
     double n = (double)runs;
     double centre = (hits + z * z / 2) / (n + z * z);

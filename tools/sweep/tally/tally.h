@@ -66,6 +66,9 @@ struct interval {
     double low, high;
 };
 struct interval rate_interval(uint64_t count, uint64_t runs);
+/* The same, so many standard deviations wide on each side. */
+#define DEVIATIONS_95 1.959963984540054
+struct interval rate_interval_of(uint64_t count, uint64_t runs, double deviations);
 
 /* Adds the tally's keys to a report. `first_seed` is the one whose run counts as the first. */
 void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *object);
