@@ -15,6 +15,7 @@ _Static_assert((int)ORACLE_RINGS == RT_RINGS && (int)ORACLE_SLOTS == RT_LANES &&
 
 static atomic_uint greetings;
 static struct workload_task next_description;
+static const struct rt_task *submitting;           /* valid while its edges are reported */
 static uint64_t dispatched_tasks[RT_CORES_MAX][2]; /* by the token's parity */
 
 void trace_begin_round(const struct rt_config *config, uint32_t round)
@@ -135,6 +136,7 @@ void port_trace_submit(uint64_t task, const struct rt_task *description, enum po
         .description = next_description,
     };
     next_description = (struct workload_task){0};
+    submitting = description;
     add_kernels(&request, description->kernels);
     activity_take_slot();
     recorder_task(&request, description);
@@ -146,11 +148,32 @@ void port_trace_submit(uint64_t task, const struct rt_task *description, enum po
     add_uses(added, description);
 }
 
-/* The oracle works the edges out for itself, so that a lost one cannot hide. */
+static bool is_true_edge(uint64_t producer, enum port_edge source, uint32_t index,
+                         const struct rt_tensor *written)
+{
+    if (source == PORT_EDGE_EXPLICIT)
+        return index < submitting->dependency_count &&
+               submitting->dependencies[index].task == producer;
+    if (index >= submitting->arg_count)
+        return false;
+    const struct rt_tensor *view = submitting->args[index].tensor;
+    if (source == PORT_EDGE_CREATOR)
+        return view->creator == producer;
+    if (!written || written->buffer != view->buffer)
+        return false;
+    /* What begins before the view is not covered by it. */
+    return source != PORT_EDGE_COVERED || written->type != view->type ||
+           written->offset >= view->offset;
+}
+
+/* The oracle works the edges out for itself, so that a lost one cannot hide. A profiler would
+ * believe these. */
 void port_trace_edge(uint64_t producer, uint64_t consumer, enum port_edge source, uint32_t index,
                      const struct rt_tensor *written)
 {
-    (void)producer, (void)consumer, (void)source, (void)index, (void)written;
+    if (!is_true_edge(producer, source, index, written))
+        workload_fail("the runtime gave a wrong reason for an edge to task %u of ring %u",
+                      (uint32_t)RT_TASK_INDEX(consumer), (uint32_t)RT_TASK_RING(consumer));
 }
 
 void port_trace_task(uint64_t task, enum port_task_event event)

@@ -272,6 +272,7 @@ struct oracle_task *oracle_start_subtask(const struct oracle_subtask *subtask)
     if (task->request.description.outcome == WORKLOAD_MUST_SKIP)
         workload_fail(TASK_FORMAT " ran although its predicate is false", TASK_PARTS(task));
     task->started++;
+    task->cores[subtask->core / 64] |= (uint64_t)1 << subtask->core % 64;
     if (!task->first_start) {
         task->first_start = ++events;
         check_producers(task, "started");
@@ -443,7 +444,8 @@ struct oracle_progress oracle_progress_of(uint64_t id)
     return progress;
 }
 
-uint64_t oracle_last_task_on(uint32_t core)
+bool oracle_has_run_on(uint64_t id, uint32_t core)
 {
-    return core < ORACLE_CORES_MAX ? cores[core].last_task : ORACLE_NO_TASK;
+    const struct oracle_task *task = task_find(id);
+    return task && core < ORACLE_CORES_MAX && task->cores[core / 64] >> core % 64 & 1;
 }

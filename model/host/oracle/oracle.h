@@ -124,7 +124,7 @@ struct oracle_progress {
     bool completed;
 };
 struct oracle_progress oracle_progress_of(uint64_t id);
-/* The task of the last kernel that has ended there. */
-uint64_t oracle_last_task_on(uint32_t core);
+/* Whether a subtask of it has started there. False once its slot has been reused. */
+bool oracle_has_run_on(uint64_t id, uint32_t core);
 
 #endif

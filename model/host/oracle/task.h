@@ -30,6 +30,7 @@ struct oracle_task {
     uint32_t parts_left;          /* subtasks, and the transfer */
     uint64_t first_start;         /* in the order of the cores' events; 0 for not yet */
     uint32_t dispatched, started; /* subtasks */
+    uint64_t cores[(ORACLE_CORES_MAX + 63) / 64]; /* a bit for each on which it has started */
     bool ready, skipped, ended, completed;
     struct block_state *blocks;
     struct producer *producers;

@@ -404,10 +404,10 @@ static void check_stall(const struct rt_stall *stall, struct oracle_counts count
     /* A scheduler whose own cores only wait at the gate may be the first to report. */
     bool may_name_none = !running || (counts.gated > 0 && setting(HOST_OPTION_AICPU_THREADS) > 2);
     bool names_none = stall->stuck_core == -1 && stall->stuck_task == RT_NO_TASK;
-    bool names_culprit = running && stall->stuck_task != RT_NO_TASK &&
+    bool names_culprit = running &&
                          (stall->stuck_task == expected.doomed_task ||
                           stall->stuck_task == expected.second_doomed_task) &&
-                         oracle_last_task_on((uint32_t)stall->stuck_core) == stall->stuck_task;
+                         oracle_has_run_on(stall->stuck_task, (uint32_t)stall->stuck_core);
     if (!names_culprit && !(names_none && may_name_none))
         workload_fail("the watchdog wrongly reported stuck_task_id=%" PRId64 " stuck_core=%d",
                       (int64_t)stall->stuck_task, stall->stuck_core);
