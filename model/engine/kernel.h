@@ -173,6 +173,8 @@ int64_t engine_now(void);   /* any time; no step, and no guest may see it */
 int64_t engine_clock(void); /* a step */
 /* A step. Unlike a loop on engine_clock, a loop on this parks until the very moment. */
 bool engine_time_reached(int64_t deadline_ns);
+/* The same for a deadline of the guest's own, which counts among its timed waits. */
+bool engine_test_deadline(int64_t deadline_ns);
 int64_t engine_cpu_time(bool whole_process); /* a step */
 void engine_spin_hint(void);                 /* a step: the CPU's pause, in a loop that waits */
 void engine_yield(void);                     /* a step */

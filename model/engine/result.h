@@ -87,6 +87,22 @@ struct expired_wait {
     int64_t awaited_starved_ns; /* how long the awaited thread had then been without a CPU */
 };
 
+enum { TIMED_WAITS_MAX = 1 << 20, WAIT_SITES_MAX = 1 << 16 };
+
+/* Where a thread waited with a deadline. Several may stand for one place. */
+struct wait_site {
+    const char *what; /* as in wait_info */
+    uint32_t thread;
+    struct backtrace stack;
+};
+
+struct timed_wait {
+    uint32_t site;
+    bool ran_out;
+    bool is_under_way; /* so nobody knows how long it takes */
+    int64_t limit_ns, took_ns;
+};
+
 struct thread_info {
     const char *name;  /* "main", "thread 3", or what the guest set */
     const char *group; /* what like threads share, such as "AICore"; or NULL */
@@ -199,6 +215,10 @@ struct run_result {
     /* Of the process that failed, or else of the last to have any; oldest first, and not all. */
     const struct expired_wait *expired_waits;
     uint32_t expired_wait_count;
+    /* Of a physical run, up to the limits above. */
+    const struct timed_wait *timed_waits;
+    const struct wait_site *wait_sites;
+    uint32_t timed_wait_count, wait_site_count;
 
     const struct race *races; /* one for each pair of call stacks */
     uint32_t race_count;

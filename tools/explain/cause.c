@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { LINE_CACHE_SIZE = 1024 };
-
 /* "Core 7 timed out" and "Core 12 timed out" give the same, as do "-1.5 ms" and "0x40 s". */
 static uint64_t hash_without_numbers(uint64_t hash, const char *text)
 {
@@ -38,26 +36,9 @@ struct source_line {
 /* By line and not by address, since one line can be inlined in many places. */
 static struct source_line source_line_of(const struct run_result *run, struct site site)
 {
-    static struct {
-        uint64_t stack;
-        struct source_line line;
-    } cache[LINE_CACHE_SIZE];
-
-    uint64_t stack = 1;
-    for (uint32_t i = 0; i < site.stack->count; i++) {
-        const struct module_info *module = run_module_at(run, site.stack->pc[i]);
-        if (module)
-            stack = hash_mix(hash_text(stack, module->path), site.stack->pc[i] - module->base);
-    }
-
-    size_t slot = stack % LINE_CACHE_SIZE;
-    if (cache[slot].stack != stack) {
-        struct source_frame frame = symbols_at_stack(run, site.thread, site.stack);
-        cache[slot].stack = stack;
-        cache[slot].line = (struct source_line){
-            hash_text(frame.line, frame.line ? frame.file : frame.function), frame.library};
-    }
-    return cache[slot].line;
+    struct source_frame frame = symbols_at_stack_cached(run, site.thread, site.stack);
+    return (struct source_line){hash_text(frame.line, frame.line ? frame.file : frame.function),
+                                frame.library};
 }
 
 static void add_site(GArray *sites, uint32_t thread, const struct backtrace *stack)

@@ -75,6 +75,7 @@ struct run_result *facts_gather(const struct view_run *run, const struct observe
         facts_keep(run->repeat(run->self, observer ? observer : &facts_idle_observer));
     facts->output = "";
     facts->output_size = 0;
+    facts->timed_wait_count = facts->wait_site_count = 0;
     facts->artifacts = NULL;
     facts->artifact_count = 0;
     keep(&facts->message);

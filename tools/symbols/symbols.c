@@ -1,6 +1,7 @@
 /* Code addresses to source lines, and back. */
 #include "symbols/symbols.h"
 
+#include "support/hash.h"
 #include "symbols/image.h"
 
 #include <dwarf.h>
@@ -163,6 +164,29 @@ struct source_frame symbols_at(const struct run_result *run, uint32_t thread, ui
         return symbols_at_stack(run, thread, &run->threads[thread].stack);
     struct backtrace stack = {.count = 1, .pc = {pc}};
     return symbols_at_stack(run, thread, &stack);
+}
+
+struct source_frame symbols_at_stack_cached(const struct run_result *run, uint32_t thread,
+                                            const struct backtrace *stack)
+{
+    enum { CACHE_SIZE = 1024 };
+    static struct {
+        uint64_t key;
+        struct source_frame frame;
+    } cache[CACHE_SIZE];
+
+    uint64_t key = 1;
+    for (uint32_t i = 0; i < stack->count; i++) {
+        const struct module_info *module = run_module_at(run, stack->pc[i]);
+        if (module)
+            key = hash_mix(hash_text(key, module->path), stack->pc[i] - module->base);
+    }
+    size_t slot = key % CACHE_SIZE;
+    if (cache[slot].key != key) {
+        cache[slot].key = key;
+        cache[slot].frame = symbols_at_stack(run, thread, stack);
+    }
+    return cache[slot].frame;
 }
 
 const char *symbols_describe(const struct source_frame *frame)

@@ -22,6 +22,9 @@ enum { SOURCE_FRAMES_MAX = 128 };
 struct source_frame symbols_at(const struct run_result *run, uint32_t thread, uintptr_t pc);
 struct source_frame symbols_at_stack(const struct run_result *run, uint32_t thread,
                                      const struct backtrace *stack);
+/* The same, quick enough to ask of every run of a sweep. */
+struct source_frame symbols_at_stack_cached(const struct run_result *run, uint32_t thread,
+                                            const struct backtrace *stack);
 /* All frames of a stack, innermost first. While the thread has not moved on, that includes those
  * that the backtrace had no room for. Gives how many. */
 uint32_t symbols_frames(const struct run_result *run, uint32_t thread,

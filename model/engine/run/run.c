@@ -23,6 +23,7 @@
 #include "engine/steps/stepping.h"
 #include "engine/wait/diagnosis.h"
 #include "engine/wait/liveness.h"
+#include "engine/wait/timed_waits.h"
 
 struct machine machine;
 
@@ -50,6 +51,7 @@ static void reset_parts(void)
     spins_reset();
     quiet_reset();
     diagnosis_reset();
+    timed_waits_reset();
     time_reset();
     notes_reset();
     module_table_reset();
@@ -145,6 +147,7 @@ static struct run_result *fill_result(bool in_detail)
     result.timing_approximate = spins_were_approximate();
     describe_machine(&result);
     diagnosis_fill_result(&result);
+    timed_waits_fill_result(&result);
     runner_fill_result(&result);
     notes_fill_result(&result);
     result.threads_started = machine.threads.count;

@@ -8,12 +8,12 @@
 #define COPY_BEGIN ((uintptr_t)0x500000000000)
 enum { MAPPING_STEP_BYTES = 1 << 20, ALIGNMENT = 8 };
 
-_Static_assert(sizeof(struct run_result) == 1280 && sizeof(struct evidence) == 248 &&
-                   sizeof(struct expired_wait) == 320 && sizeof(struct thread_info) == 416 &&
-                   sizeof(struct process_info) == 304 && sizeof(struct module_info) == 48 &&
-                   sizeof(struct case_info) == 32 && sizeof(struct memory_name) == 32 &&
-                   sizeof(struct milestone) == 24 && sizeof(struct artifact) == 32 &&
-                   sizeof(struct input_file) == 16,
+_Static_assert(sizeof(struct run_result) == 1304 && sizeof(struct wait_site) == 224 &&
+                   sizeof(struct evidence) == 248 && sizeof(struct expired_wait) == 320 &&
+                   sizeof(struct thread_info) == 416 && sizeof(struct process_info) == 304 &&
+                   sizeof(struct module_info) == 48 && sizeof(struct case_info) == 32 &&
+                   sizeof(struct memory_name) == 32 && sizeof(struct milestone) == 24 &&
+                   sizeof(struct artifact) == 32 && sizeof(struct input_file) == 16,
                "a result has a new field: copy what it points to in this file, and mend the size");
 
 static size_t used_bytes, mapped_bytes;
@@ -68,6 +68,10 @@ static void copy_machine(struct run_result *result)
         copy_text(&thread->group);
         copy_text(&thread->wait.what);
     }
+    COPY_EACH (struct wait_site, site, result->wait_sites, result->wait_site_count)
+        copy_text(&site->what);
+    result->timed_waits =
+        copy(result->timed_waits, result->timed_wait_count * sizeof *result->timed_waits);
     result->cpus = copy(result->cpus, result->cpu_count * sizeof *result->cpus);
     COPY_EACH (struct process_info, process, result->processes, result->process_count) {
         copy_text(&process->name);

@@ -4,6 +4,7 @@
 #include "engine/memory/models/model.h"
 #include "engine/schedule/stack.h"
 #include "engine/wait/diagnosis.h"
+#include "engine/wait/timed_waits.h"
 
 #include <inttypes.h>
 
@@ -84,7 +85,9 @@ enum wait_end step_wait(struct thread *thread, const struct suspension *how)
     struct suspension slack = *how;
     if (how->deadline_ns != TIME_NEVER)
         slack.deadline_ns = time_add(how->deadline_ns, machine.scheduler.lateness_ns(thread->host));
+    timed_waits_block(thread, how->what, how->deadline_ns);
     enum wait_end end = step_suspend(thread, slack);
+    timed_waits_resume(thread, end == WAIT_TIMED_OUT);
     if (end == WAIT_TIMED_OUT)
         diagnosis_note_expired_wait(thread, how->what);
     return end;

@@ -8,6 +8,7 @@
 #include "engine/schedule/transfers.h"
 #include "engine/steps/stepping.h"
 #include "engine/wait/diagnosis.h"
+#include "engine/wait/timed_waits.h"
 
 static int64_t clock_seen_ns; /* the latest time that any thread was shown */
 
@@ -41,6 +42,7 @@ int64_t engine_clock(void)
 {
     struct thread *thread = take_clock_step();
     int64_t time_ns = spin_read_clock(thread);
+    timed_waits_note_clock(thread, time_ns);
     observe_step(thread, (uint64_t)time_ns, NO_THREAD, 0);
     return time_ns;
 }
@@ -59,6 +61,13 @@ bool engine_time_reached(int64_t deadline_ns)
         thread->steps->expired_deadline_ns = deadline_ns;
         diagnosis_note_expired_spin(thread);
     }
+    return reached;
+}
+
+bool engine_test_deadline(int64_t deadline_ns)
+{
+    bool reached = engine_time_reached(deadline_ns);
+    timed_waits_test(machine.current, deadline_ns, reached);
     return reached;
 }
 
@@ -101,9 +110,8 @@ void engine_spin_hint(void)
     commit_quietly(thread, PAUSE_NS);
 }
 
-void engine_yield(void)
+static void yield(struct thread *thread)
 {
-    struct thread *thread = step_announce(STEP_YIELD, 0, 0, ORDER_RELAXED);
     struct cpu *cpu = thread->cpu;
     bool alone = cpu && cpu->count == 1;
     int64_t cost_ns = alone ? step_call_cost(thread) : thread->host->property[HOST_YIELD_COST];
@@ -118,6 +126,14 @@ void engine_yield(void)
     }
     commit_quietly(thread, 0);
     timed_yield(thread, cost_ns);
+}
+
+void engine_yield(void)
+{
+    struct thread *thread = step_announce(STEP_YIELD, 0, 0, ORDER_RELAXED);
+    timed_waits_yield(thread);
+    yield(thread);
+    timed_waits_resume(thread, false);
 }
 
 static void let_time_pass(struct thread *thread, struct suspension how)

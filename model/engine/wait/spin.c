@@ -9,6 +9,7 @@
 #include "engine/wait/polled.h"
 #include "engine/wait/recheck.h"
 #include "engine/wait/stall.h"
+#include "engine/wait/timed_waits.h"
 
 enum {
     /* An anchor that the thread does not come back to moves on, ever more patiently, so that it
@@ -201,7 +202,9 @@ static void park_until_change(struct thread *thread, struct anchor *anchor, bool
     spin->path = 0;
     bool repeats_forever = on_clock && !for_one_sleep && spin->deadline_ns == TIME_NEVER &&
                            machine.now - spin->interval_base_ns > CLOCK_WAIT_MAX_NS;
+    timed_waits_park(thread, anchor->snapshot_at);
     bool changed = polled_park(thread, TIME_NEVER, deadline_ns, repeats_forever);
+    timed_waits_resume(thread, false);
     spin->woke_by_clock = !changed && on_clock;
 
     spin->plain_reads =
@@ -287,6 +290,7 @@ static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
         return settle(thread, anchor);
 
     bool probing = probes_clock(spin, anchor);
+    uint32_t turn_began_at = anchor->matched_at;
     anchor->matched_at = machine_epoch();
     anchor->matches++;
     if (probing || !anchor->has_snapshot || !(anchor->matches & (anchor->matches - 1)))
@@ -301,7 +305,9 @@ static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
     if (!spin->synchronises ||
         anchor->repeats < (spin->manner == SPIN_BARE ? BARE_REPEATS : PAUSE_REPEATS))
         return SPIN_GO_ON;
+    timed_waits_park(thread, turn_began_at);
     enum spin_outcome outcome = burst_take_turn(thread, anchor->repeats >= COMPARED_REPEATS);
+    timed_waits_resume(thread, false);
     if (outcome != SPIN_WAS_PARKED)
         return outcome;
     if (!polled_are_current(spin))

@@ -105,6 +105,11 @@ struct spin {
     uint64_t path, parked_path;
     struct count count;
     struct recheck recheck;
+
+    /* For timed_waits.c, and valid always. */
+    struct recent_waits *recent_waits;
+    int64_t reading_ns; /* of the clock, if it has tested no deadline since */
+    bool has_reading;
 };
 
 void spins_reset(void);

@@ -76,7 +76,7 @@ static void sim_a5des_name_thread(const char *group, const char *name)
 
 static guest_word sim_a5des_time_reached(int64_t deadline_ns)
 {
-    return engine_time_reached(deadline_ns);
+    return engine_test_deadline(deadline_ns);
 }
 
 static guest_word sim_a5des_has_host(const char *name_or_role)

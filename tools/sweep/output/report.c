@@ -80,6 +80,7 @@ static void put_values(json_t *report, const GArray *points, uint64_t first_seed
     json_object_del(report, "groups");
     json_object_del(report, "milestones");
     json_object_del(report, "makespan");
+    json_object_del(report, "timed_waits");
     json_put(report, "values", values);
 }
 

@@ -32,6 +32,7 @@ json_t *sweep_report_parts(const json_t *report);
 void sweep_report_as_text(const json_t *report, struct text *text);
 /* A table with a row for each part that has makespans, or nothing. */
 void sweep_add_makespans(struct text *text, const json_t *parts);
+void sweep_add_timed_waits(struct text *text, const json_t *parts);
 /* A cell for each --vary, with its name or with the part's value. */
 struct table;
 void sweep_add_settings(struct table *table, const json_t *part, bool as_titles);

@@ -391,6 +391,7 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         /* Its columns are the values, of which pairs make too many. */
         if (json_object_size(json_object_get(json_array_get(parts, 0), "settings")) < 2)
             add_milestones(text, report, parts);
+        sweep_add_timed_waits(text, parts);
     }
     JSON_FOR_EACH (part, parts)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));

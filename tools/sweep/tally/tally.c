@@ -1,7 +1,9 @@
 #include "sweep/tally/tally.h"
 
+#include "search/strategies/search.h"
 #include "support/hash.h"
 #include "sweep/tally/race_tally.h"
+#include "sweep/tally/wait_tally.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,6 +29,7 @@ struct tally *tally_new(void)
         .milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone_times)),
         .unfinished = json_array(),
         .races = json_object(),
+        .waits = wait_tally_new(),
     };
     g_array_set_clear_func(tally->groups, clear_group);
     g_array_set_clear_func(tally->milestones, clear_milestone);
@@ -41,6 +44,7 @@ void tally_free(struct tally *tally)
     g_array_unref(tally->milestones);
     json_decref(tally->unfinished);
     json_decref(tally->races);
+    g_tree_unref(tally->waits);
     distribution_clear(&tally->makespans.times);
     g_free(tally);
 }
@@ -195,6 +199,9 @@ void tally_add_run(struct tally *tally, const struct simulation *simulation, uin
     race_tally_add_run(tally->races, seed, result);
     if (result->artifact_count > 0)
         makespans_add_run(&tally->makespans, result);
+    /* A portfolio's few physical runs are no sample of a machine. */
+    if (result->timed_wait_count > 0 && search_is_physical(simulation_strategy(simulation)))
+        wait_tally_add_run(tally->waits, result);
     if (result->milestone_count > 0)
         add_milestones(tally, simulation, result);
 }
@@ -223,6 +230,7 @@ void tally_merge(struct tally *tally, const struct tally *other)
     spread_merge(&tally->virtual_time, other->virtual_time);
     makespans_merge(&tally->makespans, &other->makespans);
     race_tally_merge(tally->races, other->races);
+    wait_tally_merge(tally->waits, other->waits);
     for (guint i = 0; i < other->groups->len; i++) {
         struct group group = g_array_index(other->groups, struct group, i);
         json_incref(group.description);

@@ -39,6 +39,7 @@ struct tally {
     uint64_t most_steps, most_threads; /* of one run */
     struct spread virtual_time;
     struct makespans makespans;
+    GTree *waits;       /* see wait_tally.h */
     GArray *groups;     /* by key */
     GArray *milestones; /* by case and name */
     json_t *unfinished; /* by seed; see unfinished.h */

@@ -1,6 +1,7 @@
 /* A tally as the keys of a sweep's report. Workers and shards hand theirs over in this form. */
 #include "sweep/tally/race_tally.h"
 #include "sweep/tally/tally.h"
+#include "sweep/tally/wait_tally.h"
 
 #include <string.h>
 
@@ -114,6 +115,7 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
     json_put(object, "virtual_time", spread_to_json(tally->virtual_time, json_object()));
     json_put(object, "makespan", makespans_to_json(&tally->makespans));
     json_put(object, "milestones", milestones_to_json(tally));
+    json_put(object, "timed_waits", wait_tally_list(tally->waits));
     json_put(object, "groups", groups_to_json(tally));
     json_put(object, "unfinished", json_copy(tally->unfinished));
     json_put(object, "races", race_tally_list(tally->races));
@@ -145,6 +147,7 @@ static bool read_rows(struct tally *tally, json_t *object)
         tally_add_unfinished(tally, entry);
     }
     return json_is_array(groups) && json_is_array(milestones) &&
+           wait_tally_add_list(tally->waits, json_object_get(object, "timed_waits")) &&
            race_tally_add_list(tally->races, json_object_get(object, "races"));
 }
 
