@@ -16,3 +16,6 @@ set_target_properties(bench-bare-actors bench-handshake bench-members PROPERTIES
 
 add_executable(native-launch EXCLUDE_FROM_ALL native_launch.c)
 target_link_libraries(native-launch PRIVATE a5des_input)
+
+add_executable(first-hits EXCLUDE_FROM_ALL first_hits.c)
+target_link_libraries(first-hits PRIVATE a5des_commands)
