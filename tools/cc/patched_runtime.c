@@ -23,7 +23,7 @@ enum { SOURCE_BYTES_MAX = 16 << 20 };
 static const char *const runtime_flags[] = {"-std=c11",
                                             "-O2",
                                             "-D_GNU_SOURCE",
-                                            "-Wa," ASSEMBLER_RUNTIME,
+                                            ("-Wa," ASSEMBLER_RUNTIME),
                                             "-Werror=implicit-function-declaration",
                                             NULL};
 

@@ -401,6 +401,9 @@ static void check_stall(const struct rt_stall *stall, struct oracle_counts count
                       stall->ready, stall->waiting, stall->orchestration_done, (int)expected.stall,
                       counts.completed, counts.published, running, counts.ready - running, waiting,
                       expected.orchestration_done);
+    /* Tasks at the gate could keep others from the cores. */
+    if (expected.stall == RT_STALL_READY && counts.gated == 0 && counts.ready != 1)
+        workload_fail("a task's condition that never holds kept other tasks from completing");
     /* A scheduler whose own cores only wait at the gate may be the first to report. */
     bool may_name_none = !running || (counts.gated > 0 && setting(HOST_OPTION_AICPU_THREADS) > 2);
     bool names_none = stall->stuck_core == -1 && stall->stuck_task == RT_NO_TASK;
