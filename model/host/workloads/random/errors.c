@@ -134,6 +134,8 @@ static bool waits_long(const struct random_graph *graph)
 /* The schedulers stop at once, and do not see out what was submitted. */
 static void abandon_work(struct random_graph *graph)
 {
+    /* An earlier task behind the long one could fill the ring, and delay the error. */
+    random_pause(graph);
     random_enter_depth(graph, 1);
     struct rt_task task = {RT_AIC(RANDOM_LONG), .allow_early_resolve = random_one_in(graph, 2)};
     struct rt_dependency producer = {.task = random_submit(graph, &task)};
