@@ -22,11 +22,16 @@ enum {
     ENGINE_OUTPUT_BYTES_MAX = 64 << 20,
 };
 #define ENGINE_STEPS_DEFAULT_MAX UINT64_C(2000000000)
+/* Correct code whose time limits are a second or more must pass. */
+#define ENGINE_LATENESS_DEFAULT_NS INT64_C(512000000)
 
 struct extent {
     uintptr_t begin;
     size_t size;
 };
+
+/* What a call can affect besides its own thread, and besides what it tells the engine of. */
+enum call_reach { CALL_REACHES_NOTHING, CALL_REACHES_SYSTEM, CALL_REACHES_EVERYTHING };
 
 /* What lies between the engine and guest code. `main` runs on a simulated thread. */
 struct guest_layer {
@@ -44,6 +49,8 @@ struct guest_layer {
     bool (*find_block)(uintptr_t address, struct extent *block);
     /* Whether the guest means the running step's race with an earlier access. May be NULL. */
     bool (*tolerates_race)(const struct step *step, const struct evidence *earlier);
+    /* Of the call behind this gate. May be NULL, if none reaches anything. */
+    enum call_reach (*reach_of)(uint32_t slot);
     /* Shows all that the running process can write, but for its threads' stacks. */
     void (*visit_memory)(void (*visit)(void *context, struct extent pages), void *context);
 
@@ -174,6 +181,11 @@ struct run_spec {
     bool lists_races;         /* in run_result.races, where they do not end it */
     const struct suppressor *suppressor; /* or NULL */
     enum volatile_mode volatiles;
+    /* For how long in all threads that can run may be kept waiting, past other threads' timers. */
+    int64_t lateness_ns;
+    /* Takes no short cut that could hide an order of steps from a tracker, and has no snapshot. */
+    bool is_exact;
+    bool wakes_spuriously;   /* whether conditions and futexes may */
     bool never_parks;        /* for tests of parking: every turn of every loop is run */
     bool steps_every_access; /* none is quiet, except on a private stack */
     uint64_t steps_max;      /* 0 for ENGINE_STEPS_DEFAULT_MAX */
@@ -187,6 +199,7 @@ struct run_spec {
  * dislikes, so try an unknown one in a child process first. */
 void engine_open(const char *platform_path);
 const struct platform *engine_platform(void);
+enum memory_model engine_memory_model(void); /* the weakest of its hosts' */
 
 /* The run stops at its first failure. The result, and the guests' memory as they left it, last
  * until the next call. */

@@ -157,9 +157,16 @@ void engine_step(enum step_kind kind, const void *address);
 /* Says that the latest STEP_WAIT changed something after all, as a successful try does. */
 void engine_progress(void);
 
+/* No step: the word of the latest STEP_WAIT, as a load by the kernel would find it. */
+uint32_t engine_peek(const uint32_t *word);
+/* Says that the running call's result may depend on how far any other thread has got. */
+void engine_depend_on_all(void);
+
 /* Blocks at once, until engine_wake (true) or the deadline (false); going on is a step. `awaited`
  * is the thread that must act, or NO_THREAD. Wake-ups are never spurious. */
 bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_t deadline_ns);
+/* For a wait that the standards let return for no reason: whether to skip this engine_wait. */
+bool engine_wakes_spuriously(int64_t deadline_ns);
 /* Any time. Wakes at most `count` waiters, and all who poll the object; gives how many waiters. */
 uint32_t engine_wake(const void *address, uint32_t count);
 

@@ -16,6 +16,7 @@ enum choice_kind {
     CHOICE_GUEST,       /* a guest's own random number, or the moment of a kill */
     CHOICE_STORE_ORDER, /* which store a store overwrites; 0 is the one made just before it */
     CHOICE_SPURIOUS,    /* 1 lets a weak compare-exchange fail, or the like happen, for no reason */
+    CHOICE_LATE,        /* 1 lets `step`, which waits for a timer, be picked while others can run */
     CHOICE_KIND_COUNT,
 };
 
@@ -25,6 +26,10 @@ struct choice {
     enum choice_kind kind;
     uint64_t bound;          /* the answer is below this; at least 2 */
     const struct step *step; /* the running thread's latest step, or NULL when none runs */
+    /* For a tracker, under `tso`: the store that each answer stands for, and the one that is to
+     * overwrite it, or 0 if it is to be read. */
+    const uint32_t *stores;
+    uint32_t placed_store;
 };
 
 struct run_spec;
@@ -33,7 +38,8 @@ struct strategy {
     void *self;
 
     /* Prepares a run. True makes it physical: the CPU model then says who runs, and `hold` is
-     * asked. False leaves that to `pick`, and time jumps only when no thread can run. */
+     * asked. False leaves that to `pick`, and time jumps when no thread can run or when a
+     * thread is picked that waits for a timer. */
     bool (*begin)(void *self, uint64_t seed);
 
     uint64_t (*draw)(void *self, const struct choice *choice);
@@ -69,6 +75,8 @@ struct strategy {
     /* Only for a run that follows from its seed alone, and from which nothing is learnt. Gives the
      * strategy for another such seed, so that any fork of the process can make that run. */
     const struct strategy *(*make_anew)(void *self, const struct run_spec *spec);
+
+    const struct tracker *tracker;
 };
 
 #endif

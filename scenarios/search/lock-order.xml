@@ -9,4 +9,6 @@
   </runner>
   <expect seeds="1..100" verdict="deadlock" at-least="1"/>
   <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+  <expect strategy="explore" verdict="deadlock" at-least="1"/>
+  <expect strategy="explore" set="fixed=on" verdict="pass"/>
 </scenario>

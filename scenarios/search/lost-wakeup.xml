@@ -10,4 +10,6 @@
   </runner>
   <expect seeds="1..100" verdict="deadlock" at-least="1"/>
   <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+  <expect strategy="explore" set="rounds=1" verdict="deadlock" at-least="1"/>
+  <expect strategy="explore" set="rounds=1 fixed=on" verdict="pass"/>
 </scenario>

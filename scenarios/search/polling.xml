@@ -9,4 +9,6 @@
   </runner>
   <expect seeds="1..100" verdict="assertion" at-least="1"/>
   <expect seeds="1..11" long-seeds="1..500" set="fixed=on" verdict="pass"/>
+  <expect strategy="explore" turns="1" verdict="assertion" at-least="1"/>
+  <expect strategy="explore" turns="1" set="fixed=on" verdict="pass"/>
 </scenario>

@@ -11,4 +11,6 @@
   <expect seeds="1..100" verdict="assertion" at-least="1"/>
   <expect seeds="1..100" set="threads=100" verdict="assertion" at-least="1"/>
   <expect seeds="1..100" long-seeds="1..10000" set="fixed=on" verdict="pass"/>
+  <expect strategy="explore" set="threads=2" verdict="assertion" at-least="1"/>
+  <expect strategy="explore" set="threads=2 fixed=on" verdict="pass"/>
 </scenario>

@@ -58,7 +58,8 @@ static char *written_replay(void)
     };
     recipe_set(replay.recipe, "name", "x=y");
     replay.recipe->run = (struct run_settings){
-        "pct", MEMORY_WEAK, RACES_OFF, 2, 3, 4, 5, VOLATILE_PLAIN, "tsan.supp", "race:visits\n"};
+        "pct",          MEMORY_WEAK, RACES_OFF,    2, 3, 4,           5,
+        VOLATILE_PLAIN, BOUND_ZERO,  SPURIOUS_OFF, 6, 7, "tsan.supp", "race:visits\n"};
     replay.recipe->platform_text = g_strdup("<platform/>");
     tell_run(checkpoints_record(&replay.checkpoints), 10, UINT64_MAX);
 
@@ -88,7 +89,8 @@ static void a_replay_reads_back(void **state)
     assert_string_equal(command,
                         "a5des run 'a \"b\".xml' --seed 9223372036854775807 --set name=x=y "
                         "--cpus 2 --copies 3 --timeout 4ns --strategy pct --memory weak "
-                        "--races off --suppressions tsan.supp --volatile plain --max-steps 5");
+                        "--races off --suppressions tsan.supp --volatile plain --lateness 0 "
+                        "--spurious-wakeups off --preemptions 6 --turns 7 --max-steps 5");
     assert_string_equal(replay->recipe->run.suppressions_text, "race:visits\n");
     assert_string_equal(replay->message, "中\n");
     assert_true(replay->digest == UINT64_MAX && replay->status == -11);

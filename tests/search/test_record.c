@@ -44,7 +44,8 @@ static bool any_interleaves(void *self, const struct step *step)
 static uint64_t ask(const struct strategy *strategy, const struct step *steps, uint32_t question)
 {
     const struct step *enabled[THREADS] = {&steps[0], &steps[1], &steps[2], &steps[3]};
-    struct choice wide = {CHOICE_GUEST, UINT64_MAX, NULL}, narrow = {CHOICE_STALE, 3, &steps[1]};
+    struct choice wide = {CHOICE_GUEST, .bound = UINT64_MAX},
+                  narrow = {CHOICE_STALE, 3, .step = &steps[1]};
     switch (question % 5) {
     case 0:
         return strategy->pick(strategy->self, enabled, THREADS, THREADS);

@@ -38,7 +38,7 @@ so large that the block has stopped learning by then.
 
 No strategy starves a thread that others poll for, however they poll.
 
-  $ for strategy in random pct pos surw delay steer; do
+  $ for strategy in random pct pos surw delay steer lockstep; do
   >   a5des sweep "$SOURCE/scenarios/search/polling.xml" --set fixed=on --strategy $strategy \
   >     --max-steps 1000000 --seeds 1..30 --json | jq -c .verdicts
   > done | uniq

@@ -9,7 +9,7 @@ One forced switch and two threads are left, and the shrunk run replays.
   $ a5des shrink found.json -o small.json --json > report.json
   $ jq -c "$summary" report.json
   "assertion"
-  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0}
+  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0,"early_timers":0}
   [{"name":"threads","before":"100","after":"2"}]
   "order"
   "pass"
@@ -60,7 +60,7 @@ A failure that a physical strategy found becomes an order.
   [1]
   $ a5des shrink found.json -o small.json --json | jq -c "$summary"
   "deadlock"
-  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0}
+  {"forced_switches":1,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0,"early_timers":0}
   []
   "order"
   "pass"
@@ -198,7 +198,7 @@ A data race.
   [1]
   $ a5des shrink found.json -o small.json --json | jq -c "$summary"
   "data-race"
-  {"forced_switches":0,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0}
+  {"forced_switches":0,"holds":0,"stale_reads":0,"evictions":0,"reordered_stores":0,"spurious_events":0,"early_timers":0}
   [{"name":"threads","before":"8","after":"2"}]
   "race"
   null

@@ -4,6 +4,7 @@
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
     X(sweep)                                                                                       \
+    X(explore)                                                                                     \
     X(threshold)                                                                                   \
     X(replay)                                                                                      \
     X(shrink)                                                                                      \

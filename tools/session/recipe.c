@@ -105,6 +105,10 @@ struct run_settings run_settings_merge(struct run_settings settings, struct run_
         .timeout_ns = settings.timeout_ns ? settings.timeout_ns : fallback.timeout_ns,
         .steps_max = settings.steps_max ? settings.steps_max : fallback.steps_max,
         .volatiles = settings.volatiles ? settings.volatiles : fallback.volatiles,
+        .lateness_ns = settings.lateness_ns ? settings.lateness_ns : fallback.lateness_ns,
+        .spurious = settings.spurious ? settings.spurious : fallback.spurious,
+        .preemptions = settings.preemptions ? settings.preemptions : fallback.preemptions,
+        .turns = settings.turns ? settings.turns : fallback.turns,
         .suppressions = suppressing->suppressions,
         .suppressions_text = suppressing->suppressions_text,
     };
@@ -118,6 +122,11 @@ static json_t *count_or_null(uint64_t count)
 static const char *volatile_word(enum volatile_mode mode)
 {
     return mode ? volatile_words[mode - VOLATILE_ORDERED] : NULL;
+}
+
+static const char *spurious_word(enum spurious spurious)
+{
+    return spurious ? spurious_words[spurious - SPURIOUS_ON] : NULL;
 }
 
 json_t *recipe_options_to_json(const struct recipe *recipe)
@@ -140,6 +149,14 @@ json_t *recipe_options_to_json(const struct recipe *recipe)
         json_put(options, "stdin", json_text(recipe->input_path));
     if (run->volatiles)
         json_put(options, "volatile", json_text(volatile_word(run->volatiles)));
+    if (run->lateness_ns)
+        json_put(options, "lateness_ns", json_integer(MAX(run->lateness_ns, 0)));
+    if (run->spurious)
+        json_put(options, "spurious_wakeups", json_text(spurious_word(run->spurious)));
+    if (run->preemptions)
+        json_put(options, "preemptions", json_integer(MAX(run->preemptions, 0)));
+    if (run->turns)
+        json_put(options, "turns", json_count(run->turns));
     if (run->suppressions)
         json_put(options, "suppressions", json_text(run->suppressions));
     if (recipe->patches)
@@ -156,6 +173,16 @@ static bool read_limit(json_t *options, const char *key, int64_t max, int64_t *v
     if (json_has(options, key) && (*value < 1 || *value > max))
         return problem_set(problem, NOWHERE, "\"%s\" is not a number from 1 to %" PRId64, key, max);
     return true;
+}
+
+/* For a number of which 0 is not the default. That is then given as BOUND_ZERO. */
+static bool read_bound(json_t *options, const char *key, int64_t max, int64_t *value,
+                       struct problem *problem)
+{
+    const json_t *given = json_object_get(options, key);
+    *value = BOUND_ZERO;
+    return (json_is_integer(given) && json_integer_value(given) == 0) ||
+           read_limit(options, key, max, value, problem);
 }
 
 /* Gives 0 for none, and otherwise counts the words from 1. */
@@ -192,11 +219,16 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
                            problem))
             return false;
 
-    int64_t cpus, copies, timeout_ns, steps_max, memory, races, volatiles;
+    int64_t cpus, copies, timeout_ns, steps_max, memory, races, volatiles, lateness_ns, spurious;
+    int64_t preemptions, turns;
     if (!read_limit(options, "cpus", ENGINE_CPUS_MAX, &cpus, problem) ||
         !read_limit(options, "copies", ENGINE_PROCESSES_MAX, &copies, problem) ||
         !read_limit(options, "timeout_ns", INT64_MAX, &timeout_ns, problem) ||
         !read_limit(options, "max_steps", INT64_MAX, &steps_max, problem) ||
+        !read_bound(options, "lateness_ns", LATENESS_SPANS.max, &lateness_ns, problem) ||
+        !read_word(options, "spurious_wakeups", spurious_words, &spurious, problem) ||
+        !read_bound(options, "preemptions", PREEMPTIONS_MAX, &preemptions, problem) ||
+        !read_limit(options, "turns", LOOP_TURNS_MAX, &turns, problem) ||
         !read_word(options, "memory", memory_words, &memory, problem) ||
         !read_word(options, "volatile", volatile_words, &volatiles, problem) ||
         !read_word(options, "races", races_words, &races, problem))
@@ -214,6 +246,10 @@ bool recipe_options_from_json(struct recipe *recipe, json_t *options, struct pro
         .timeout_ns = timeout_ns,
         .steps_max = (uint64_t)steps_max,
         .volatiles = (enum volatile_mode)volatiles,
+        .lateness_ns = lateness_ns,
+        .spurious = (enum spurious)spurious,
+        .preemptions = preemptions,
+        .turns = (uint32_t)turns,
         .suppressions = g_intern_string(suppressions),
         .suppressions_text = g_intern_string(suppressions_text),
     };
@@ -268,6 +304,14 @@ static char *command_of(const struct recipe *recipe, const char *verb, const cha
     add_option(command, "--races", run->races ? races_words[run->races - RACES_ON] : NULL);
     add_option(command, "--suppressions", run->suppressions);
     add_option(command, "--volatile", volatile_word(run->volatiles));
+    if (run->lateness_ns)
+        add_option(command, "--lateness",
+                   format_value(VALUE_DURATION, MAX(run->lateness_ns, 0)).text);
+    add_option(command, "--spurious-wakeups", spurious_word(run->spurious));
+    if (run->preemptions)
+        add_option(command, "--preemptions",
+                   format_value(VALUE_INTEGER, MAX(run->preemptions, 0)).text);
+    add_number(command, "--turns", VALUE_INTEGER, run->turns);
     add_number(command, "--max-steps", VALUE_INTEGER, run->steps_max);
     if (recipe->guest_arguments[0])
         shell_append(command, "--");

@@ -25,6 +25,17 @@ const struct option_info recipe_options[] = {
     {"volatile", "MODE",
      "What volatile accesses count as; by default relaxed under weak, and otherwise ordered.",
      .keywords = volatile_words},
+    {"lateness", "DURATION",
+     .help = "How late a search may make threads, in all, past the sleeps and timeouts of others; "
+             "by default 512ms."},
+    {"spurious-wakeups", "MODE",
+     "Whether a search lets waits on conditions and futexes return for no reason, as by default.",
+     .keywords = spurious_words},
+    {"preemptions", "N",
+     .help =
+         "For explore: take a thread that could go on off its CPU at most this often in a run."},
+    {"turns", "N",
+     .help = "For explore: let a loop that polls and counts take this many turns in a row."},
     {"max-steps", "N", .help = "End the run as `limit` after this many steps."},
     {0},
 };
@@ -53,6 +64,15 @@ static bool set_number(struct run_settings *run, const char *name, const char *t
         run->copies = (uint32_t)value;
     } else if (strcmp(name, "timeout") == 0) {
         valid = parse_value(text, VALUE_DURATION, POSITIVE, &run->timeout_ns, problem);
+    } else if (strcmp(name, "lateness") == 0) {
+        valid = parse_value(text, VALUE_DURATION, LATENESS_SPANS, &value, problem);
+        run->lateness_ns = value ? value : BOUND_ZERO;
+    } else if (strcmp(name, "preemptions") == 0) {
+        valid = parse_value(text, VALUE_INTEGER, RANGE(0, PREEMPTIONS_MAX), &value, problem);
+        run->preemptions = value ? value : BOUND_ZERO;
+    } else if (strcmp(name, "turns") == 0) {
+        valid = parse_value(text, VALUE_INTEGER, RANGE(1, LOOP_TURNS_MAX), &value, problem);
+        run->turns = (uint32_t)value;
     } else {
         g_assert(strcmp(name, "max-steps") == 0);
         valid = parse_value(text, VALUE_INTEGER, POSITIVE, &value, problem);
@@ -88,6 +108,9 @@ bool recipe_set_option(struct recipe *recipe, const char *name, const char *valu
     } else if (strcmp(name, "volatile") == 0) {
         valid = parse_keyword(value, volatile_words, &index, problem);
         recipe->run.volatiles = (enum volatile_mode)(VOLATILE_ORDERED + index);
+    } else if (strcmp(name, "spurious-wakeups") == 0) {
+        valid = parse_keyword(value, spurious_words, &index, problem);
+        recipe->run.spurious = (enum spurious)(SPURIOUS_ON + index);
     } else if (strcmp(name, "suppressions") == 0) {
         recipe->run.suppressions = g_intern_string(value);
         recipe->run.suppressions_text = suppressions_read(value, problem);

@@ -117,6 +117,25 @@ static void print_notes_once(const struct platform_file *platform)
             fprintf(stderr, "%s%s", *note, g_str_has_suffix(*note, "\n") ? "" : "\n");
 }
 
+static bool make_search(struct simulation *simulation, struct problem *problem)
+{
+    const struct run_settings *settings = &simulation->settings, *given = &simulation->recipe->run;
+    if (simulation_explores(simulation)) {
+        simulation->search = search_new_exploration((struct explore_bounds){
+            settings->preemptions ? (uint32_t)MAX(settings->preemptions, 0) : EXPLORE_UNBOUNDED,
+            settings->turns ? settings->turns : EXPLORE_UNBOUNDED});
+        return true;
+    }
+    if (given->preemptions || given->turns) {
+        problem_set(problem, NOWHERE, "--%s bounds an exploration, and the strategy is %s",
+                    given->turns ? "turns" : "preemptions", settings->strategy);
+        return problem_remedy(problem, "use `a5des explore`, or leave the option out");
+    }
+    simulation->search = search_new(settings->strategy);
+    return simulation->search ||
+           problem_unknown(problem, NOWHERE, "strategy", settings->strategy, search_names);
+}
+
 static bool read_inputs(struct simulation *simulation, struct problem *problem)
 {
     const struct recipe *recipe = simulation->recipe;
@@ -136,9 +155,7 @@ static bool read_inputs(struct simulation *simulation, struct problem *problem)
         defaults.cpus = 0;
     simulation->settings = run_settings_merge(run_settings_merge(recipe->run, defaults),
                                               (struct run_settings){.strategy = search_names[0]});
-    simulation->search = search_new(simulation->settings.strategy);
-    return simulation->search || problem_unknown(problem, NOWHERE, "strategy",
-                                                 simulation->settings.strategy, search_names);
+    return make_search(simulation, problem);
 }
 
 /* The text goes into the recipe, and from there into replay files and a sweep's identity. */
@@ -326,6 +343,10 @@ static void make_spec(struct simulation *simulation)
         .suppressor =
             simulation->suppressions ? suppressions_suppressor(simulation->suppressions) : NULL,
         .volatiles = settings->volatiles,
+        .lateness_ns =
+            settings->lateness_ns ? MAX(settings->lateness_ns, 0) : ENGINE_LATENESS_DEFAULT_NS,
+        .is_exact = simulation_explores(simulation),
+        .wakes_spuriously = settings->spurious != SPURIOUS_OFF,
         .steps_max = settings->steps_max,
     };
 }
@@ -392,6 +413,26 @@ const struct platform_file *simulation_platform(const struct simulation *simulat
 const char *simulation_strategy(const struct simulation *simulation)
 {
     return simulation->settings.strategy;
+}
+
+bool simulation_explores(const struct simulation *simulation)
+{
+    return strcmp(simulation->settings.strategy, SEARCH_EXPLORE) == 0;
+}
+
+const struct exploration *simulation_exploration(const struct simulation *simulation)
+{
+    return search_exploration(simulation->search);
+}
+
+const struct run_settings *simulation_settings(const struct simulation *simulation)
+{
+    return &simulation->settings;
+}
+
+enum memory_model simulation_memory(const struct simulation *simulation)
+{
+    return simulation->spec.memory ? simulation->spec.memory : engine_memory_model();
 }
 
 json_t *simulation_guests(const struct simulation *simulation)
@@ -468,17 +509,26 @@ bool simulation_fits_process(const struct simulation *simulation)
            strcmp(opened_platform_text, simulation->platform->engine_text) == 0;
 }
 
+static bool check_memory(const struct simulation *simulation, struct problem *problem)
+{
+    if (!simulation_explores(simulation) || simulation_memory(simulation) != MEMORY_WEAK)
+        return true;
+    problem_set(problem, simulation->spec.memory ? NOWHERE : IN_FILE(simulation->platform->path),
+                "the memory model is weak, and explore has only sc and tso");
+    return problem_remedy(problem,
+                          "give --memory sc or --memory tso, or sweep with --strategy portfolio");
+}
+
 bool simulation_open(const struct simulation *simulation, struct problem *problem)
 {
     if (!simulation_fits_process(simulation))
         return problem_set(problem, IN_FILE(simulation->platform->path),
                            "this is not the platform of the first run");
-    if (opened_platform_text)
-        return true;
-    if (!platform_open(simulation->platform, problem))
+    if (!opened_platform_text && !platform_open(simulation->platform, problem))
         return false;
-    opened_platform_text = g_strdup(simulation->platform->engine_text);
-    return true;
+    if (!opened_platform_text)
+        opened_platform_text = g_strdup(simulation->platform->engine_text);
+    return check_memory(simulation, problem);
 }
 
 static const struct strategy *strategy_of_seed(struct simulation *simulation, uint64_t seed)

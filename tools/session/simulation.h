@@ -23,6 +23,12 @@ const struct recipe *simulation_recipe(const struct simulation *simulation);
 const struct scenario *simulation_scenario(const struct simulation *simulation);
 const struct platform_file *simulation_platform(const struct simulation *simulation);
 const char *simulation_strategy(const struct simulation *simulation);
+/* The recipe's, over the scenario's. */
+const struct run_settings *simulation_settings(const struct simulation *simulation);
+enum memory_model simulation_memory(const struct simulation *simulation); /* once it is open */
+bool simulation_explores(const struct simulation *simulation);
+/* As of this process's latest run of a seed; NULL unless it explores. */
+const struct exploration *simulation_exploration(const struct simulation *simulation);
 /* For each of the scenario's guests, its "name" and the "sha256" of its file. A new array. */
 json_t *simulation_guests(const struct simulation *simulation);
 const char *simulation_guest_path(const struct simulation *simulation, uint32_t index);

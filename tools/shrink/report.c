@@ -21,6 +21,7 @@ static const char *const departure_names[ANSWER_KIND_COUNT] = {
     [ANSWER_SWITCH] = "forced-switch",    [ANSWER_HOLD] = "hold",
     [CHOICE_STALE] = "stale-read",        [CHOICE_EVICTION] = "eviction",
     [CHOICE_STORE_ORDER] = "store-order", [CHOICE_SPURIOUS] = "spurious",
+    [CHOICE_LATE] = "early-timer",
 };
 
 static const char *const order_names[] = {"relaxed", "consume", "acquire",
@@ -35,18 +36,15 @@ static const struct {
     {"evictions", "eviction", "evictions"},
     {"reordered_stores", "reordered store", "reordered stores"},
     {"spurious_events", "spurious event", "spurious events"},
+    {"early_timers", "timer that others are late for", "timers that others are late for"},
     {"steps", "step", "steps"},
 };
 
 json_t *shrink_counts_json(struct record_counts counts, uint64_t steps)
 {
-    uint64_t values[] = {counts.forced_switches,
-                         counts.holds,
-                         counts.stale_reads,
-                         counts.evictions,
-                         counts.reordered_stores,
-                         counts.spurious_events,
-                         steps};
+    uint64_t values[] = {
+        counts.forced_switches,  counts.holds,           counts.stale_reads,  counts.evictions,
+        counts.reordered_stores, counts.spurious_events, counts.early_timers, steps};
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
         json_put(object, counted[i].key, json_count(values[i]));
@@ -293,6 +291,8 @@ static void add_departure(struct text *text, const json_t *departure)
         text_add(text, " has a store take effect before an earlier one, at ");
     } else if (is_kind(departure, departure_names[CHOICE_SPURIOUS])) {
         text_add(text, " fails or wakes for no reason, as the standard allows: ");
+    } else if (is_kind(departure, departure_names[CHOICE_LATE])) {
+        text_add(text, " may come to the end of its sleep or timed wait while others are late: ");
     } else {
         if (json_has(departure, "next_thread"))
             text_add(text, " gives way to %s", json_get_text(departure, "next_thread"));

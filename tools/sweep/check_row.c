@@ -3,6 +3,7 @@
 #include "report/report.h"
 #include "support/options/command.h"
 #include "sweep/confirm.h"
+#include "sweep/tally/exploration.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,6 +58,15 @@ static void blame(json_t *outcome, const struct recipe *recipe, const struct gro
     json_put(outcome, "replay", json_text(command));
 }
 
+static void blame_gap(json_t *outcome, const struct tally *tally)
+{
+    const json_t *gap = json_array_get(json_object_get(tally->exploration, "gaps"), 0);
+    json_put(outcome, "outcome", json_string("failed"));
+    json_put(outcome, "why",
+             json_sprintf("the exploration is not complete: %s",
+                          gap ? json_get_text(gap, "text") : "it needs more seeds"));
+}
+
 static void judge_row(const struct expectation *row, const struct recipe *recipe,
                       const struct tally *tally, json_t *outcome)
 {
@@ -82,6 +92,9 @@ static void judge_row(const struct expectation *row, const struct recipe *recipe
         bool too_many = (double)matches * RATIO_ONE > (double)row->rate.max * (double)runs;
         blame(outcome, recipe, too_many ? matching : differing,
               too_many ? "one of too many that match" : NULL);
+    } else if (tally->exploration && !expectation_settled(row, matches) &&
+               !exploration_is_complete(tally)) {
+        blame_gap(outcome, tally);
     } else {
         for (const char *const *wanted = row->report; matching && *wanted; wanted++) {
             if (strstr(json_get_text(matching->description, "report"), *wanted))
@@ -131,6 +144,9 @@ enum sweep_end check_row(const struct expectation *row, const struct recipe *bas
         command_refuse(&problem);
         return SWEEP_REFUSED;
     }
+    /* Seeds only limit an exploration's runs, and one seed is what a row has that names none. */
+    if (simulation_explores(simulation))
+        seeds = RANGE(1, seeds.max > 1 ? seeds.max : INT64_MAX);
     struct sweep sweep = {
         .simulation = simulation,
         .seeds = {(uint64_t)seeds.min, (uint64_t)seeds.max + 1},

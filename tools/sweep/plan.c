@@ -15,7 +15,7 @@ static bool read_seeds(struct sweep_plan *plan, const struct arguments *argument
                        struct problem *problem)
 {
     const char *text = option_text(arguments, "seeds");
-    struct range seeds = RANGE(1, plan->budget_ns ? INT64_MAX : DEFAULT_SEEDS);
+    struct range seeds = RANGE(1, plan->budget_ns || plan->explores ? INT64_MAX : DEFAULT_SEEDS);
     if (text && !parse_range(text, VALUE_INTEGER, NOT_NEGATIVE, &seeds, problem))
         return problem_within(problem, NOWHERE, "--seeds");
     if (text && !strstr(text, "..") && seeds.min > 1)
@@ -147,17 +147,30 @@ static bool prepare_values(struct sweep_plan *plan, const struct arguments *argu
     return valid;
 }
 
-bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
+static bool make_explore(struct recipe *recipe, struct problem *problem)
+{
+    if (recipe->run.strategy && strcmp(recipe->run.strategy, SEARCH_EXPLORE) != 0) {
+        problem_set(problem, NOWHERE, "--strategy %s has no part in an exploration",
+                    recipe->run.strategy);
+        return problem_remedy(problem, "leave it out, or use `a5des sweep`");
+    }
+    recipe->run.strategy = g_intern_string(SEARCH_EXPLORE);
+    return true;
+}
+
+bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments, bool explores,
                      struct problem *problem)
 {
     *plan = (struct sweep_plan){
+        .explores = explores,
         .first_failure = option_given(arguments, "first-failure"),
         .each_test = option_given(arguments, "each-test"),
         .settings = json_array(),
         .simulations = g_ptr_array_new_with_free_func((GDestroyNotify)simulation_free),
     };
     struct recipe *recipe = recipe_from_arguments(arguments, problem);
-    bool valid = recipe && jobs_from_arguments(arguments, &plan->jobs, problem) &&
+    bool valid = recipe && (!explores || make_explore(recipe, problem)) &&
+                 jobs_from_arguments(arguments, &plan->jobs, problem) &&
                  option_duration(arguments, "time-budget", &plan->budget_ns, problem) &&
                  read_seeds(plan, arguments, problem) &&
                  read_shard(plan, option_text(arguments, "shard"), problem) &&

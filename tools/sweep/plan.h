@@ -10,6 +10,7 @@ struct sweep_plan {
     uint32_t shard_index, shard_count; /* 1 of 1 without --shard */
     uint32_t jobs;
     int64_t budget_ns;
+    bool explores; /* the command is `explore` */
     bool first_failure;
     bool each_test; /* "test" is then what is varied */
     /* For each combination of the varied values, an object of them by name, and its simulation.
@@ -19,7 +20,7 @@ struct sweep_plan {
 };
 
 /* Clear the plan afterwards, whatever the outcome. */
-bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments,
+bool sweep_plan_read(struct sweep_plan *plan, const struct arguments *arguments, bool explores,
                      struct problem *problem);
 void sweep_plan_clear(struct sweep_plan *plan);
 

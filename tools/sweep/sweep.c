@@ -191,6 +191,7 @@ static void receive(struct pool *pool, struct worker *worker)
     pool->longest_cpu_ns = MAX(pool->longest_cpu_ns, header.cpu_ns);
     struct tally *tally = tally_from_json(object);
     g_assert(tally);
+    pool->progress.branches_left = json_get_count(tally->exploration, "branches_left");
     pieces_add(&pool->pieces, header.done, tally);
 
     worker->left.first = header.kind == WORKER_IS_IDLE ? worker->left.end : header.done.end;

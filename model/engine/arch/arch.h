@@ -20,9 +20,10 @@ struct crossing {
     bool has_waited;
     uint32_t marks;
     uintptr_t depth; /* calls of guest code that are under way, and can return to this thread */
-    /* Either makes a gate run gate_on_attention first. They outlast the call. */
+    /* Any of these makes a gate run gate_on_attention first. They outlast the call. */
     struct {
         bool interrupted, traps_calls;
+        uint16_t is_tracked;
     } attention;
 };
 _Static_assert(ENGINE_GATES_MAX <= UINT16_MAX, "a slot must fit");

@@ -1,6 +1,7 @@
 #include "engine/memory/shadow.h"
 
 #include "engine/memory/models/model.h"
+#include "engine/schedule/track.h"
 #include "engine/schedule/verdict.h"
 
 #include <string.h>
@@ -278,6 +279,7 @@ void engine_memory_forbid(void *address, size_t size)
 
 void engine_memory_changed(const void *address, size_t size)
 {
+    TRACK(used, &(struct use){.kind = USE_WRITE, .address = (uintptr_t)address, .size = size});
     shadow_visit((uintptr_t)address, size, change_between_steps);
 }
 

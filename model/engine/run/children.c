@@ -126,7 +126,7 @@ void engine_process_copy_into(uint32_t index)
     child->crossing.guest_sp = parent->crossing.guest_sp;
     child->crossing.engine_sp = (uintptr_t)child->engine_stack;
     child->crossing.attention.traps_calls = parent->crossing.attention.traps_calls;
-    child->steps->stack_visited = parent->stack->lent;
+    child->steps->stack_visited = parent->stack->lent || machine.is_exact;
     child->spin->locks = parent->spin->locks;
     child->entry = parent->entry;
 }

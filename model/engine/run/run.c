@@ -17,6 +17,7 @@
 #include "engine/schedule/modules.h"
 #include "engine/schedule/stack.h"
 #include "engine/schedule/timed/timed.h"
+#include "engine/schedule/track.h"
 #include "engine/schedule/transfers.h"
 #include "engine/schedule/verdict.h"
 #include "engine/simgrid/actors.h"
@@ -170,6 +171,8 @@ static const struct run_result *conclude(void)
     if (machine.access_pending)
         step_finish_access();
     cache_withdraw();
+    TRACK(ended, verdict_so_far());
+    machine.strategy.tracker = NULL;
     bool in_detail =
         (verdict_so_far() != VERDICT_PASS || machine.observer || children_have_crashed()) &&
         !out_of_memory;
@@ -212,9 +215,10 @@ const struct run_result *run_from_start(const struct run_spec *spec,
     machine.observer = spec->observer;
     machine.races = spec->races && !spec->suppressor;
     machine.keeps_stacks = spec->lists_races || (spec->races && spec->suppressor);
+    machine.is_exact = spec->is_exact;
     machine.pause_count = spec->pause_count;
-    machine.has_quiet_accesses = !spec->steps_every_access && !spec->pause_count;
-    machine.memory = spec->memory == MEMORY_DEFAULT ? hosts_memory_model() : spec->memory;
+    machine.has_quiet_accesses = !spec->steps_every_access && !spec->is_exact && !spec->pause_count;
+    machine.memory = spec->memory == MEMORY_DEFAULT ? engine_memory_model() : spec->memory;
     machine.volatiles = spec->volatiles;
     if (spec->volatiles == VOLATILE_DEFAULT)
         machine.volatiles = machine.memory == MEMORY_WEAK ? VOLATILE_RELAXED : VOLATILE_ORDERED;

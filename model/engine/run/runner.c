@@ -7,6 +7,7 @@
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/machine.h"
 #include "engine/schedule/modules.h"
+#include "engine/schedule/track.h"
 #include "engine/schedule/verdict.h"
 #include "engine/wait/liveness.h"
 #include "engine/wait/pause.h"
@@ -200,6 +201,8 @@ void runner_start(void)
 
 static void clear_away(struct process *process, int status)
 {
+    if (process->live_threads || runner.processes.count > 1)
+        track_everything();
     process->info.status = status;
     process->info.ended_ns = machine.now;
     process->ended = true;
@@ -253,6 +256,9 @@ void runner_end_process(struct process *process, int status)
 void engine_process_exit(int status)
 {
     struct thread *thread = machine.current;
+    const struct tracker *tracker = machine.strategy.tracker;
+    if (tracker && !status && runner.processes.count == 1 && machine.spec->case_count == 1)
+        tracker->leaves(tracker->self);
     engine_step(STEP_EXIT, NULL);
     if (!status)
         thread_exit(thread, HOST_PROCESS_END_COST);

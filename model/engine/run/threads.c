@@ -66,7 +66,8 @@ struct thread *thread_create(struct process *process, struct host *host, struct 
     thread->stack_bytes = thread->stack->end - thread->stack->begin;
     thread->stack_low = thread->crossing.guest_sp = thread->stack->first_sp;
     /* We are not told when others reach memory that the guest gave for a stack. */
-    thread->steps->stack_visited = thread->stack->lent;
+    thread->steps->stack_visited = thread->stack->lent || machine.is_exact;
+    thread->crossing.attention.is_tracked = machine.strategy.tracker != NULL;
     thread->engine_stack = engine_stack_take();
     thread->context = context_create(thread->engine_stack, thread_main);
     if (parent)
@@ -174,10 +175,20 @@ void thread_exit(struct thread *thread, enum host_property cost)
         cpu_withhold(cpu, machine.scheduler.cost_ns(thread->host, cost));
 }
 
+static void track_end(const struct thread *thread)
+{
+    track(RESOURCE_THREAD_END, USE_ADD, thread->step.thread);
+    if (thread->steps->has_had_visitor)
+        TRACK(used, &(struct use){.kind = USE_WRITE,
+                                  .address = thread->stack_begin,
+                                  .size = thread->stack_bytes});
+}
+
 void engine_thread_exit(void)
 {
     struct thread *thread = machine.current;
     engine_step(STEP_EXIT, NULL);
+    track_end(thread);
     cache_end_thread(thread);
     while (thread->joiners.first)
         thread_wake(thread->joiners.first, 0);
@@ -193,6 +204,10 @@ bool engine_join(uint32_t id, int64_t deadline_ns)
     struct thread *target = machine_thread(id);
     struct thread *thread = step_announce(STEP_JOIN, 0, 0, ORDER_RELAXED);
     spin_progress(thread);
+    bool may_fail = deadline_ns != TIME_NEVER;
+    track(RESOURCE_THREAD_END, may_fail ? USE_READ : USE_ARRIVE, id);
+    if (may_fail && deadline_ns)
+        track(RESOURCE_TIMERS, USE_READ, 0);
     if (!machine.scheduler.skips_futile_turns || target->state == THREAD_ENDED ||
         deadline_ns <= machine.now)
         step_offer(thread, step_call_cost(thread));
@@ -205,6 +220,7 @@ bool engine_join(uint32_t id, int64_t deadline_ns)
            step_wait(thread, &wait) == WAIT_INTERRUPTED && !step_interrupt_wait(thread))
         continue;
     step_commit(thread, id);
+    track(RESOURCE_THREAD_END, may_fail ? USE_READ : USE_AWAIT, id);
     bool ended = target->state == THREAD_ENDED;
     observe_step(thread, ended, id, ended ? target->order->ended.epoch : 0);
     if (ended) {

@@ -3,14 +3,19 @@
 #include "engine/base/time_math.h"
 #include "engine/schedule/machine.h"
 
+uint64_t choose_for(const struct choice *choice)
+{
+    if (choice->bound < 2)
+        return 0;
+    uint64_t answer = machine.strategy.draw(machine.strategy.self, choice);
+    assert(answer < choice->bound);
+    return answer;
+}
+
 uint64_t choose(enum choice_kind kind, uint64_t bound)
 {
-    if (bound < 2)
-        return 0;
-    struct choice choice = {kind, bound, machine.current ? &machine.current->step : NULL};
-    uint64_t answer = machine.strategy.draw(machine.strategy.self, &choice);
-    assert(answer < bound);
-    return answer;
+    const struct step *step = machine.current ? &machine.current->step : NULL;
+    return choose_for(&(struct choice){.kind = kind, .bound = bound, .step = step});
 }
 
 int64_t choose_between(int64_t least_ns, int64_t most_ns)
@@ -65,7 +70,7 @@ void noise_reset(void)
 int64_t noise_below(int64_t bound_ns)
 {
     if (!has_noise) {
-        struct choice choice = {CHOICE_TIMING, UINT32_MAX, NULL};
+        struct choice choice = {.kind = CHOICE_TIMING, .bound = UINT32_MAX};
         noise = machine.strategy.draw(machine.strategy.self, &choice);
         has_noise = true;
     }

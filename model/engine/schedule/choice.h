@@ -3,8 +3,10 @@
 #define A5DES_ENGINE_SCHEDULE_CHOICE_H
 
 #include "engine/schedule/host.h"
+#include "engine/strategy.h"
 
 uint64_t choose(enum choice_kind kind, uint64_t bound);
+uint64_t choose_for(const struct choice *choice);
 int64_t choose_between(int64_t least_ns, int64_t most_ns);
 int64_t choose_around(int64_t typical_ns, const struct host *host); /* by the host's jitter */
 int64_t choose_exponential(int64_t mean_ns);

@@ -1,6 +1,7 @@
 #include "engine/schedule/host.h"
 
 #include "engine/base/time_math.h"
+#include "engine/engine.h"
 #include "engine/schedule/machine.h"
 #include "engine/schedule/timed/cpu.h"
 #include "engine/schedule/timed/placement.h"
@@ -60,7 +61,7 @@ struct host *host_get(uint32_t index, struct process *process)
     return *link;
 }
 
-enum memory_model hosts_memory_model(void)
+enum memory_model engine_memory_model(void)
 {
     const struct platform *platform = engine_platform();
     int64_t weakest = MEMORY_SC;

@@ -24,6 +24,5 @@ struct host {
 void hosts_reset(void);
 uint32_t host_find(const char *name_or_role);
 struct host *host_get(uint32_t index, struct process *process); /* the process may be NULL */
-enum memory_model hosts_memory_model(void);
 
 #endif

@@ -25,6 +25,7 @@ struct machine {
     struct scheduler scheduler;
     struct strategy strategy;
     const struct observer *observer;
+    bool is_exact;
     enum memory_model memory;
     uint32_t pause_count;
     enum volatile_mode volatiles;

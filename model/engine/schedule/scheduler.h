@@ -33,6 +33,8 @@ struct scheduler {
     void (*resume)(struct thread *thread); /* by another thread */
     void (*ring)(struct thread *thread);   /* by its alarm */
     void (*remove)(struct thread *thread);
+    /* The suspended thread now waits for nothing but that time, or until then. May be NULL. */
+    void (*set_timer)(struct thread *thread, int64_t time_ns);
 
     /* The seeded lengths of a cost, of a sleep, and of a timer's lateness. */
     int64_t (*cost_ns)(const struct host *host, enum host_property cost);

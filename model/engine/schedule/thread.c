@@ -5,6 +5,7 @@
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/observe.h"
 #include "engine/schedule/stack.h"
+#include "engine/schedule/track.h"
 #include "engine/simgrid/actors.h"
 
 #include <stdio.h>
@@ -77,6 +78,13 @@ void thread_set_can_progress_alone(struct thread *thread, bool can_progress_alon
     thread->can_progress_alone = can_progress_alone;
 }
 
+void thread_set_timer(struct thread *thread, int64_t time_ns)
+{
+    agenda_set(&thread->alarm, time_ns);
+    if (machine.scheduler.set_timer)
+        machine.scheduler.set_timer(thread, time_ns);
+}
+
 void thread_stop(struct thread *thread, const struct suspension *how)
 {
     thread->suspended = true;
@@ -86,7 +94,11 @@ void thread_stop(struct thread *thread, const struct suspension *how)
         wait_list_add(how->list, thread);
 
     int64_t alarm_ns = machine.scheduler.suspend(thread, how);
-    agenda_set(&thread->alarm, alarm_ns == TIME_NEVER ? alarm_ns : time_max(alarm_ns, machine.now));
+    /* A parked loop's alarm only has it look at the clock again. */
+    if (how->rouse || how->is_scripted || alarm_ns == TIME_NEVER)
+        agenda_set(&thread->alarm, time_max(alarm_ns, machine.now));
+    else
+        thread_set_timer(thread, time_max(alarm_ns, machine.now));
     thread_set_state(thread, how->state);
     bool ends = how->deadline_ns != TIME_NEVER || (how->work_ns && how->work_ns != TIME_NEVER);
     thread_set_can_progress_alone(thread, ends && !how->repeats_forever);
@@ -123,6 +135,9 @@ void thread_resume(struct thread *thread)
 void thread_ring(struct alarm *alarm)
 {
     struct thread *thread = CONTAINER_OF(alarm, struct thread, alarm);
+    /* It is no longer among the object's waiters. */
+    if (thread->waiting_in && thread->step.kind == STEP_RESUME)
+        track_object(USE_WRITE, thread->step.address);
     if (thread->suspended)
         thread_end_suspension(thread, true);
     machine.scheduler.ring(thread);

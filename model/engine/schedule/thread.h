@@ -20,12 +20,14 @@ struct suspension {
     int64_t work_ns;      /* it burns this much CPU time, or TIME_NEVER; 0 leaves the CPU */
     bool yields;          /* it burns that time a yield at a turn */
     bool repeats_forever; /* its work or deadline will only lead back here */
+    bool is_scripted;     /* nobody is ever late for its end */
     bool interruptible;   /* engine_interrupt ends it */
     int64_t deadline_ns;  /* TIME_NEVER for none */
     struct wait_list *list;
     uint32_t awaited;
     const struct object *lock;
     void (*ended)(struct thread *thread); /* or NULL */
+    void (*rouse)(struct thread *thread); /* has a parked loop take a turn; NULL for other waits */
 };
 
 /* Its place on a CPU. With no work left, it runs its own code as soon as it has the CPU. */
@@ -37,6 +39,13 @@ struct cpu_use {
     bool yielding, demoted;
     const uint64_t *affinity;     /* NULL allows every CPU */
     const struct load_spec *load; /* set for background load, which has no process and no code */
+};
+
+/* The end of its sleep or timed wait, as timers.h keeps it. */
+struct timer {
+    enum { TIMER_NONE, TIMER_UNASKED, TIMER_EARLY } state;
+    int64_t end_ns;
+    bool is_listed;
 };
 
 /* How it has spent its time. */
@@ -76,6 +85,7 @@ struct thread {
     struct suspension suspension;
     int64_t suspended_ns;
     struct alarm alarm;
+    struct timer timer;
     struct thread *wait_next, *wait_previous;
     struct wait_list *waiting_in;
     struct wait_list joiners;
@@ -118,6 +128,8 @@ void thread_resume(struct thread *thread);
 void thread_wake(struct thread *waiter, uintptr_t address);
 void thread_end_suspension(struct thread *thread, bool timed_out);
 void thread_ring(struct alarm *alarm);
+/* Sets the alarm of a suspended thread, which others may then be late for. */
+void thread_set_timer(struct thread *thread, int64_t time_ns);
 
 void wait_list_add(struct wait_list *list, struct thread *thread);
 void wait_list_remove(struct thread *thread);

@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct strategy) == 11 * sizeof(void *),
+_Static_assert(sizeof(struct strategy) == 12 * sizeof(void *),
                "a new function of a strategy needs a kind of call in this file");
 
 enum { SET_UP_CALLS_MAX = 1 << 21, ANSWERS_MAX = 1 << 22 };
@@ -98,7 +98,7 @@ static uint64_t make(const struct call *call, const struct step *const *enabled)
         return 0;
     switch (call->kind) {
     case CALL_DRAW:
-        return strategy->draw(self, &(struct choice){call->first, call->second, step});
+        return strategy->draw(self, &(struct choice){call->first, call->second, .step = step});
     case CALL_PICK:
         return strategy->pick(self, enabled, call->first, (uint32_t)call->second);
     case CALL_HOLD:

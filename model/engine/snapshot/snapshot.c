@@ -306,7 +306,8 @@ static const struct run_result *try_to_take(struct snapshot *snapshot)
 const struct run_result *engine_run(const struct run_spec *spec)
 {
     bool physical = spec->strategy->begin(spec->strategy->self, spec->seed);
-    struct snapshot *snapshot = spec->observer || spec->break_at_step ? NULL : spec->snapshot;
+    struct snapshot *snapshot =
+        spec->observer || spec->break_at_step || spec->is_exact ? NULL : spec->snapshot;
     if (!snapshot || snapshot->runs_until_trial) {
         if (snapshot)
             snapshot->runs_until_trial--;

@@ -1,7 +1,6 @@
 /* Atomic and volatile accesses, and fences. */
 #include "engine/memory/models/model.h"
 #include "engine/memory/words.h"
-#include "engine/schedule/choice.h"
 #include "engine/schedule/stack.h"
 #include "engine/steps/access.h"
 
@@ -224,6 +223,7 @@ static void replace(const struct site *site, const struct source *source, engine
 {
     const struct step *step = &site->thread->step;
     value = truncate_to(value, step->size);
+    tracking_note_update(step, USE_WRITE, value == found);
     memory_put((void *)site->address, step->size, value);
     digest_value(value);
     if (unlikely(machine.tells_sources))
@@ -270,16 +270,6 @@ engine_word engine_update(void *address, size_t size, enum update_kind kind, eng
     return found;
 }
 
-/* A loop that retries has to get through in the end. */
-static bool fails_spuriously(struct thread *thread)
-{
-    uint32_t *failures = &thread->steps->spurious_failures;
-    bool fails = *failures < MISSES_MAX && choose(CHOICE_SPURIOUS, 2);
-    *failures = fails ? *failures + 1 : 0;
-    thread->view_changed |= fails;
-    return fails;
-}
-
 ALWAYS_INLINE bool compare_exchange(void *address, size_t size, engine_word *expected,
                                     engine_word desired, enum step_order success,
                                     enum step_order failure, bool is_weak)
@@ -292,13 +282,14 @@ ALWAYS_INLINE bool compare_exchange(void *address, size_t size, engine_word *exp
     }
     struct site site = take_step(STEP_UPDATE, address, size, success);
     struct comparison comparison = {(uint64_t)wanted, failure,
-                                    is_weak && fails_spuriously(site.thread)};
+                                    is_weak && step_fails_spuriously(site.thread)};
     const struct source *source = begin_update(&site, &comparison);
     *expected = memory_fetch(address, size);
     if (*expected == wanted && !comparison.must_fail) {
         replace(&site, source, wanted, desired);
         return true;
     }
+    tracking_note_update(&site.thread->step, USE_READ, false);
     site.thread->step.kind = STEP_LOAD;
     site.thread->step.order = failure;
     if (unlikely(machine.tells_sources))
@@ -407,6 +398,25 @@ void engine_volatile_write(void *address, size_t size)
     else
         write_in_place(address, size,
                        machine.volatiles == VOLATILE_ORDERED ? ORDER_RELEASE : ORDER_RELAXED);
+}
+
+/* The kernel orders its load fully, but under `tso` that does not show what others have buffered.
+ */
+uint32_t engine_peek(const uint32_t *word)
+{
+    struct thread *thread = machine.current;
+    struct cell *cell = shadow_cell(shadow_number((uintptr_t)word));
+    if (machine.memory != MEMORY_TSO || !cell->locations ||
+        !fits_one_word((uintptr_t)word, sizeof *word))
+        return *word;
+    struct step step = thread->step;
+    thread->step.kind = STEP_LOAD;
+    thread->step.size = sizeof *word;
+    model_load(thread, cell);
+    uint32_t value = *word;
+    model_finish_access();
+    thread->step = step;
+    return value;
 }
 
 void engine_order_fully(void)

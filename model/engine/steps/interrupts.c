@@ -18,6 +18,7 @@ struct engine_timer {
 void engine_interrupt(uint32_t id)
 {
     struct thread *thread = machine_thread(id);
+    track_everything();
     if (thread->state == THREAD_ENDED)
         return;
     thread->crossing.attention.interrupted = true;
@@ -62,7 +63,11 @@ bool step_interrupt_wait(struct thread *thread)
 void step_interrupt_call(void *unused)
 {
     (void)unused;
-    attend(machine.current, true);
+    struct thread *thread = machine.current;
+    if (thread->crossing.attention.interrupted || thread->crossing.attention.traps_calls)
+        attend(thread, true);
+    if (thread->crossing.attention.is_tracked)
+        tracking_note_call(thread);
 }
 
 static void ring_timer(struct alarm *alarm)

@@ -2,6 +2,7 @@
 
 #include "engine/base/time_math.h"
 #include "engine/memory/models/model.h"
+#include "engine/schedule/choice.h"
 #include "engine/schedule/stack.h"
 #include "engine/wait/diagnosis.h"
 #include "engine/wait/timed_waits.h"
@@ -56,7 +57,10 @@ void step_alarm(void)
 void step_visit_stack(uintptr_t address)
 {
     struct thread *owner = stack_owner(address);
-    if (!owner || owner->steps->stack_visited)
+    if (!owner)
+        return;
+    owner->steps->has_had_visitor = true;
+    if (owner->steps->stack_visited)
         return;
     owner->steps->stack_visited = true;
     permits_revoke_all_of(owner);
@@ -65,6 +69,16 @@ void step_visit_stack(uintptr_t address)
         spin_wake(owner, address);
         buffers_drain_in_order(owner);
     }
+}
+
+/* A loop that retries has to get through in the end. */
+bool step_fails_spuriously(struct thread *thread)
+{
+    uint32_t *failures = &thread->steps->spurious_failures;
+    bool fails = *failures < MISSES_MAX && choose(CHOICE_SPURIOUS, 2);
+    *failures = fails ? *failures + 1 : 0;
+    thread->view_changed |= fails;
+    return fails;
 }
 
 enum wait_end step_suspend(struct thread *thread, struct suspension how)
@@ -107,6 +121,7 @@ uintptr_t engine_call_guest(uintptr_t function, uintptr_t first, uintptr_t secon
     outer.attention = thread->crossing.attention;
     thread->crossing = outer;
     /* The callee's progress, such as a sort's, may lie in frames that a spin's state leaves out. */
+    track(RESOURCE_PROGRESS, USE_WRITE, thread->step.thread);
     spin_progress(thread);
     return result;
 }

@@ -5,6 +5,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/steps/quiet.h"
+#include "engine/steps/tracking.h"
 #include "engine/wait/pause.h"
 #include "engine/wait/spin.h"
 
@@ -15,13 +16,15 @@ enum { STEPPED_STACK_ACCESSES = 256 };
 /* What steps keep for a thread from one to the next. */
 struct thread_steps {
     uint32_t stack_accesses, unstepped_accesses; /* see access_is_private */
-    bool stack_visited;
+    bool stack_visited;                          /* or it is never to count as private */
+    bool has_had_visitor;        /* another thread has come to a step on its stack */
     struct stamp stack_released; /* by its latest ordered write to its stack that was no step */
     bool step_was_offered;       /* false for a plain access of which the strategy is not told */
     /* The plain write of the previous step, which an aggregate's copy makes only after the next. */
     const uint64_t *written_word;
     uint64_t written_word_before, written_ordinal;
 
+    uint64_t calls;             /* counted only for a tracker */
     uint32_t spurious_failures; /* in a row */
     const struct lock_request *lock_request;
     uint32_t waker, woken_at;
@@ -37,6 +40,9 @@ void step_alarm(void);
 bool step_must_stop(void); /* see engine_stop_when */
 #define STOPPED_MESSAGE "the time budget ran out before the run ended"
 void step_visit_stack(uintptr_t address); /* another thread's */
+
+/* Chooses whether a call that may fail or return for no reason does so this time. */
+bool step_fails_spuriously(struct thread *thread);
 
 enum wait_end { WAIT_WOKEN, WAIT_TIMED_OUT, WAIT_INTERRUPTED };
 
@@ -127,6 +133,8 @@ static inline void step_count(struct thread *thread, uint32_t identity)
     thread->step.ordinal++;
     if (unlikely(machine.pause_count))
         pauses_after_step(thread);
+    if (unlikely(machine.strategy.tracker))
+        tracking_note_step(thread);
 }
 
 static inline void step_commit(struct thread *thread, uint32_t identity)

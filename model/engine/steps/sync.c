@@ -92,6 +92,41 @@ static void wake_contenders(const struct object *lock)
     }
 }
 
+/* A request that may fail looks at the lock's state. Any other can only wait for it. */
+static void track_look(const struct object *lock, const struct lock_request *request)
+{
+    if (request->deadline_ns == TIME_NEVER)
+        return;
+    track(RESOURCE_LOCK_STATE, USE_READ, lock->address);
+    if (request->deadline_ns)
+        track(RESOURCE_TIMERS, USE_READ, 0);
+}
+
+static void track_lock(const struct object *lock, const struct lock_request *request, bool taken)
+{
+    track_look(lock, request);
+    track_object(USE_READ, lock->address);
+    if (request->follows_writers)
+        TRACK(gap, GAP_WRITERS_FIRST);
+    if (!taken)
+        return;
+    track(RESOURCE_LOCK_STATE, USE_ADD, lock->address);
+    track(RESOURCE_TAKING, request->shared ? USE_ADD : USE_WRITE, lock->address);
+    if (request->deadline_ns != TIME_NEVER)
+        return;
+    track(RESOURCE_RELEASE, USE_AWAIT, lock->address);
+    if (!request->shared)
+        track(RESOURCE_READERS_RELEASE, USE_AWAIT, lock->address);
+}
+
+static void track_release(const struct object *lock)
+{
+    track_object(USE_READ, lock->address);
+    track(RESOURCE_LOCK_STATE, USE_ADD, lock->address);
+    track(lock->owner != NO_THREAD ? RESOURCE_RELEASE : RESOURCE_READERS_RELEASE, USE_ADD,
+          lock->address);
+}
+
 /* It may never come back from a handler, so it is no contender meanwhile. */
 static void interrupt_contender(struct thread *thread, struct object *lock,
                                 const struct lock_request *request)
@@ -122,6 +157,7 @@ static void contend(struct thread *thread, struct object *lock, const struct loc
         step_offer(thread, 0);
     struct suspension wait = lock_wait(lock, request);
     for (enum wait_end end = WAIT_WOKEN; end != WAIT_TIMED_OUT && !is_available(lock, request);) {
+        track_look(lock, request);
         if (end == WAIT_INTERRUPTED)
             interrupt_contender(thread, lock, request);
         end = end == WAIT_INTERRUPTED ? WAIT_WOKEN : step_wait(thread, &wait);
@@ -135,10 +171,16 @@ bool engine_lock(const void *address, const struct lock_request *request)
 {
     struct thread *thread = step_announce(STEP_LOCK, (uintptr_t)address, 0, ORDER_ACQUIRE);
     struct object *lock = object_at(address);
+    if (request->deadline_ns == TIME_NEVER)
+        track(RESOURCE_LOCK_STATE, USE_ARRIVE, lock->address);
+    else if (request->deadline_ns)
+        track(RESOURCE_TIMERS, USE_READ, 0);
     contend(thread, lock, request, !spin_poll(thread));
     commit_on(thread, address);
     struct cell *cell = cell_at(address);
     bool taken = is_available(lock, request);
+    if (unlikely(machine.strategy.tracker))
+        track_lock(lock, request, taken);
     observe_step(thread, taken, taken ? lock->releaser : lock->owner,
                  taken ? lock->released_at : 0);
     if (!taken) {
@@ -175,6 +217,8 @@ void engine_unlock(const void *address)
     observe_step(thread, 0, NO_THREAD, 0);
     struct cell *cell = cell_at(address);
     struct object *lock = cell_object(cell, (uintptr_t)address);
+    if (unlikely(machine.strategy.tracker))
+        track_release(lock);
     if (lock->owner != NO_THREAD) {
         lock->owner = NO_THREAD;
         order_release_also(thread, &lock->released);
@@ -196,6 +240,7 @@ void engine_lock_abandon(const void *address)
     struct object *lock = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
     if (!lock || lock->owner == NO_THREAD)
         return;
+    track_release(lock);
     struct thread *owner = machine_thread(lock->owner);
     if (owner->state == THREAD_ENDED)
         stamp_merge(&lock->released, &owner->order->ended);
@@ -213,6 +258,7 @@ void engine_lock_forget(const void *address)
     struct object *lock = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
     if (!lock || (lock->owner == NO_THREAD && !lock->readers))
         return;
+    track_release(lock);
     lock->owner = NO_THREAD;
     lock->readers = 0;
     engine_memory_changed(address, 1);
@@ -270,8 +316,11 @@ void engine_step(enum step_kind kind, const void *address)
         step_offer(thread, step_call_cost(thread));
     commit_on(thread, address);
     observe_step(thread, 0, NO_THREAD, 0);
+    if (kind == STEP_CALL)
+        track(RESOURCE_SYSTEM, USE_WRITE, 0);
     if (!address)
         return;
+    track_object(kind == STEP_WAIT ? USE_READ : USE_WRITE, (uintptr_t)address);
     struct cell *cell = cell_at(address);
     if (kind == STEP_WAIT)
         spin_note_read(thread, cell, (uintptr_t)address);
@@ -279,6 +328,7 @@ void engine_step(enum step_kind kind, const void *address)
 
 void engine_progress(void)
 {
+    track(RESOURCE_PROGRESS, USE_WRITE, machine.current->step.thread);
     spin_progress(machine.current);
 }
 
@@ -290,6 +340,7 @@ bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_
     thread->step.kind = STEP_RESUME;
     thread->step.address = (uintptr_t)address;
     thread->steps->waker = NO_THREAD;
+    track_object(USE_WRITE, (uintptr_t)address);
     const struct cell *cell = cell_at(address);
     struct suspension wait = {.state = THREAD_BLOCKED,
                               .what = what,
@@ -311,6 +362,22 @@ bool engine_wait(const void *address, const char *what, uint32_t awaited, int64_
     return woken;
 }
 
+bool engine_wakes_spuriously(int64_t deadline_ns)
+{
+    struct thread *thread = machine.current;
+    /* Tests often time a wait that nobody is there to end, and Linux lets that run its course.
+     * Which threads have ended depends on the order of steps, so an exact run counts them too. */
+    const struct process *process = thread->process;
+    if (deadline_ns != TIME_NEVER &&
+        (machine.is_exact ? process->threads_started : process->live_threads) == 1)
+        return false;
+    bool wakes = machine.spec->wakes_spuriously && deadline_ns > machine.now &&
+                 !thread->crossing.attention.interrupted && step_fails_spuriously(thread);
+    if (wakes)
+        engine_progress();
+    return wakes;
+}
+
 static struct thread *choose_waiter(const struct wait_list *waiters)
 {
     struct thread *waiter = waiters->first;
@@ -323,6 +390,7 @@ uint32_t engine_wake(const void *address, uint32_t count)
 {
     struct thread *thread = machine.current;
     struct cell *cell = cell_even_if_freed(address);
+    track_object(USE_WRITE, (uintptr_t)address);
     uint32_t waker = thread ? thread->step.thread : NO_THREAD;
     if (thread)
         spin_progress(thread);
@@ -349,6 +417,7 @@ uint32_t engine_wake(const void *address, uint32_t count)
 
 void engine_release(const void *address)
 {
+    track_object(USE_ADD, (uintptr_t)address);
     struct thread *thread = machine.current;
     if (thread && thread->state == THREAD_ENDED)
         stamp_merge(&object_at(address)->released, &thread->order->ended);
@@ -358,6 +427,7 @@ void engine_release(const void *address)
 
 void engine_acquire(const void *address)
 {
+    track_object(USE_READ, (uintptr_t)address);
     const struct cell *cell = cell_even_if_freed(address);
     const struct object *object = cell ? cell_find_object(cell, (uintptr_t)address) : NULL;
     if (object && machine.current && machine.current->state != THREAD_ENDED)

@@ -171,7 +171,8 @@ void engine_sleep(int64_t duration_ns)
             step_interrupt_wait(thread);
         return;
     }
-    if (machine.scheduler.times_every_step)
+    /* It empties the store buffer, so others must be able to get in before it. */
+    if (machine.scheduler.times_every_step || (machine.is_exact && machine.memory != MEMORY_SC))
         step_offer(thread, step_call_cost(thread));
     else
         step_pass(thread, 0);

@@ -50,6 +50,7 @@ void pauses_before_step(struct thread *thread)
         int64_t end_ns = spec->duration_ns ? time_add(machine.now, spec->duration_ns) : TIME_NEVER;
         thread_suspend(thread, &(struct suspension){.state = THREAD_ASLEEP,
                                                     .what = "scripted pause",
+                                                    .is_scripted = true,
                                                     .deadline_ns = end_ns,
                                                     .list = &pause->held,
                                                     .awaited = NO_THREAD});

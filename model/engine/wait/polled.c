@@ -169,6 +169,12 @@ void spin_stop_watching(struct thread *thread)
     }
 }
 
+static void rouse(struct thread *thread)
+{
+    if (thread->spin->watching)
+        polled_unpark(thread);
+}
+
 bool polled_park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bool repeats_forever)
 {
     struct spin *spin = thread->spin;
@@ -190,7 +196,8 @@ bool polled_park(struct thread *thread, int64_t work_ns, int64_t deadline_ns, bo
                                                 .repeats_forever = repeats_forever,
                                                 .deadline_ns = deadline_ns,
                                                 .awaited = NO_THREAD,
-                                                .ended = spin_stop_watching});
+                                                .ended = spin_stop_watching,
+                                                .rouse = rouse});
     spin->parked = false;
     bool changed = !polled_are_current(spin);
     spin->only_repeats = for_good && !changed;
@@ -206,7 +213,7 @@ void polled_unpark(struct thread *thread)
     /* It looks again only at the end of the sleep that it is in. */
     spin_stop_watching(thread);
     int64_t poll_ns = spin_next_poll(thread->suspended_ns, thread->spin->period_ns, machine.now);
-    agenda_set(&thread->alarm, time_min(poll_ns, thread->suspension.deadline_ns));
+    thread_set_timer(thread, time_min(poll_ns, thread->suspension.deadline_ns));
     thread_set_can_progress_alone(thread, true);
 }
 

@@ -159,6 +159,8 @@ void recheck_add(struct thread *thread, bool repeats)
 {
     struct parking *parking = parking_of(thread->process->test_case);
     struct recheck *recheck = &thread->spin->recheck;
+    /* A recheck has no switch points, and an exact run's loops are roused anyway. */
+    repeats &= !machine.is_exact || !thread->spin->polls_atomics;
     recheck->due_ns = repeats ? next_due_ns(thread->spin) : TIME_NEVER;
     recheck->is_asked = false;
     recheck->parked_at = machine.steps;

@@ -26,6 +26,9 @@ enum {
     BARE_REPEATS = 64,
     PAUSE_REPEATS = 16,
     COMPARED_REPEATS = 4096,
+    /* An exact run leaves loops to its strategy for so many iterations, and so many idle ones. */
+    EXACT_REPEATS = 256,
+    EXACT_IDLE_TURNS = 2,
     /* Short waits on the clock are looked at less often than INTERVAL_DIVISOR says. */
     SHORT_INTERVAL_DIVISOR = 8,
     SHORT_INTERVAL_MIN_NS = 100,
@@ -110,7 +113,7 @@ static void arm(struct spin *spin)
 {
     spin->armed = true;
     spin->synchronises = spin->has_earlier = false;
-    spin->clock_read_at = 0;
+    spin->clock_read_at = spin->idle_turns = 0;
     spin->path = spin->parked_path = 0;
     spin->bare.pc = spin->pause.pc = 0;
     spin->bare.patience = spin->pause.patience = FIRST_PATIENCE;
@@ -206,6 +209,7 @@ static void park_until_change(struct thread *thread, struct anchor *anchor, bool
     bool changed = polled_park(thread, TIME_NEVER, deadline_ns, repeats_forever);
     timed_waits_resume(thread, false);
     spin->woke_by_clock = !changed && on_clock;
+    spin->idle_turns = changed ? 0 : spin->idle_turns;
 
     spin->plain_reads =
         spin->plain_reads < UNSUSPECTED_READS ? spin->plain_reads : UNSUSPECTED_READS;
@@ -244,7 +248,7 @@ static bool probes_clock(struct spin *spin, struct anchor *anchor)
 {
     uint32_t limit = spin->manner == SPIN_BARE ? BARE_PROBES : PAUSE_PROBES;
     if (spin->manner == SPIN_SLEEPING || spin->clock_read_at <= anchor->matched_at ||
-        anchor->probes == limit) {
+        anchor->probes == limit || (machine.is_exact && anchor->matches < EXACT_REPEATS)) {
         if (spin->clock_frozen)
             spin_stop_running_ahead(spin);
         return false;
@@ -265,6 +269,13 @@ static uint32_t mark_of(const struct thread *thread, const struct anchor *anchor
     return anchor == &thread->spin->bare ? 1 : 2;
 }
 
+static uint32_t repeats_before_bursts(const struct spin *spin)
+{
+    if (machine.is_exact)
+        return EXACT_REPEATS;
+    return spin->manner == SPIN_BARE ? BARE_REPEATS : PAUSE_REPEATS;
+}
+
 /* The thread is back at its anchor. */
 static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
 {
@@ -283,7 +294,12 @@ static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
     if (!polled_are_current(spin) || (idle && has_seen_unhooked_write(thread))) {
         start_afresh(spin);
         spin->woke_by_clock = false;
+        spin->idle_turns = 0;
         take_snapshot(thread, anchor);
+        return SPIN_GO_ON;
+    }
+    if (idle && machine.is_exact && spin->idle_turns < EXACT_IDLE_TURNS) {
+        spin->idle_turns++;
         return SPIN_GO_ON;
     }
     if (idle)
@@ -302,8 +318,7 @@ static enum spin_outcome iterate(struct thread *thread, struct anchor *anchor)
     anchor->stride = spin->trail - anchor->trail;
     anchor->trail = spin->trail;
     spin->grew = false;
-    if (!spin->synchronises ||
-        anchor->repeats < (spin->manner == SPIN_BARE ? BARE_REPEATS : PAUSE_REPEATS))
+    if (!spin->synchronises || anchor->repeats < repeats_before_bursts(spin))
         return SPIN_GO_ON;
     timed_waits_park(thread, turn_began_at);
     enum spin_outcome outcome = burst_take_turn(thread, anchor->repeats >= COMPARED_REPEATS);

@@ -96,7 +96,7 @@ struct spin {
     uint64_t stopped_state;
     polled_set polled, earlier; /* `earlier` is what it last parked on */
     uint64_t filter[POLLED_FILTER_WORDS];
-    uint32_t checked_at, clock_read_at;
+    uint32_t checked_at, clock_read_at, idle_turns;
     struct anchor bare, pause; /* a loop that yields or sleeps is parked there */
 
     enum spin_manner manner;

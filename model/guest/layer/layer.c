@@ -1,5 +1,6 @@
 /* Puts the parts of the guest layer together, for the engine and for the loader. */
 #include "guest/hooks/tolerated.h"
+#include "guest/layer/reach.h"
 #include "guest/libc/processes/calls.h"
 #include "guest/loader/image.h"
 #include "guest/os/mappings.h"
@@ -119,6 +120,7 @@ const struct guest_layer guest_layer = {
     .is_freed_code = is_freed_code,
     .find_block = heap_find_bounds,
     .tolerates_race = tolerates_race,
+    .reach_of = reach_of_call,
     .visit_memory = visit_memory,
     .interrupted = signals_interrupted,
     .classify_fault = classify_fault,

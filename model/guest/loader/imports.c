@@ -79,6 +79,20 @@ engine_function import_target(const char *name)
     return entry ? entry->import->function : NULL;
 }
 
+const char *import_name(uint32_t slot)
+{
+    find_entry(""); /* which fills the names, the first time */
+    return slot < FIRST_UNSUPPORTED_SLOT ? slot_names[slot] : NULL;
+}
+
+bool import_is_of(const char *name, const struct import *family)
+{
+    const struct entry *entry = find_entry(name);
+    while (entry && family->names && family != entry->import)
+        family++;
+    return entry && family->names;
+}
+
 engine_function import_called_in_c_library(void)
 {
     static engine_function found[FIRST_UNSUPPORTED_SLOT];

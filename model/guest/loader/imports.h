@@ -51,6 +51,9 @@ bool import_is_real(const char *name, bool *is_variable);
 uintptr_t import_variable(const char *name, uintptr_t globals);
 /* What the name's gate leads to, for one call to make another; or NULL. */
 engine_function import_target(const char *name);
+/* The name behind a gate, or NULL for one that leads to import_call_unresolved. */
+const char *import_name(uint32_t slot);
+bool import_is_of(const char *name, const struct import *family);
 /* The real C library's function of the name by which the running call was made. */
 engine_function import_called_in_c_library(void);
 

@@ -40,8 +40,8 @@ static void note_answer(struct capture *capture, unsigned kind, const struct ste
         .kind = kind,
         .step = step != NULL ? *step : (struct step){.thread = NO_THREAD},
     };
-    /* A draw is made within a step that has been counted already. */
-    answer.step.ordinal -= kind != ANSWER_HOLD;
+    /* Any other draw is made within a step that has been counted already. */
+    answer.step.ordinal -= kind != ANSWER_HOLD && kind != CHOICE_LATE;
     if (answer_is_background(kind)) {
         g_array_append_val(plan->background, answer);
         return;

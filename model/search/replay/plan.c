@@ -55,7 +55,7 @@ uint64_t plan_cost(const struct plan *plan)
 {
     return plan->counts[ANSWER_SWITCH] + plan->counts[ANSWER_HOLD] + plan->counts[CHOICE_STALE] +
            plan->counts[CHOICE_EVICTION] + plan->counts[CHOICE_STORE_ORDER] +
-           plan->counts[CHOICE_SPURIOUS];
+           plan->counts[CHOICE_SPURIOUS] + plan->counts[CHOICE_LATE];
 }
 
 void plan_write(const struct plan *plan, GByteArray *bytes)

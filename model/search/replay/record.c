@@ -14,7 +14,9 @@ enum { ENTRIES_BYTES_MAX = 1 << 30, DEFLATE_RATIO_MAX = 1032 };
 /* The stored form: version, flags, the entries' size, a CRC-32 of all else, the entries deflated.
  * Numbers are little-endian. */
 enum { AT_VERSION = 0, AT_FLAGS = 1, AT_SIZE = 2, AT_CHECKSUM = 6, HEADER_SIZE = 10 };
-enum { FLAG_PHYSICAL = 1, FLAG_HOLDS = 2, FLAG_INTERLEAVES = 4, FLAGS_ALL = 7 };
+enum { FLAG_PHYSICAL = 1, FLAG_HOLDS = 2, FLAG_INTERLEAVES = 4 };
+/* Older records lack this one, as their runs had no spurious events and no early timers. */
+enum { FLAG_ANSWERS_ALL = 8, FLAGS_ALL = 15 };
 
 /* Stored records hold hashes of these, so they stay put when a kind of choice is added. */
 enum { QUESTION_PICK = 7, QUESTION_HOLD, QUESTION_INTERLEAVES };
@@ -72,6 +74,7 @@ static void count_draw(struct record *record, const struct choice *choice, uint6
     record->counts.evictions += choice->kind == CHOICE_EVICTION && answer != 0;
     record->counts.reordered_stores += choice->kind == CHOICE_STORE_ORDER && answer != 0;
     record->counts.spurious_events += choice->kind == CHOICE_SPURIOUS && answer != 0;
+    record->counts.early_timers += choice->kind == CHOICE_LATE && answer != 0;
 }
 
 static void count_pick(struct record *record, const struct step *const *enabled, uint32_t count,
@@ -101,7 +104,7 @@ static bool keep_begin(void *self, uint64_t seed)
     g_string_truncate(record->entries, 0);
     record->entry_count = 0;
     record->flags = (uint8_t)((physical ? FLAG_PHYSICAL : 0) | (source->hold ? FLAG_HOLDS : 0) |
-                              (source->interleaves ? FLAG_INTERLEAVES : 0));
+                              (source->interleaves ? FLAG_INTERLEAVES : 0) | FLAG_ANSWERS_ALL);
     begin_counting(record);
     return physical;
 }
@@ -180,6 +183,7 @@ const struct strategy *record_from(struct record *record, const struct strategy 
         .spawned = source->spawned ? pass_spawned : NULL,
         .raced = source->raced ? pass_raced : NULL,
         .saw = source->saw ? pass_saw : NULL,
+        .tracker = source->tracker,
     };
     return &record->strategy;
 }
@@ -251,6 +255,10 @@ static bool play_begin(void *self, uint64_t seed)
 
 static uint64_t play_draw(void *self, const struct choice *choice)
 {
+    const struct record *record = self;
+    if (!(record->flags & FLAG_ANSWERS_ALL) &&
+        (choice->kind == CHOICE_SPURIOUS || choice->kind == CHOICE_LATE))
+        return 0;
     uint8_t check = check_byte(choice->kind, choice->bound, choice->step);
     uint64_t answer = answer_to(self, check, choice->bound - 1, choice->step);
     count_draw(self, choice, answer);

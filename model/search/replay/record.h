@@ -35,7 +35,7 @@ struct record_counts {
     uint64_t holds;
     uint64_t stale_reads;
     uint64_t evictions;
-    uint64_t reordered_stores, spurious_events;
+    uint64_t reordered_stores, spurious_events, early_timers;
 };
 struct record_counts record_counts(const struct record *record);
 

@@ -10,6 +10,9 @@ static const struct odds store_order_odds[] = {
     {0, false}, {0, false}, {2, false}, {2, false}, {4, false}, {16, false}, {2, true}, {4, true},
 };
 static const struct odds spurious_odds[] = {{0, false}, {0, false}, {16, false}, {2, false}};
+static const struct odds late_odds[] = {
+    {0, false}, {0, false}, {0, false}, {1, false}, {1, false}, {2, false}, {2, true}, {8, false},
+};
 static const struct odds eviction_odds[] = {
     {0, false}, {0, false}, {0, false}, {512, false}, {64, false}, {8, false}, {8, true},
 };
@@ -36,6 +39,7 @@ void bias_varied(struct bias *bias, uint64_t seed)
     bias->odds[CHOICE_STORE_ORDER] =
         store_order_odds[rng_index(rng, G_N_ELEMENTS(store_order_odds))];
     bias->odds[CHOICE_SPURIOUS] = spurious_odds[rng_index(rng, G_N_ELEMENTS(spurious_odds))];
+    bias->odds[CHOICE_LATE] = late_odds[rng_combine(bias->salt, 0) % G_N_ELEMENTS(late_odds)];
 }
 
 static bool departs(struct bias *bias, const struct choice *choice)
@@ -56,6 +60,7 @@ uint64_t bias_draw(struct bias *bias, const struct choice *choice)
     case CHOICE_STALE:
     case CHOICE_STORE_ORDER:
     case CHOICE_SPURIOUS:
+    case CHOICE_LATE:
     case CHOICE_EVICTION:
     case CHOICE_WORK:
         return departs(bias, choice) ? 1 + rng_below(&bias->rng, choice->bound - 1) : 0;

@@ -27,6 +27,7 @@ struct run {
     struct profile *profile; /* NULL for a physical member */
     void *state;             /* the member's, zeroed */
     bool mixed;              /* whether this is a seed of `portfolio` */
+    int64_t lateness_ns;     /* the run's bound */
     /* Now and then every step is taken to matter: the profile may be wrong, and a failed try for a
      * lock makes the moment of the unlock matter. */
     bool thorough;
@@ -51,7 +52,7 @@ struct member {
 };
 
 extern const struct member member_timed, member_starve, member_random, member_pct, member_pos,
-    member_surw, member_delay, member_steer;
+    member_surw, member_delay, member_steer, member_lockstep;
 
 void runner_advance(struct run *run, struct runner *runner, const struct step *step);
 

@@ -15,18 +15,20 @@ enum { PASSED_OVER_MAX = 8192, FAIRNESS_INTERVAL = 1024, OWED_TURN_PICKS = 256 }
 enum { LONG_RUN_PICKS = 1 << 18, LONG_RUN_TURN_DIVISOR = 1024, LONG_RUN_TURN_SPACING = 4 };
 
 const char *const search_names[] = {
-    "timed", "starve", "random", "pct", "pos", "surw", "delay", "steer", "portfolio", NULL,
+    "timed", "starve", "random",   "pct",       "pos",          "surw",
+    "delay", "steer",  "lockstep", "portfolio", SEARCH_EXPLORE, NULL,
 };
 
 /* In the order of the names. `portfolio` is the others in turn. */
 static const struct member *const members[] = {
-    &member_timed, &member_starve, &member_random, &member_pct,
-    &member_pos,   &member_surw,   &member_delay,  &member_steer,
+    &member_timed, &member_starve, &member_random, &member_pct,      &member_pos,
+    &member_surw,  &member_delay,  &member_steer,  &member_lockstep,
 };
-enum { PORTFOLIO = G_N_ELEMENTS(members), NO_STRATEGY };
+enum { PORTFOLIO = G_N_ELEMENTS(members), EXPLORE, NO_STRATEGY };
 
 struct search {
-    uint32_t index; /* into search_names */
+    uint32_t index;            /* into search_names */
+    struct explorer *explorer; /* if there is one, nothing below is used */
     struct strategy strategy;
     const struct member *member; /* of the prepared run */
     struct bias bias;
@@ -54,6 +56,8 @@ static uint32_t index_of(const char *name)
 static uint64_t block_size(uint32_t index)
 {
     assert(index != NO_STRATEGY);
+    if (index == EXPLORE)
+        return INT64_MAX;
     return index == PORTFOLIO || members[index]->pick != NULL ? BLOCK_SIZE : 1;
 }
 
@@ -71,7 +75,9 @@ const char *search_summary(const char *name)
 {
     uint32_t index = index_of(name);
     if (index == PORTFOLIO)
-        return "deals the seeds to all of the others; use this one to find bugs";
+        return "deals the seeds to all of the above; use this one to find bugs";
+    if (index == EXPLORE)
+        return "every distinct execution of a small test, one for each seed; see `a5des explore`";
     return index == NO_STRATEGY ? NULL : members[index]->summary;
 }
 
@@ -100,6 +106,8 @@ uint64_t search_block_last(const char *name, uint64_t seed)
 const char *search_member(const char *name, uint64_t seed)
 {
     uint32_t index = index_of(name);
+    if (index == EXPLORE)
+        return search_names[index];
     const struct member *member = member_at(index, place_in_block(index, seed));
     for (index = 0; members[index] != member;)
         index++;
@@ -266,6 +274,7 @@ static const struct strategy *strategy_for(struct search *search, const struct m
 {
     struct strategy *strategy = &search->strategy;
     search->member = member;
+    search->run.lateness_ns = spec->lateness_ns;
     *strategy = (struct strategy){
         .self = search,
         .begin = on_begin,
@@ -321,6 +330,8 @@ static void catch_up(struct search *search, const struct run_spec *spec, uint64_
 
 const struct strategy *search_prepare(struct search *search, const struct run_spec *spec)
 {
+    if (search->explorer != NULL)
+        return explorer_prepare(search->explorer, spec);
     uint64_t place = place_in_block(search->index, spec->seed);
     const struct member *member = member_at(search->index, place);
     if (member->pick != NULL)
@@ -328,11 +339,27 @@ const struct strategy *search_prepare(struct search *search, const struct run_sp
     return strategy_for(search, member, spec);
 }
 
+const struct exploration *search_exploration(const struct search *search)
+{
+    return search->explorer != NULL ? explorer_state(search->explorer) : NULL;
+}
+
+struct search *search_new_exploration(struct explore_bounds bounds)
+{
+    struct search *search = g_new0(struct search, 1);
+    search->index = EXPLORE;
+    search->explorer = explorer_new(bounds);
+    return search;
+}
+
 struct search *search_new(const char *name)
 {
     uint32_t index = index_of(name);
     if (index == NO_STRATEGY)
         return NULL;
+    if (index == EXPLORE)
+        return search_new_exploration(
+            (struct explore_bounds){EXPLORE_UNBOUNDED, EXPLORE_UNBOUNDED});
     size_t state_size = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         state_size = MAX(state_size, members[i]->state_size);
@@ -348,6 +375,7 @@ void search_free(struct search *search)
 {
     if (search == NULL)
         return;
+    explorer_free(search->explorer);
     profile_free(search->profile);
     g_free(search->run.runners);
     g_free(search->run.state);

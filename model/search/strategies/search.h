@@ -6,13 +6,15 @@
 #ifndef A5DES_SEARCH_STRATEGIES_SEARCH_H
 #define A5DES_SEARCH_STRATEGIES_SEARCH_H
 
-#include "engine/engine.h"
+#include "search/explore/explore.h"
 
 /* Raised whenever a strategy can give another run for the same seed. */
 enum { SEARCH_VERSION = 1 };
 
 /* Ends with NULL. The first is the default. */
 extern const char *const search_names[];
+/* The one whose seeds number the runs of an exploration, and make one block. */
+#define SEARCH_EXPLORE "explore"
 /* One line for a help text; NULL for an unknown name. */
 const char *search_summary(const char *name);
 
@@ -30,7 +32,10 @@ const char *search_member(const char *name, uint64_t seed);
 
 /* One search serves one set of guests, cases and options. NULL for an unknown name. */
 struct search *search_new(const char *name);
+struct search *search_new_exploration(struct explore_bounds bounds);
 void search_free(struct search *search);
+/* As of the latest run; NULL for any other strategy. */
+const struct exploration *search_exploration(const struct search *search);
 
 /* Gives the strategy for one run of `spec->seed`. It first runs, unobserved, whichever earlier
  * seeds of the block it still has to learn from, so the engine's last result may be gone.

@@ -9,11 +9,6 @@ enum { DOUBLINGS = 12 };
 enum { PERIOD_IN_WINDOWS = 5, VICTIMS_IN_TEN = 1, MAIN_VICTIMS_IN_TEN = 3 };
 enum { SITE_ODDS_DOUBLINGS = 7, STOPS_MAX = 4 };
 
-/* `portfolio` must pass correct code whose time limits are a second or more, so all the holds of
- * one of its runs add up to no more than this. */
-#define MIXED_TOTAL_NS INT64_C(512000000)
-enum { MIXED_DOUBLINGS = 10 };
-
 /* In `portfolio`, a thread that polls by writing is held too, until a few turns before the others
  * are let go. So it still sees a deadline pass. One that sleeps is cheap, and may count its tries.
  */
@@ -39,8 +34,11 @@ static void begin(struct run *run)
     struct starve *starve = run->state;
     struct rng *rng = &run->rng;
     starve->salt = rng_next(rng);
-    starve->length_ns = SHORTEST_NS << rng_index(rng, run->mixed ? MIXED_DOUBLINGS : DOUBLINGS);
-    starve->left_ns = run->mixed ? MIXED_TOTAL_NS : TIME_NEVER;
+    /* In `portfolio`, all the holds of a run add up to no more than its bound on lateness. */
+    uint32_t doublings =
+        run->mixed ? g_bit_storage((gulong)(run->lateness_ns / SHORTEST_NS)) : DOUBLINGS;
+    starve->length_ns = SHORTEST_NS << rng_index(rng, doublings);
+    starve->left_ns = run->mixed ? run->lateness_ns : TIME_NEVER;
     starve->awaits_second_thread = run->mixed && (starve->salt >> 32) % LONE_HOLD_ODDS != 0;
     if (rng_one_in(rng, 2))
         starve->site_odds = 4U << rng_index(rng, SITE_ODDS_DOUBLINGS);

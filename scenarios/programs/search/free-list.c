@@ -4,8 +4,9 @@
 
 #include <stdatomic.h>
 
-enum { NODES = 8, NODE_MASK = 0xff, ROUNDS = 2 };
+enum { NODES = 8, NODE_MASK = 0xff };
 
+static int rounds;
 static unsigned change_step;
 static atomic_uint head, next[NODES + 1];
 static atomic_bool owned[NODES + 1];
@@ -36,7 +37,7 @@ static void give(unsigned node)
 
 static void *work(void *unused)
 {
-    for (int i = 0; i < ROUNDS; i++) {
+    for (int i = 0; i < rounds; i++) {
         unsigned first = take();
         unsigned second = take();
         give(first);
@@ -48,6 +49,7 @@ static void *work(void *unused)
 int main(int argc, char **argv)
 {
     change_step = is_fixed(argc, argv) ? NODE_MASK + 1 : 0;
+    rounds = size_argument(argc - 1, argv + 1, 2);
     for (unsigned node = 0; node < NODES; node++)
         next[node] = node + 1;
     start(size_argument(argc, argv, 3), work);

@@ -21,7 +21,7 @@ struct model {
     enum memory_model memory;
     GHashTable *(*outcomes)(const struct litmus *test);
     enum style style;
-    uint32_t enumerated_tests, swept_tests;
+    uint32_t enumerated_tests, swept_tests, explored_tests;
 };
 
 /* What the runs of one test have shown. */
@@ -141,6 +141,31 @@ static void the_choices_give_exactly_the_models_outcomes(void **state)
     assert_int_equal(totals.seen, totals.allowed);
 }
 
+static void explore_shows_every_outcome_and_no_other(void **state)
+{
+    enum { ACCESSES_MAX = 7 };
+    const struct model *model = *state;
+    struct totals totals = {0};
+    uint32_t tests = model->explored_tests * scale;
+    for (uint32_t seed = 1; seed <= tests; seed++) {
+        struct trial trial;
+        trial_begin(&trial, model, litmus_generate(seed, ACCESSES_MAX, model->style));
+        struct search *search = search_new(SEARCH_EXPLORE);
+        for (trial.spec.is_exact = true; !search_exploration(search)->is_over;) {
+            trial.spec.seed++;
+            trial.spec.strategy = search_prepare(search, &trial.spec);
+            trial_run(&trial, &totals);
+        }
+        /* With races, plain stores are buffered too, and the guest's own are of mixed sizes. */
+        uint32_t gaps = search_exploration(search)->gaps;
+        assert_int_equal(gaps & ~(model->style == PLAIN ? 1U << GAP_STORE_BUFFER : 0), 0);
+        search_free(search);
+        trial_end(&trial, &totals);
+    }
+    report(model, tests, totals);
+    assert_int_equal(totals.seen, totals.allowed);
+}
+
 static void full_records_allow_nothing_more(void **state)
 {
     enum { ACCESSES_MAX = 5 };
@@ -180,15 +205,19 @@ static void sweeps_show_nearly_all_of_them_and_no_other(void **state)
 
 int main(int argc, char **argv)
 {
-    static struct model sc = {"sc", MEMORY_SC, outcomes_of_sc, VOLATILE, 30, 20};
-    static struct model tso = {"tso", MEMORY_TSO, outcomes_of_tso, VOLATILE, 200, 100};
-    static struct model racy_tso = {"tso, with races", MEMORY_TSO, outcomes_of_tso, PLAIN, 0, 40};
-    static struct model weak = {"weak", MEMORY_WEAK, outcomes_of_rc11, VOLATILE, 200, 60};
+    static struct model sc = {"sc", MEMORY_SC, outcomes_of_sc, VOLATILE, 30, 20, 100};
+    static struct model tso = {"tso", MEMORY_TSO, outcomes_of_tso, VOLATILE, 200, 100, 200};
+    static struct model racy_tso = {
+        "tso, with races", MEMORY_TSO, outcomes_of_tso, PLAIN, 0, 40, 50};
+    static struct model weak = {"weak", MEMORY_WEAK, outcomes_of_rc11, VOLATILE, 200, 60, 0};
     scale = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &sc),
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &tso),
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &weak),
+        cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &sc),
+        cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &tso),
+        cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &racy_tso),
         cmocka_unit_test_prestate(full_records_allow_nothing_more, &tso),
         cmocka_unit_test_prestate(full_records_allow_nothing_more, &weak),
         cmocka_unit_test_prestate(sweeps_show_nearly_all_of_them_and_no_other, &sc),

@@ -380,7 +380,10 @@ static void c11_threads(void)
         cnd_wait(&c11_condition, &c11_mutex);
     struct timespec deadline = soon(CLOCK_REALTIME);
     assert(mtx_trylock(&c11_mutex) == thrd_busy && !tss_get(c11_key));
-    assert(cnd_timedwait(&c11_condition, &c11_mutex, &deadline) == thrd_timedout);
+    int waited = thrd_success;
+    while (waited == thrd_success)
+        waited = cnd_timedwait(&c11_condition, &c11_mutex, &deadline);
+    assert(waited == thrd_timedout);
     mtx_unlock(&c11_mutex);
     assert(thrd_join(thread, &result) == thrd_success && result == -5);
 }

@@ -40,6 +40,9 @@ static void add_row(struct text *text, const json_t *row)
     else
         text_line(text, " (%s of %s)", format_count(json_get_count(row, "matches")).text,
                   format_count(json_get_count(row, "runs")).text);
+    if (!json_has(row, "seed") && json_has(row, "why"))
+        text_line(text, "        line %" PRIu64 ": %s", json_get_count(row, "line"),
+                  json_get_text(row, "why"));
     if (!json_has(row, "seed"))
         return;
     text_line(text, "        line %" PRIu64 ", seed %" PRIu64 ": %s", json_get_count(row, "line"),

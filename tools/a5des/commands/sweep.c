@@ -1,3 +1,5 @@
+#include "a5des/commands/sweep.h"
+
 #include "session/recipe_options.h"
 #include "support/clock.h"
 #include "sweep/by_cause.h"
@@ -61,7 +63,9 @@ static enum sweep_end sweep_value(const struct sweep_plan *plan, guint index, in
         .label = label,
     };
     sweep.judge.settled = plan->first_failure ? has_failed : NULL;
-    return plan->each_test ? sweep_test(sweep, plan->seeds, tally) : sweep_run(&sweep, tally);
+    return plan->each_test && !simulation_explores(simulation)
+               ? sweep_test(sweep, plan->seeds, tally)
+               : sweep_run(&sweep, tally);
 }
 
 /* Not in the report, which is the same on every machine. */
@@ -104,16 +108,21 @@ static int carry_out(const struct arguments *arguments, const struct sweep_plan 
     return sweep_status(end, kept ? kept : status);
 }
 
-static int run(const struct arguments *arguments)
+int sweep_command_run(const struct arguments *arguments, bool explores)
 {
     struct problem problem;
     struct sweep_plan plan;
-    bool ready = sweep_plan_read(&plan, arguments, &problem) &&
+    bool ready = sweep_plan_read(&plan, arguments, explores, &problem) &&
                  sweep_outputs_check(arguments, sweep_plan_varies(&plan), &problem) &&
                  keep_check(arguments, &problem);
     int status = ready ? carry_out(arguments, &plan) : command_refuse(&problem);
     sweep_plan_clear(&plan);
     return status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    return sweep_command_run(arguments, false);
 }
 
 static const struct option_info options[] = {

@@ -156,7 +156,8 @@ static const char *make_label(struct reading *reading, const struct xml_element 
 
     g_autoptr(GString) label = g_string_new(xml_string(element, "set"));
     for (const char *const *name = NAMES("platform", "cpus", "copies", "timeout", "strategy",
-                                         "memory", "races", "suppressions", "volatile");
+                                         "memory", "races", "suppressions", "volatile", "lateness",
+                                         "spurious-wakeups", "preemptions", "turns");
          *name; name++)
         if (xml_string(element, *name))
             g_string_append_printf(label, "%s--%s %s", label->len > 0 ? " " : "", *name,

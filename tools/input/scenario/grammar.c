@@ -16,6 +16,7 @@
 const char *const memory_words[] = {"sc", "tso", "weak", NULL};
 const char *const races_words[] = {"on", "off", "report", NULL};
 const char *const volatile_words[] = {"ordered", "relaxed", "plain", NULL};
+const char *const spurious_words[] = {"on", "off", NULL};
 
 const struct grammar_element scenario_grammar[] = {
     {TEXT("scenario", "a platform, parameters, what runs, and what should happen"),
@@ -40,12 +41,17 @@ const struct grammar_element scenario_grammar[] = {
                 {TEXT("value", "its new value"), REQUIRED},
                 {TEXT("host", "a name or a role; by default the first host")})},
     {TEXT("defaults", "how to run, unless the command line says otherwise"),
-     ATTRIBUTES({KEYWORD("strategy", "who goes next", search_names)},
-                {KEYWORD("memory", "the memory model", memory_words)},
-                {KEYWORD("races", "what a data race does to the run", races_words)},
-                {TEXT("suppressions", "a file of races and misuses to waive")},
-                {KEYWORD("volatile", "what volatile accesses count as", volatile_words)},
-                {NUMBER("max-steps", "steps after which the verdict is limit")})},
+     ATTRIBUTES(
+         {KEYWORD("strategy", "who goes next", search_names)},
+         {KEYWORD("memory", "the memory model", memory_words)},
+         {KEYWORD("races", "what a data race does to the run", races_words)},
+         {TEXT("suppressions", "a file of races and misuses to waive")},
+         {KEYWORD("volatile", "what volatile accesses count as", volatile_words)},
+         {NUMBER("lateness", "how late threads may be in all, past others' timers")},
+         {KEYWORD("spurious-wakeups", "whether waits may return for no reason", spurious_words)},
+         {NUMBER("preemptions", "for explore: the most in one run")},
+         {NUMBER("turns", "for explore: the most of a loop that only polls")},
+         {NUMBER("max-steps", "steps after which the verdict is limit")})},
     {TEXT("runner", "the test runner"),
      ATTRIBUTES({NUMBER("max-parallel", "cases at once; by default all")},
                 {NUMBER("case-timeout", "the time limit of a case")},
@@ -109,6 +115,9 @@ const struct grammar_element scenario_grammar[] = {
          {KEYWORD("memory", "as --memory", memory_words)},
          {KEYWORD("races", "as --races", races_words)}, {TEXT("suppressions", "as --suppressions")},
          {KEYWORD("volatile", "as --volatile", volatile_words)},
+         {NUMBER("lateness", "as --lateness")},
+         {KEYWORD("spurious-wakeups", "as --spurious-wakeups", spurious_words)},
+         {NUMBER("preemptions", "as --preemptions")}, {NUMBER("turns", "as --turns")},
          {NUMBER("status", "what the runner would see")},
          {TEXT("output", "text that the guests print")},
          {TEXT("no-output", "text that they do not")},

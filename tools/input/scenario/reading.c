@@ -121,11 +121,17 @@ bool read_run_settings(struct reading *reading, const struct xml_element *elemen
                        struct run_settings *settings)
 {
     struct problem *problem = reading->problem;
-    int64_t strategy = -1, memory = -1, volatiles = -1, steps = 0;
+    int64_t strategy = -1, memory = -1, volatiles = -1, spurious = -1, lateness = -1,
+            preemptions = -1, steps = 0;
 
     if (!xml_keyword(element, "strategy", search_names, &strategy, problem) ||
         !xml_keyword(element, "memory", memory_words, &memory, problem) ||
         !xml_keyword(element, "volatile", volatile_words, &volatiles, problem) ||
+        !xml_keyword(element, "spurious-wakeups", spurious_words, &spurious, problem) ||
+        !xml_value(element, "lateness", VALUE_DURATION, LATENESS_SPANS, &lateness, problem) ||
+        !xml_value(element, "preemptions", VALUE_INTEGER, RANGE(0, PREEMPTIONS_MAX), &preemptions,
+                   problem) ||
+        !xml_count(element, "turns", RANGE(1, LOOP_TURNS_MAX), &settings->turns, problem) ||
         !read_races(element, &settings->races, problem) ||
         !xml_value(element, "max-steps", VALUE_INTEGER, POSITIVE, &steps, problem) ||
         !xml_count(element, "cpus", RANGE(1, ENGINE_CPUS_MAX), &settings->cpus, problem) ||
@@ -138,6 +144,12 @@ bool read_run_settings(struct reading *reading, const struct xml_element *elemen
         settings->memory = (enum memory_model)(MEMORY_SC + memory);
     if (volatiles >= 0)
         settings->volatiles = (enum volatile_mode)(VOLATILE_ORDERED + volatiles);
+    if (spurious >= 0)
+        settings->spurious = (enum spurious)(SPURIOUS_ON + spurious);
+    if (preemptions >= 0)
+        settings->preemptions = preemptions ? preemptions : BOUND_ZERO;
+    if (lateness >= 0)
+        settings->lateness_ns = lateness ? lateness : BOUND_ZERO;
     const char *suppressions = xml_string(element, "suppressions");
     if (suppressions && *suppressions) {
         g_autofree char *path = path_beside(element->place.file, suppressions);

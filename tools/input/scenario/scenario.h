@@ -68,6 +68,10 @@ struct scenario_pause {
 
 /* How to run. A zero field says nothing: the command line wins, then <expect>, then the rest. */
 enum races { RACES_DEFAULT, RACES_ON, RACES_OFF, RACES_REPORT };
+enum spurious { SPURIOUS_DEFAULT, SPURIOUS_ON, SPURIOUS_OFF };
+
+enum { BOUND_ZERO = -1, PREEMPTIONS_MAX = 1000, LOOP_TURNS_MAX = 100 };
+#define LATENESS_SPANS RANGE(0, INT64_C(3600000000000))
 struct run_settings {
     const char *strategy;
     enum memory_model memory;
@@ -76,12 +80,17 @@ struct run_settings {
     int64_t timeout_ns;
     uint64_t steps_max;
     enum volatile_mode volatiles;
+    int64_t lateness_ns; /* BOUND_ZERO stands for 0 */
+    enum spurious spurious;
+    int64_t preemptions; /* BOUND_ZERO stands for 0 */
+    uint32_t turns;
     /* A path that is ready to open, and the file's text once it has been read. */
     const char *suppressions, *suppressions_text;
 };
 
-/* As options and attributes spell them, from MEMORY_SC, RACES_ON and VOLATILE_ORDERED. */
-extern const char *const memory_words[], *const races_words[], *const volatile_words[];
+/* As options and attributes spell them, each from the value after its default. */
+extern const char *const memory_words[], *const races_words[], *const volatile_words[],
+                                                                   *const spurious_words[];
 
 struct scenario {
     const char *path, *name, *description;

@@ -70,6 +70,7 @@ static void add_part(struct junit *junit, const json_t *report, const json_t *pa
     struct text text = text_new(NULL);
     sweep_add_outcome(&text, part);
     text_end(&text);
+    sweep_add_exploration(&text, part);
     sweep_add_unfinished(&text, report, part);
     JSON_FOR_EACH (group, is_test ? groups : NULL) {
         text_end(&text);

@@ -1,5 +1,6 @@
 #include "sweep/output/report.h"
 
+#include "search/strategies/search.h"
 #include "support/hash.h"
 #include "support/versions.h"
 #include "sweep/plan.h"
@@ -97,6 +98,18 @@ static void put_groups_of_tests(json_t *report)
     json_put(report, "groups", groups);
 }
 
+/* Also of an exploration in which no run ended, and of several. */
+static void put_completeness(json_t *report)
+{
+    bool is_complete = true;
+    json_auto_t *parts = sweep_report_parts(report);
+    JSON_FOR_EACH (part, parts)
+        is_complete &= json_get_flag(part, "complete");
+    json_put(report, "complete", json_boolean(is_complete));
+    if (json_has(report, "vary"))
+        json_object_del(report, "exploration");
+}
+
 json_t *sweep_report(json_t *plan, const GArray *points)
 {
     uint64_t first_seed = json_get_count(json_object_get(plan, "seeds"), "first");
@@ -110,6 +123,9 @@ json_t *sweep_report(json_t *plan, const GArray *points)
         put_point(report, &g_array_index(points, struct sweep_point, 0), first_seed);
     if (json_get_flag(plan, "each_test"))
         put_groups_of_tests(report);
+    if (json_has(report, "exploration") ||
+        strcmp(json_get_text(plan, "strategy"), SEARCH_EXPLORE) == 0)
+        put_completeness(report);
     return report;
 }
 

@@ -38,6 +38,8 @@ struct table;
 void sweep_add_settings(struct table *table, const json_t *part, bool as_titles);
 /* A sweep that stops at its first failure is no sample of the rate. */
 bool sweep_measures_rate(const json_t *part);
+/* Whole lines, or nothing: whether an exploration is complete, and on what terms. */
+void sweep_add_exploration(struct text *text, const json_t *part);
 /* The verdict, after the test or the varied value. */
 void sweep_add_group_name(struct text *text, const json_t *report, const json_t *part,
                           const json_t *group);

@@ -50,6 +50,12 @@ bool sweep_measures_rate(const json_t *part)
     return strcmp(json_get_text(part, "stopped"), "first-failure") != 0;
 }
 
+/* An exploration's runs are no sample either. */
+static bool shows_rate(const json_t *part)
+{
+    return sweep_measures_rate(part) && !json_has(part, "complete");
+}
+
 void sweep_add_rate(struct text *text, const json_t *object)
 {
     text_add(text, "%s %% (95 %% interval %s to %s %%)", rate_of(object).text,
@@ -62,7 +68,7 @@ void sweep_add_outcome(struct text *text, const json_t *part)
     text_styled(text, json_get_count(part, "failures") ? STYLE_BAD : STYLE_GOOD,
                 "%s of %s run%s failed", count_of(part, "failures").text, format_count(runs).text,
                 plural(runs));
-    if (sweep_measures_rate(part) && !json_has(part, "vary")) {
+    if (shows_rate(part) && !json_has(part, "vary")) {
         text_add(text, ": ");
         sweep_add_rate(text, part);
     }
@@ -72,8 +78,10 @@ static void add_header(struct text *text, const json_t *report)
 {
     const json_t *seeds = json_object_get(report, "seeds");
     const json_t *shard = json_object_get(report, "shard");
-    text_add(text, "%s, seeds %" PRIu64 "..", json_get_text(report, "scenario"),
-             json_get_count(seeds, "first"));
+    bool explores = json_has(report, "complete");
+    text_add(text, "%s", json_get_text(report, "scenario"));
+    if (!explores || json_has(seeds, "last"))
+        text_add(text, ", seeds %" PRIu64 "..", json_get_count(seeds, "first"));
     if (json_has(seeds, "last"))
         text_add(text, "%" PRIu64, json_get_count(seeds, "last"));
     if (json_has(report, "strategy"))
@@ -86,7 +94,9 @@ static void add_header(struct text *text, const json_t *report)
     sweep_add_outcome(text, report);
     text_end(text);
     const char *stopped = json_get_text(report, "stopped");
-    if (*stopped && sweep_measures_rate(report))
+    if (explores && !json_has(report, "vary"))
+        sweep_add_exploration(text, report);
+    else if (*stopped && sweep_measures_rate(report))
         text_line(text, "Not every seed was run: %s.",
                   strcmp(stopped, "time-budget") == 0 ? "the time budget ran out"
                   : strcmp(stopped, "interrupt") == 0 ? "the sweep was interrupted"
@@ -290,7 +300,7 @@ static void add_group(struct text *text, const json_t *report, const json_t *par
     text_end(text);
     sweep_add_group_name(text, report, part, group);
     text_add(text, " in %s run%s", format_count(count).text, plural(count));
-    if (sweep_measures_rate(part)) {
+    if (shows_rate(part)) {
         text_add(text, ": ");
         sweep_add_rate(text, group);
     }
@@ -392,6 +402,11 @@ void sweep_report_as_text(const json_t *report, struct text *text)
         if (json_object_size(json_object_get(json_array_get(parts, 0), "settings")) < 2)
             add_milestones(text, report, parts);
         sweep_add_timed_waits(text, parts);
+    }
+    JSON_FOR_EACH (part, json_has(report, "complete") ? json_object_get(report, "values") : NULL) {
+        text_end(text);
+        add_value(text, report, part);
+        sweep_add_exploration(text, part);
     }
     JSON_FOR_EACH (part, parts)
         add_groups(text, report, part, MAX(GROUPS_SHOWN_MAX / part_count, 2));

@@ -46,6 +46,7 @@ void tally_free(struct tally *tally)
     json_decref(tally->races);
     g_tree_unref(tally->waits);
     distribution_clear(&tally->makespans.times);
+    json_decref(tally->exploration);
     g_free(tally);
 }
 
@@ -231,6 +232,10 @@ void tally_merge(struct tally *tally, const struct tally *other)
     makespans_merge(&tally->makespans, &other->makespans);
     race_tally_merge(tally->races, other->races);
     wait_tally_merge(tally->waits, other->waits);
+    if (json_get_count(other->exploration, "runs") > json_get_count(tally->exploration, "runs")) {
+        json_decref(tally->exploration);
+        tally->exploration = json_incref(other->exploration);
+    }
     for (guint i = 0; i < other->groups->len; i++) {
         struct group group = g_array_index(other->groups, struct group, i);
         json_incref(group.description);

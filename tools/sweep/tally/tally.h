@@ -39,11 +39,12 @@ struct tally {
     uint64_t most_steps, most_threads; /* of one run */
     struct spread virtual_time;
     struct makespans makespans;
-    GTree *waits;       /* see wait_tally.h */
-    GArray *groups;     /* by key */
-    GArray *milestones; /* by case and name */
-    json_t *unfinished; /* by seed; see unfinished.h */
-    json_t *races;      /* see race_tally.h */
+    GTree *waits;        /* see wait_tally.h */
+    GArray *groups;      /* by key */
+    GArray *milestones;  /* by case and name */
+    json_t *unfinished;  /* by seed; see unfinished.h */
+    json_t *races;       /* see race_tally.h */
+    json_t *exploration; /* as of its last run (see exploration.h), or NULL */
 };
 
 struct tally *tally_new(void);

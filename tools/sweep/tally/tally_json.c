@@ -1,4 +1,5 @@
 /* A tally as the keys of a sweep's report. Workers and shards hand theirs over in this form. */
+#include "sweep/tally/exploration.h"
 #include "sweep/tally/race_tally.h"
 #include "sweep/tally/tally.h"
 #include "sweep/tally/wait_tally.h"
@@ -119,6 +120,10 @@ void tally_to_json(const struct tally *tally, uint64_t first_seed, json_t *objec
     json_put(object, "groups", groups_to_json(tally));
     json_put(object, "unfinished", json_copy(tally->unfinished));
     json_put(object, "races", race_tally_list(tally->races));
+    if (tally->exploration) {
+        json_put(object, "complete", json_boolean(exploration_is_complete(tally)));
+        json_put(object, "exploration", json_incref(tally->exploration));
+    }
 }
 
 static bool read_rows(struct tally *tally, json_t *object)
@@ -177,6 +182,8 @@ static bool read_counts(struct tally *tally, json_t *object)
 struct tally *tally_from_json(json_t *object)
 {
     struct tally *tally = tally_new();
+    if (json_is_object(json_object_get(object, "exploration")))
+        tally->exploration = json_incref(json_object_get(object, "exploration"));
     if (read_counts(tally, object) && read_rows(tally, object))
         return tally;
     tally_free(tally);

@@ -1,5 +1,7 @@
 #include "sweep/workers/pieces.h"
 
+#include "sweep/tally/exploration.h"
+
 struct piece {
     struct seed_span seeds;
     struct tally *tally;
@@ -25,7 +27,8 @@ struct pieces pieces_new(const struct judge *judge, struct seed_span seeds)
 static void lower_cutoff(struct pieces *pieces, const struct piece *piece)
 {
     const struct judge *judge = pieces->judge;
-    if (judge->settled && judge->settled(judge->context, piece->tally))
+    if (exploration_is_over(piece->tally) ||
+        (judge->settled && judge->settled(judge->context, piece->tally)))
         pieces->cutoff = MIN(pieces->cutoff, piece->seeds.end);
 }
 

@@ -13,7 +13,7 @@
 
 struct progress progress_new(const char *label, uint64_t total, int64_t now_ns)
 {
-    return (struct progress){label, total, now_ns, now_ns + REDRAW_NS,
+    return (struct progress){label, total, .began_ns = now_ns, .next_ns = now_ns + REDRAW_NS,
                              .enabled = is_terminal(stderr)};
 }
 
@@ -31,6 +31,8 @@ void progress_show(struct progress *progress, uint64_t runs, uint64_t failures, 
              format_count(failures).text, rate < 10, rate);
     if (has_end && runs > 0 && runs < progress->total)
         text_add(&text, ", %.0f s left", (double)(progress->total - runs) / rate);
+    if (progress->branches_left)
+        text_add(&text, ", %s more at least", format_count(progress->branches_left).text);
     text_add(&text, ": %s", progress->label);
     g_autofree char *line = text_take(&text);
 

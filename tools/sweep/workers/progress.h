@@ -7,7 +7,8 @@
 
 struct progress {
     const char *label;
-    uint64_t total; /* runs */
+    uint64_t total;         /* runs */
+    uint64_t branches_left; /* of an exploration */
     int64_t began_ns, next_ns;
     bool enabled, drawn;
 };

@@ -6,6 +6,7 @@
 #include "support/clock.h"
 #include "support/isolate.h"
 #include "support/options/command.h"
+#include "sweep/tally/exploration.h"
 #include "sweep/tally/unfinished.h"
 #include "sweep/workers/interrupt.h"
 
@@ -22,6 +23,8 @@ struct worker {
     struct tally *piece;
     struct seed_span done;
     int64_t send_by_ns, began_cpu_ns;
+    struct exploration
+        explored;            /* as of the last run that ended; of no runs for other strategies */
     struct tally *described; /* each key with the lowest seed for which a description was sent */
     GHashTable *named_races; /* the same, for races that runs go on after */
 };
@@ -69,6 +72,9 @@ static void send_json(int channel, struct worker_message header, const json_t *o
 static void send_piece(struct worker *worker, bool idle)
 {
     json_auto_t *object = json_object();
+    if (worker->explored.runs > 0)
+        worker->piece->exploration =
+            exploration_to_json(&worker->explored, worker->sweep->simulation);
     tally_to_json(worker->piece, worker->done.first, object);
     struct worker_message header = {idle ? WORKER_IS_IDLE : WORKER_GOES_ON, worker->done,
                                     cpu_time_ns() - worker->began_cpu_ns};
@@ -166,10 +172,13 @@ static void run_span(struct worker *worker, struct seed_span span)
             result = simulation_with_memory(sweep->simulation, result);
         tally_add_run(worker->piece, sweep->simulation, seed, result);
         worker->done.end = seed + 1;
+        if (simulation_exploration(sweep->simulation))
+            worker->explored = *simulation_exploration(sweep->simulation);
 
         uint64_t key = judge->key(judge->context, result);
         bool is_new = key && add_to_group(worker, key, seed, result);
-        bool idle = seed + 1 == span.end || atomic_load(&own_state->order) != WORKER_GO_ON ||
+        bool idle = seed + 1 == span.end || worker->explored.is_over ||
+                    atomic_load(&own_state->order) != WORKER_GO_ON ||
                     (key && judge->settled && judge->settled(judge->context, worker->piece));
         if (idle || is_new || has_new_race || coarse_now_ns() >= worker->send_by_ns)
             send_piece(worker, idle);

@@ -112,7 +112,7 @@ function \name
     mov rbx, rsp
     .cfi_def_cfa_register rbx
     mov rsp, [r11 + ENGINE_SP]
-    cmp word ptr [r11 + ATTENTION], 0
+    cmp dword ptr [r11 + ATTENTION], 0
     jne 9f
 8:
 .if \copies_arguments

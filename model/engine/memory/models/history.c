@@ -173,7 +173,7 @@ void location_make_second(struct location *location, struct version *version)
 /* Once it is, it stays so, although another CPU's clock may be a little behind. */
 bool version_is_settled(struct version *version)
 {
-    if (!version->settled)
+    if (!version->settled && !machine.is_exact)
         version->settled = version->misses >= MISSES_MAX ||
                            machine.now - version->time_ns >=
                                machine.scheduler.store_delay_ns(machine.current->host->property);

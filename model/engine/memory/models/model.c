@@ -73,8 +73,11 @@ static struct location *find_or_create(const struct thread *thread, struct cell 
     struct location *location = find(&thread->step, cell);
     if (location)
         return location;
-    if (history_next_place()->cell)
-        settle(history_next_place());
+    struct location *oldest = history_next_place();
+    if (oldest->cell && machine.memory == MEMORY_TSO)
+        buffers_evict(oldest);
+    if (oldest->cell)
+        settle(oldest);
     return location_create(thread, cell);
 }
 

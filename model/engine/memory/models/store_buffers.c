@@ -1,11 +1,17 @@
 #include "engine/memory/models/store_buffers.h"
 
 #include "engine/schedule/choice.h"
+#include "engine/schedule/track.h"
 
 struct options {
     struct version *versions[VERSIONS_MAX + 1];
     uint32_t count;
 };
+
+/* Set while stores are flushed for want of room, or because another access overlaps that location.
+ */
+static bool makes_room;
+static const struct location *settling;
 
 static struct store_buffer *buffer_of(const struct version *store)
 {
@@ -22,6 +28,17 @@ static bool is_held(const struct version *store)
 static void offer(struct options *options, struct version *version)
 {
     options->versions[options->count++] = version;
+}
+
+static struct version *choose_among(const struct options *options, enum choice_kind kind,
+                                    uint32_t placed_store)
+{
+    uint32_t stores[VERSIONS_MAX + 1];
+    for (uint32_t i = 0; i < options->count; i++)
+        stores[i] = options->versions[i]->made.epoch;
+    const struct step *step = machine.current ? &machine.current->step : NULL;
+    struct choice choice = {kind, options->count, step, stores, placed_store};
+    return options->versions[choose_for(&choice)];
 }
 
 /* The version that this store, the oldest of its buffer, is to overwrite. */
@@ -43,12 +60,13 @@ __attribute__((noinline)) static struct version *choose_overwritten(struct versi
     for (struct version *newer = store->later; other == first && newer; newer = newer->later)
         if (!is_held(newer))
             offer(&options, newer);
-    return options.versions[choose(CHOICE_STORE_ORDER, options.count)];
+    return choose_among(&options, CHOICE_STORE_ORDER, store->made.epoch);
 }
 
 static void write_to_memory(struct version *store)
 {
     struct location *location = store->location;
+    TRACK(flushed, store->made.epoch, makes_room || (settling && settling != location));
     location_make_second(location, store);
     location_drop_first(location);
     if (location->last != location->in_memory) {
@@ -103,7 +121,7 @@ static struct version *choose_source(const struct thread *thread, struct locatio
     if (!own)
         offer(&options, location->first);
     enum choice_kind kind = thread->step.kind == STEP_STORE ? CHOICE_STORE_ORDER : CHOICE_STALE;
-    struct version *source = options.versions[choose(kind, options.count)];
+    struct version *source = choose_among(&options, kind, 0);
     if (source == own || source == location->first)
         return source;
 
@@ -132,16 +150,24 @@ struct version *buffers_load(struct thread *thread, struct location *location)
     return source;
 }
 
+static void flush_for_room(const struct version *last)
+{
+    makes_room = true;
+    flush_through(last, true);
+    makes_room = false;
+}
+
 void buffers_store(struct thread *thread, struct location *location)
 {
     if (location->count > 1 && location->last->made.thread != thread->step.thread)
         flush_visible(thread, location);
     if (location->count == VERSIONS_MAX)
-        flush_through(location->first->later, true);
+        flush_for_room(location->first->later);
     struct store_buffer *buffer = &thread->order->buffer;
     struct version *store = location_add(location, thread);
     *(buffer->oldest ? &buffer->newest->next_buffered : &buffer->oldest) = store;
     buffer->newest = store;
+    TRACK(buffered, store->made.epoch);
 }
 
 void buffers_drain(struct thread *thread)
@@ -158,6 +184,14 @@ void buffers_drain_in_order(struct thread *thread)
 
 void buffers_settle(struct location *location)
 {
+    settling = location;
     if (location->count > 1)
         flush_through(location->last, true);
+    settling = NULL;
+}
+
+void buffers_evict(struct location *location)
+{
+    if (location->count > 1)
+        flush_for_room(location->last);
 }

@@ -16,8 +16,9 @@ struct version *buffers_load(struct thread *thread, struct location *location);
 void buffers_store(struct thread *thread, struct location *location);
 void buffers_drain(struct thread *thread);
 
-/* These two make no choice and leave memory as it is, so they need no running thread. */
+/* These three make no choice and leave memory as it is, so they need no running thread. */
 void buffers_drain_in_order(struct thread *thread);
 void buffers_settle(struct location *location);
+void buffers_evict(struct location *location); /* the same, for want of room */
 
 #endif

@@ -56,6 +56,9 @@ static int give_up(pthread_mutex_t *mutex)
         misuse_if_awaited_outside(mutex, "a mutex");
     lock_give_up(mutex);
     mutex->__data.__lock = 0;
+    /* Or two loops that poll under the lock would each seem to change memory. */
+    if (mutex->__data.__kind != KIND_DESTROYED)
+        *latest_deed(mutex) = (struct deed){0};
     return 0;
 }
 

@@ -84,6 +84,8 @@ static int check_joinable(const struct thread *thread)
 {
     if (!thread)
         return ESRCH;
+    if (thread->joined || thread->detached)
+        engine_depend_on_all();
     if (thread->joined)
         misuse(NULL, thread->ended ? "uses the handle of a thread that has been joined"
                                    : "uses the handle of a thread that another is joining");
@@ -143,6 +145,8 @@ static int sim_pthread_timedjoin_np(pthread_t handle, void **result, const struc
 int sim_pthread_detach(pthread_t handle)
 {
     struct thread *thread = thread_find(handle);
+    if (thread && thread->joined)
+        engine_depend_on_all();
     /* Linux lets a thread be detached while it is being joined, and the join then goes on. */
     if (thread && thread->joined && !thread->ended)
         return 0;

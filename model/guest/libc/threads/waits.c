@@ -93,7 +93,8 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
     check_condition(condition);
     block_begin(BLOCK_CANCELLABLE);
     enum block_result result =
-        block_end(engine_wait(condition, "condition variable", NO_THREAD, deadline_ns));
+        block_end(engine_wakes_spuriously(deadline_ns) ||
+                  engine_wait(condition, "condition variable", NO_THREAD, deadline_ns));
     wake_destroyers(condition);
     error = mutex_lock(mutex, TIME_NEVER);
     if (result == BLOCK_INTERRUPTED)
@@ -300,10 +301,11 @@ static int sim_pthread_barrier_wait(struct barrier *barrier)
 static long futex_wait(const uint32_t *word, uint32_t value, int64_t deadline_ns)
 {
     engine_step(STEP_WAIT, word);
-    if (*word != value)
+    if (engine_peek(word) != value)
         return fail_with(EAGAIN);
     block_begin(BLOCK_FAILS | (deadline_ns == TIME_NEVER ? BLOCK_RESTARTS : 0));
-    enum block_result result = block_end(engine_wait(word, "futex", NO_THREAD, deadline_ns));
+    enum block_result result = block_end(engine_wakes_spuriously(deadline_ns) ||
+                                         engine_wait(word, "futex", NO_THREAD, deadline_ns));
     return result == BLOCK_WOKEN ? 0 : fail_with(result == BLOCK_TIMED_OUT ? ETIMEDOUT : EINTR);
 }
 
