@@ -22,7 +22,7 @@ No call says yes and does nothing where a program could tell.
   $ ln -s "$BUILD"/tests/guest/promises.so .
   $ timeout 60 ./promises.so && a5des run promises.so --json | jq -r .verdict
   pass
-  $ for case in time_zone shell small_stack large_stack low_mapping packet_pipe; do
+  $ for case in time_zone shell small_stack large_stack low_mapping packet_pipe generated_code locked_pages; do
   >   a5des run promises.so --json -- $case | jq -j '.output, .message, "\n"' | sed 's/, which a5des.*//'
   > done
   unsupported call: local time with a TZ other than UTC
@@ -32,3 +32,6 @@ No call says yes and does nothing where a program could tell.
   unsupported call: a main stack of over 8 MiB, as RLIMIT_STACK allows
   unsupported call: mmap with MAP_32BIT or MAP_GROWSDOWN
   unsupported call: O_DIRECT on a pipe
+  mapped
+  unsupported call: running or changing code that the guest has mapped itself
+  unsupported call: msync with MS_INVALIDATE, after mlock

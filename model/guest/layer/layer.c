@@ -49,7 +49,7 @@ static int classify_fault(uintptr_t address, bool stack_overflowed)
 {
     if (stack_overflowed && stack_limit_is_raised())
         stop_unsupported("a main stack of over 8 MiB, as RLIMIT_STACK allows");
-    return mapping_is_past_its_file(address) ? SIGBUS : SIGSEGV;
+    return mapping_classify_fault(address);
 }
 
 static void begin_run(void)

@@ -19,6 +19,7 @@ struct mapping {
     uintptr_t begin, end;
     int protection;
     bool is_shared, may_write;
+    bool is_executable; /* as the guest believes; its pages never are */
     struct inode *file; /* NULL for private, anonymous memory */
     uintptr_t origin;   /* where the file's first byte is, or would be */
     uintptr_t block;    /* of the heap's, if it is private; 0 for memory that mmap did not give */
@@ -136,11 +137,17 @@ static void protect_window(struct inode *file, size_t size)
         protect(mapping->begin, MIN(mapping->end, end), protection);
 }
 
-bool mapping_is_past_its_file(uintptr_t address)
+int mapping_classify_fault(uintptr_t address)
 {
     const struct mapping *mapping = this_thread() ? find_first(address, address + 1) : NULL;
-    return mapping && mapping->is_shared && mapping->protection != PROT_NONE &&
-           address - mapping->origin >= round_up(mapping->file->size, PAGE_BYTES);
+    if (!mapping || mapping->protection == PROT_NONE)
+        return SIGSEGV;
+    if (mapping->is_shared &&
+        address - mapping->origin >= round_up(mapping->file->size, PAGE_BYTES))
+        return SIGBUS;
+    if (mapping->is_executable)
+        stop_unsupported("running or changing code that the guest has mapped itself");
+    return SIGSEGV;
 }
 
 void mappings_unlock_window(struct inode *file)
@@ -318,7 +325,9 @@ static void unmap_private(struct mapping *mapping)
 
 static int effective(int protection)
 {
-    return protection & PROT_WRITE ? FULL_ACCESS : protection & PROT_READ;
+    return protection & PROT_WRITE                ? FULL_ACCESS
+           : protection & (PROT_READ | PROT_EXEC) ? PROT_READ
+                                                  : PROT_NONE;
 }
 
 static int find_file(int descriptor, struct mapping *mapping)
@@ -354,8 +363,6 @@ intptr_t mapping_create(uintptr_t address, size_t size, int protection, int flag
     if (size > HEAP_BLOCK_BYTES_MAX || (size_t)offset > HEAP_BLOCK_BYTES_MAX - size ||
         (flags & MAP_HUGETLB))
         return -ENOMEM;
-    if (protection & PROT_EXEC)
-        stop_unsupported("mmap of executable memory");
     if (flags & (MAP_32BIT | MAP_GROWSDOWN))
         stop_unsupported("mmap with MAP_32BIT or MAP_GROWSDOWN");
     size = round_up(size, PAGE_BYTES);
@@ -363,6 +370,7 @@ intptr_t mapping_create(uintptr_t address, size_t size, int protection, int flag
                               .begin = address,
                               .protection = effective(protection),
                               .is_shared = flags & MAP_SHARED,
+                              .is_executable = protection & PROT_EXEC,
                               .may_write = true};
     int error = flags & MAP_ANONYMOUS ? 0 : find_file(descriptor, &mapping);
     if (error)
@@ -434,7 +442,7 @@ intptr_t mapping_resize(uintptr_t address, size_t old_size, size_t size, int fla
     intptr_t moved = map_private(grown, address - old.origin, size, 0);
     mapping_protect(address, old_size, FULL_ACCESS);
     engine_copy((void *)moved, (const void *)address, old_size);
-    mapping_protect((uintptr_t)moved, size, old.protection);
+    mapping_protect((uintptr_t)moved, size, old.protection | (old.is_executable ? PROT_EXEC : 0));
     mapping_remove(address, old_size);
     return moved;
 }
@@ -500,12 +508,17 @@ static void cover(uintptr_t address, uintptr_t end)
     }
 }
 
+/* Whether it is a record of `cover`, for pages that are as they would be without it. */
+static bool says_nothing(const struct mapping *mapping)
+{
+    return !mapping->is_shared && !mapping->block && mapping->protection == FULL_ACCESS &&
+           !mapping->is_executable;
+}
+
 int mapping_protect(uintptr_t address, size_t size, int protection)
 {
     if (protection & ~(FULL_ACCESS | PROT_EXEC))
         return -EINVAL;
-    if (protection & PROT_EXEC)
-        stop_unsupported("mprotect of executable memory");
     engine_step(STEP_CALL, NULL);
     int error = mapping_check(address, size);
     if (error)
@@ -517,6 +530,7 @@ int mapping_protect(uintptr_t address, size_t size, int protection)
             return -EACCES;
         address = mapping->end;
         mapping->protection = effective(protection);
+        mapping->is_executable = protection & PROT_EXEC;
         /* A loop that polls the pages must look again, and fault. */
         if (mapping->protection == PROT_NONE)
             engine_memory_changed((void *)mapping->begin, mapping->end - mapping->begin);
@@ -524,7 +538,7 @@ int mapping_protect(uintptr_t address, size_t size, int protection)
             protect_window(mapping->file, mapping->file->size);
         else
             protect(mapping->begin, mapping->end, mapping->protection);
-        if (!mapping->is_shared && !mapping->block && mapping->protection == FULL_ACCESS)
+        if (says_nothing(mapping))
             forget(mapping);
     }
     return 0;
@@ -544,7 +558,7 @@ static int discard(struct mapping *mapping, int advice)
         lift(mapping);
         clear(mapping->begin, mapping->end);
         fill_private(mapping);
-        if (!mapping->block && mapping->protection == FULL_ACCESS)
+        if (says_nothing(mapping))
             forget(mapping);
     }
     return 0;

@@ -18,8 +18,8 @@ int mapping_advise(uintptr_t address, size_t size, int advice);
 /* -ENOMEM if the guest has unmapped some of it, or never had it. */
 int mapping_check(uintptr_t address, size_t size);
 int mapping_synchronise(uintptr_t address, size_t size);
-/* Whether an access faults for that reason, which Linux answers with SIGBUS. */
-bool mapping_is_past_its_file(uintptr_t address);
+/* The signal for an access that has faulted. Stops the run if Linux might have allowed it. */
+int mapping_classify_fault(uintptr_t address);
 
 /* Any time. For fork; and for exec and a process that has ended. */
 void mappings_inherit(const struct process *child, const struct process *parent);

@@ -54,7 +54,7 @@ struct process {
     uint32_t live_threads;
     struct thread *oldest_reaped, *newest_reaped; /* those that still have their thread-locals */
     uint64_t reaped_threads;
-    bool main_has_begun;
+    bool main_has_begun, has_locked_memory;
 
     struct handler *exit_handlers, *quick_exit_handlers;
     struct handler *library_exit_handlers; /* from before the program's constructors */

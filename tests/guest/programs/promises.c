@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -122,6 +123,22 @@ static void low_mapping(void)
     assert(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0) != MAP_FAILED);
 }
 
+static void generated_code(void)
+{
+    enum { RETURN = 0xc3 };
+    unsigned char *code = mmap(NULL, 1, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *code = RETURN;
+    assert(mprotect(code, 1, PROT_READ | PROT_EXEC) == 0 && *code == RETURN);
+    puts("mapped");
+    ((void (*)(void))(uintptr_t)code)();
+}
+
+static void locked_pages(void)
+{
+    void *page = mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    assert(mlock(page, 1) == 0 && FAILS(msync(page, 1, MS_INVALIDATE), EBUSY));
+}
+
 static void packet_pipe(void)
 {
     int ends[2];
@@ -137,8 +154,8 @@ int main(int argc, char **argv)
                                             CASE(a_folder_is_no_shared_memory),
                                             CASE(an_ended_thread_has_no_policy),
                                             CASE(init_has_a_clock)};
-    static const struct test_case refused[] = {CASE(time_zone),   CASE(shell),
-                                               CASE(small_stack), CASE(large_stack),
-                                               CASE(low_mapping), CASE(packet_pipe)};
+    static const struct test_case refused[] = {
+        CASE(time_zone),   CASE(shell),       CASE(small_stack),    CASE(large_stack),
+        CASE(low_mapping), CASE(packet_pipe), CASE(generated_code), CASE(locked_pages)};
     return argc < 2 ? RUN_CASES(argc, argv, kept) : RUN_CASES(argc, argv, refused);
 }

@@ -51,16 +51,26 @@ static long sim_msync(uintptr_t address, size_t size, int flags)
     if ((flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) ||
         ((flags & MS_ASYNC) && (flags & MS_SYNC)))
         return fail_with(EINVAL);
+    /* Linux refuses this for pages that are locked, and we do not know which those are. */
+    if (flags & MS_INVALIDATE && this_process()->has_locked_memory)
+        stop_unsupported("msync with MS_INVALIDATE, after mlock");
     return or_errno(mapping_synchronise(address, size));
 }
 
-static long sim_mlock(uintptr_t address, size_t size)
+static long sim_munlock(uintptr_t address, size_t size)
 {
     return or_errno(mapping_check(address - address % PAGE_BYTES, size + address % PAGE_BYTES));
 }
 
+static long sim_mlock(uintptr_t address, size_t size)
+{
+    this_process()->has_locked_memory = true;
+    return sim_munlock(address, size);
+}
+
 static long sim_mlockall(int flags)
 {
+    this_process()->has_locked_memory = true;
     bool is_valid = (flags & (MCL_CURRENT | MCL_FUTURE)) &&
                     !(flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT));
     return is_valid ? 0 : fail_with(EINVAL);
@@ -188,7 +198,8 @@ const struct import mapping_imports[] = {
     IMPORT(madvise),
     IMPORT(posix_madvise),
     IMPORT(msync),
-    IMPORT_AS("mlock mlock2 munlock", sim_mlock, GATE_VALUE),
+    IMPORT_AS("mlock mlock2", sim_mlock, GATE_VALUE),
+    IMPORT(munlock),
     IMPORT(mlockall),
     IMPORT_SUCCEEDING("munlockall"),
     IMPORT(memfd_create),

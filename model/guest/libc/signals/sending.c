@@ -39,7 +39,7 @@ static int send_to_process(pid_t pid, const struct queued_signal *signal)
 {
     int number = signal->info.si_signo;
     if (pid == INIT_PID || pid == RUNNER_PID)
-        return number ? EPERM : 0;
+        return number || pid == INIT_PID ? EPERM : 0; /* init is root's */
     struct task *task = task_find(pid);
     take_step(!task ? NULL : number ? task_signal_object(task) : task_object(task), number);
     task = task_find(pid);

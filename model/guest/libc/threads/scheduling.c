@@ -30,7 +30,8 @@ static pthread_t thread_of_id(pid_t id)
     const struct thread *thread = task_find_thread(this_task(), id);
     if (thread)
         return thread->handle;
-    if (task_find(id) || (id > FIRST_THREAD_ID && process_find(1)))
+    if (task_find(id) || id == INIT_PID || id == RUNNER_PID ||
+        (id > FIRST_THREAD_ID && process_find(1)))
         stop_unsupported("a question or a change to the scheduling of another process");
     return 0;
 }
