@@ -194,6 +194,13 @@ static void bump_after_start(void)
     pthread_join(thread, NULL);
 }
 
+static void check_result(void)
+{
+    pthread_join(start(set_data), NULL);
+    work();
+    assert(data == 0);
+}
+
 /* --- The heap --- */
 
 static void misuse_block(void)
@@ -307,6 +314,7 @@ int main(int argc, char **argv)
         {"forgotten", forgotten},
         {"alone-again", alone_again},
         {"after-start", bump_after_start},
+        {"check", check_result},
         {"block", misuse_block},
         {"plain-wait", wait_plainly},
         {"signal", count_until_signal},

@@ -90,6 +90,23 @@ static void a_read_that_the_shadow_has_forgotten_still_races(void **state)
     assert_int_equal(count_verdicts(trial, SEEDS, VERDICT_DATA_RACE), SEEDS);
 }
 
+static void note_foreign_read(void *self, const struct trace_event *event)
+{
+    *(uint32_t *)self += event->kind == TRACE_STEP && event->step.kind == STEP_READ &&
+                         event->other == 1 && event->value == 1;
+}
+
+static void the_first_read_of_anothers_result_is_a_step(void **state)
+{
+    (void)state;
+    uint32_t reads = 0;
+    struct observer observer = {.self = &reads, .event = note_foreign_read};
+    const struct run_result *result =
+        run_trial((struct trial){.program = "check", .observer = &observer});
+    assert_int_equal(result->verdict, VERDICT_ASSERTION);
+    assert_int_equal(reads, 1);
+}
+
 static void a_lone_thread_is_held_to_its_blocks(void **state)
 {
     (void)state;
@@ -149,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_computation_keeps_its_time_limit_in_an_unphysical_run),
         cmocka_unit_test(one_access_after_long_work_still_races),
         cmocka_unit_test(a_read_that_the_shadow_has_forgotten_still_races),
+        cmocka_unit_test(the_first_read_of_anothers_result_is_a_step),
         cmocka_unit_test(a_lone_thread_is_held_to_its_blocks),
         cmocka_unit_test(a_wait_after_work_is_parked),
         cmocka_unit_test(a_signal_arrives_at_the_same_turn),

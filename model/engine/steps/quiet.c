@@ -26,14 +26,31 @@ void quiet_give_back(void)
 
 /* --- Permits --- */
 
-/* A store that others could still miss would be missed by later threads too, so it is settled. */
-static bool take_over(const struct thread *thread, struct cell *cell)
+/* The bytes of a word that a lone thread may use. Its first use of what another has written stays a
+ * step, since the report on a failed check must be able to say whose value that was. */
+static uint32_t take_over(const struct thread *thread, struct cell *cell)
 {
-    if (!race_is_all_past(cell, thread))
-        return false;
+    uint32_t foreign = 0, seen = 0, written_at = 0;
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        struct access access = cell_access(cell, place);
+        if (!access.who || access_thread(&access) == thread->step.thread)
+            continue;
+        if (!happens_before(access_thread(&access), access.epoch, thread))
+            return 0;
+        if (access.who & ACCESS_WRITE) {
+            foreign |= access_mask(&access);
+            written_at = access.epoch > written_at ? access.epoch : written_at;
+        }
+    }
+    for (uint32_t place = 0; foreign && place < CELL_ACCESSES; place++) {
+        struct access access = cell_access(cell, place);
+        if (access_thread(&access) == thread->step.thread && access.epoch > written_at)
+            seen |= access_mask(&access);
+    }
+    /* A store that could still be missed would be missed by later threads too. */
     if (cell->locations)
         model_settle(cell, UINT8_MAX);
-    return true;
+    return UINT8_MAX & (seen | ~foreign);
 }
 
 /* What a lone thread may use of the line around an address. */
@@ -41,10 +58,9 @@ static uint64_t bytes_for_lone_thread(const struct thread *thread, uintptr_t add
 {
     uint64_t bytes = shadow_live_bytes(address);
     for (uintptr_t offset = 0; offset < LINE_BYTES; offset += WORD_BYTES) {
-        uint64_t word_bytes = (uint64_t)UINT8_MAX << offset;
         uint32_t number = shadow_entry(line_of(address) + offset) & ~WORD_FREED;
-        if (number && (bytes & word_bytes) && !take_over(thread, shadow_cell(number)))
-            bytes &= ~word_bytes;
+        if (number && (bytes >> offset & UINT8_MAX))
+            bytes &= ~((uint64_t)(UINT8_MAX ^ take_over(thread, shadow_cell(number))) << offset);
     }
     return bytes;
 }
