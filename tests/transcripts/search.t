@@ -106,3 +106,14 @@ In `portfolio`, a thread that polls by writing makes no seed long. It still sees
   > done
   [true,true,true]
   [false,true,true]
+
+So too if it counts under a lock, or makes several writes in a turn.
+
+  $ locked='pthread_mutex_lock(\&lock), total++, pthread_mutex_unlock(\&lock)'
+  $ for turn in "$locked" 'polls = 1, polls = 2, polls = 0'; do
+  >   sed "s/atomic_fetch_add(&polls, 1)/$turn/; /assert(/d" "$SOURCE/tools/bench/writing_poller.c" > turn.c
+  >   a5des cc -O2 turn.c -o turn.so
+  >   a5des sweep turn.so --strategy portfolio --seeds 1..2000 --json | jq -c '[.failures, .most_steps < 500000]'
+  > done
+  [0,true]
+  [0,true]

@@ -195,6 +195,9 @@ static void end_burst(struct thread *thread, int64_t interval_ns, bool outrun)
     count->paid_ns += work_ns;
     spin->debt_ns = spin->skips_until_ns = 0;
     polled_park(thread, work_ns, spin->deadline_ns, outrun && is_endless(spin));
+    /* No step of a burst is offered, so this is where the thread can be held. */
+    if (machine.strategy.hold && machine.scheduler.times_every_step && !outrun)
+        machine.scheduler.offer(thread, 0);
     count->burst_began_at = machine_epoch();
 }
 

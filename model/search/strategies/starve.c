@@ -12,11 +12,21 @@ enum { SITE_ODDS_DOUBLINGS = 7, STOPS_MAX = 4 };
 /* In `portfolio`, a thread that polls by writing is held too, until a few turns before the others
  * are let go. So it still sees a deadline pass. One that sleeps is cheap, and may count its tries.
  */
-enum { LAST_POLLS = 8, SLEEPING_POLL_NS = 20000, SLEEPING_POLLS_FACTOR = 16 };
+enum { LAST_POLLS = 8, SLEEPING_POLL_NS = 20000, SLEEPING_POLLS_FACTOR = 8 };
+/* A plain write may be to a private count, which may run out. So such a loop is let get as far as
+ * the engine's bursts. Those are cheap unless it takes a lock. */
+enum { PLAIN_POLLS_MIN = 128, STEPS_IN_A_LOCKED_TURN = 4, BURST_STEPS_MIN = 16, LOCKERS = 16 };
 
 /* Holding the only thread can do no more than break a time limit. It would use up the run's stops,
  * and keep it from sharing its set-up with others. So in `portfolio` only some runs do. */
 enum { LONE_HOLD_ODDS = 4 };
+
+/* A thread that takes locks, and what its bursts have done during a hold. */
+struct locker {
+    int64_t locks, hold, first_ns, turns;
+    uint64_t ordinal; /* of the latest step that was asked about */
+    uint32_t thread;
+};
 
 struct starve {
     uint64_t salt;
@@ -27,6 +37,7 @@ struct starve {
     bool awaits_second_thread;
     int64_t held_until_ns;
     struct pollers pollers;
+    struct locker lockers[LOCKERS];
 };
 
 static void begin(struct run *run)
@@ -66,19 +77,54 @@ static int64_t hold_at_site(struct run *run, const struct step *step)
     return starve->length_ns;
 }
 
-static int64_t hold_poller(struct starve *starve, const struct step *step, int64_t now_ns)
+/* For a thread that has made so many turns since `first_ns`. */
+static int64_t hold_poller(const struct starve *starve, int64_t turns, int64_t first_ns,
+                           int64_t now_ns)
+{
+    int64_t allowed = polls_allowed(starve->salt);
+    if (turns <= allowed)
+        return 0;
+    int64_t turn_ns = (now_ns - first_ns) / turns + 1;
+    if (turn_ns >= SLEEPING_POLL_NS && turns <= SLEEPING_POLLS_FACTOR * allowed)
+        return 0;
+    return MAX(starve->held_until_ns - LAST_POLLS * turn_ns - now_ns, 0);
+}
+
+static int64_t hold_writer(struct starve *starve, const struct step *step, int64_t now_ns)
 {
     struct poll *poll = pollers_count(&starve->pollers, step, (uint64_t)starve->held_until_ns);
-    int64_t allowed = polls_allowed(starve->salt);
     if (poll != NULL && poll->count == 1)
         poll->first_ns = now_ns;
-    if (poll == NULL || poll->count <= allowed)
+    if (poll == NULL || (step->kind == STEP_WRITE && poll->count < PLAIN_POLLS_MIN))
         return 0;
-    int64_t turn_ns = (now_ns - poll->first_ns) / poll->count + 1;
-    if (turn_ns >= SLEEPING_POLL_NS && poll->count <= SLEEPING_POLLS_FACTOR * allowed)
+    int64_t duration_ns = hold_poller(starve, poll->count, poll->first_ns, now_ns);
+    if (duration_ns != 0)
+        poll->count = 0;
+    return duration_ns;
+}
+
+/* Only the end of a burst is asked about, so its turns are told by the steps in between. */
+static int64_t hold_locker(struct starve *starve, const struct step *step, int64_t now_ns)
+{
+    struct locker *locker = &starve->lockers[step->thread % LOCKERS];
+    if (locker->thread != step->thread) {
+        if (step->kind != STEP_LOCK)
+            return 0;
+        *locker = (struct locker){.ordinal = step->ordinal, .thread = step->thread};
+    }
+    int64_t steps = (int64_t)(step->ordinal - locker->ordinal);
+    locker->ordinal = step->ordinal;
+    locker->locks += step->kind == STEP_LOCK;
+    if (steps < BURST_STEPS_MIN || locker->locks < POLLS_MIN || now_ns >= starve->held_until_ns)
         return 0;
-    poll->count = 0;
-    return MAX(starve->held_until_ns - LAST_POLLS * turn_ns - now_ns, 0);
+    if (locker->hold != starve->held_until_ns) {
+        locker->hold = starve->held_until_ns;
+        locker->first_ns = now_ns;
+        locker->turns = 0;
+        return 0;
+    }
+    locker->turns += steps / STEPS_IN_A_LOCKED_TURN;
+    return hold_poller(starve, locker->turns, locker->first_ns, now_ns);
 }
 
 static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
@@ -97,10 +143,13 @@ static int64_t hold(struct run *run, const struct step *step, int64_t now_ns)
         starve->held_until_ns = MAX(starve->held_until_ns, now_ns + duration_ns);
         return duration_ns;
     }
+    if (!run->mixed)
+        return 0;
     bool writes = step->kind == STEP_WRITE || step->kind == STEP_STORE || step->kind == STEP_UPDATE;
-    return run->mixed && writes && now_ns < starve->held_until_ns
-               ? hold_poller(starve, step, now_ns)
-               : 0;
+    duration_ns = hold_locker(starve, step, now_ns);
+    if (duration_ns == 0 && writes && now_ns < starve->held_until_ns)
+        duration_ns = hold_writer(starve, step, now_ns);
+    return duration_ns;
 }
 
 const struct member member_starve = {
