@@ -24,7 +24,7 @@ static inline signal_set read_signal_set(const sigset_t *set)
 }
 
 int sim_kill(pid_t pid, int number);
-int sim_tgkill(pid_t pid, pid_t thread, int number);
+int sim_tgkill(pid_t pid, pid_t id, int number);
 int sim_sigprocmask(int how, const sigset_t *set, sigset_t *old);
 int sim_pause(void);
 int sim_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout);
