@@ -125,6 +125,19 @@ static void idlers(void)
     together(first_idler, second_idler);
 }
 
+static void idle_and_count_atomically(void)
+{
+    static atomic_int started;
+    static atomic_long turns[2];
+    for (int self = started++; !flags[self]; turns[self]++)
+        sched_yield();
+}
+
+static void atomic_idlers(void)
+{
+    together(idle_and_count_atomically, idle_and_count_atomically);
+}
+
 int main(int argc, char **argv)
 {
     static const struct program programs[] = {
@@ -135,6 +148,7 @@ int main(int argc, char **argv)
         {"relock", relock},
         {"unjoined-cycle", unjoined_cycle},
         {"idlers", idlers},
+        {"atomic-idlers", atomic_idlers},
     };
     sem_init(&semaphore, 0, 0);
     return argc == 3 ? run_named(programs, argv) : 2;

@@ -32,3 +32,8 @@ the report says how far they were followed, and lists both.
   $ a5des run hangs.so -- idlers 0 | grep 'spins on'
     thread 1: spins on flags[1]
     thread 2: spins on flags[0]
+
+Their statistics may be atomic.
+
+  $ verdict -- atomic-idlers 0
+  livelock: thread [12] is still in its loop after [0-9]{6,} turns, and nobody can write what it polls (re)

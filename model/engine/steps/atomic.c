@@ -159,6 +159,18 @@ static inline const struct source *begin_update(const struct site *site,
     return is_modelled ? model_update(site->thread, site->cell, comparison) : NULL;
 }
 
+/* Whether another thread polls the word, made its last change, or has read it since. */
+static bool is_shared(const struct site *site)
+{
+    for (uint32_t place = 0; place < CELL_ACCESSES; place++) {
+        struct access old = cell_access(site->cell, place);
+        if (old.who && access_thread(&old) != site->thread->step.thread &&
+            old.epoch >= site->cell->changed_at)
+            return true;
+    }
+    return cell_is_watched(site->cell) || site->cell->has_forgotten;
+}
+
 /* A store of the value that is there already, as in a failed test-and-set, is only a poll. */
 static void finish_store(const struct site *site, bool changes)
 {
@@ -166,10 +178,12 @@ static void finish_store(const struct site *site, bool changes)
         access_touch_range(site->thread, ACCESS_ATOMIC | ACCESS_WRITE);
         return;
     }
+    /* Statistics may be atomic too. Only a yield tells their loop from one that is at work. */
+    bool shared = !spin_yields(site->thread->spin) || is_shared(site);
     race_access(site->thread, site->cell, word_of(site->address), site->mask,
                 ACCESS_ATOMIC | ACCESS_WRITE);
     if (changes) {
-        spin_progress(site->thread);
+        spin_note_write(site->thread, site->cell, site->address, shared);
         cell_changed(site->cell);
     } else {
         spin_note_read(site->thread, site->cell, site->address);

@@ -160,6 +160,11 @@ static inline bool spin_checks_work(const struct spin *spin)
     return spin_is_at_work(spin) && spin->plain_reads >= 0 && !(spin->armed && spin->synchronises);
 }
 
+static inline bool spin_yields(const struct spin *spin)
+{
+    return spin->armed && spin->pause.pc && spin->manner == SPIN_YIELDING;
+}
+
 static inline void spin_progress(struct thread *thread)
 {
     if (thread->spin->armed || unlikely(spin_is_at_work(thread->spin)))
