@@ -12,7 +12,7 @@
 #include <signal.h>
 
 /* Raised whenever the same guests and choices can give another run. */
-enum { ENGINE_MODEL_VERSION = 1 };
+enum { ENGINE_MODEL_VERSION = 2 };
 
 enum {
     ENGINE_LIVE_THREADS_MAX = 16384,

@@ -9,7 +9,7 @@
 #include "search/explore/explore.h"
 
 /* Raised whenever a strategy can give another run for the same seed. */
-enum { SEARCH_VERSION = 1 };
+enum { SEARCH_VERSION = 2 };
 
 /* Ends with NULL. The first is the default. */
 extern const char *const search_names[];

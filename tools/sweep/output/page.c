@@ -21,9 +21,6 @@ static int draw_in_child(void *context, GByteArray *reply)
 {
     const struct entry *entry = context;
     uint64_t seed = json_get_count(entry->group, "seed");
-    JSON_FOR_EACH (cut_off, json_object_get(entry->part, "unfinished"))
-        if (json_get_count(cut_off, "seed") == seed)
-            simulation_limit_steps(entry->simulation, json_get_count(cut_off, "steps"));
     struct problem problem;
     struct subject subject;
     g_autoptr(GString) section = g_string_new(NULL);
@@ -72,7 +69,8 @@ static void add_section(GString *body, const json_t *report, struct entry *entry
     page_add(body, "</h2>\n");
     page_add_command(body, "Replay:", json_get_text(entry->group, "replay"));
     g_autoptr(GByteArray) drawn = g_byte_array_new();
-    bool is_drawn = entry->simulation && isolate(draw_in_child, entry, drawn) == STATUS_OK;
+    bool is_drawn = entry->simulation && !interrupt_signal() &&
+                    isolate(draw_in_child, entry, drawn) == STATUS_OK;
     struct text text = text_new(NULL);
     sweep_add_files(&text, entry->group);
     g_string_prepend(text.string, json_get_text(entry->group, "report"));
@@ -82,13 +80,24 @@ static void add_section(GString *body, const json_t *report, struct entry *entry
         g_string_append_len(body, (const char *)drawn->data, drawn->len);
 }
 
+/* To draw such a run would take several times the budget that it ran out of. */
+static bool was_cut_off(const json_t *part, const json_t *group)
+{
+    JSON_FOR_EACH (cut_off, json_object_get(part, "unfinished"))
+        if (json_get_count(cut_off, "seed") == json_get_count(group, "seed"))
+            return true;
+    return false;
+}
+
 static GArray *list_groups(const json_t *parts, const GPtrArray *simulations)
 {
+    uint32_t drawn = 0;
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     JSON_FOR_EACH (part, parts) {
         JSON_FOR_EACH (group, json_object_get(part, "groups")) {
-            bool draws = simulations && entries->len < GROUPS_DRAWN_MAX && !is_unrepeated(group) &&
-                         !interrupt_signal();
+            bool draws = simulations && drawn < GROUPS_DRAWN_MAX && !is_unrepeated(group) &&
+                         !was_cut_off(part, group);
+            drawn += draws;
             struct entry entry = {part, group, draws ? simulations->pdata[part_index] : NULL, ""};
             snprintf(entry.id, sizeof entry.id, "group%u", entries->len + 1);
             g_array_append_val(entries, entry);

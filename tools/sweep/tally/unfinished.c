@@ -54,6 +54,9 @@ void unfinished_add(struct tally *tally, const json_t *stopped, int64_t longest_
             judges &&
             (none_finished || json_get_count(entry, "steps") / OVERDUE_FACTOR > most_steps ||
              (longest_cpu_ns && json_get_integer(run, "cpu_ns") / OVERDUE_FACTOR > longest_cpu_ns));
+        /* One that took no step is like the seeds that were not begun. */
+        if (!overdue && json_has(entry, "steps") && json_get_count(entry, "steps") == 0)
+            continue;
         json_put(entry, "overdue", json_boolean(overdue));
         tally_add_unfinished(tally, entry);
         if (overdue)
