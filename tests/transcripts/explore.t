@@ -6,6 +6,7 @@ Each execution is run once, and a spin counts once.
   > #include <stdatomic.h>
   > #include <stdlib.h>
   > #include <string.h>
+  > #include <time.h>
   > #include <unistd.h>
   > static atomic_int x, polls;
   > static int count;
@@ -18,11 +19,12 @@ Each execution is run once, and a spin counts once.
   > static void *counted(void *u) { long turns = 0; while (!x) turns++; return (void *)turns; }
   > static void *writing(void *u) { while (!x) polls++; return u; }
   > static void *racy(void *u) { int seen = count; x++; count = seen + 1; return u; }
+  > static void *timed(void *u) { for (time_t end = time(0) + 1; !x;) assert(time(0) < end); return u; }
   > static void *dice(void *u) { return (void *)(long)rand(); }
   > static void *hope(void *u) { usleep(300000); assert(x); return u; }
   > static const struct { const char *name; void *(*body)(void *); int has_store; } shapes[] = {
   >   {"load", load, 1}, {"add", add, 0}, {"lock", lock, 0}, {"spin", spin, 1}, {"counted", counted, 1},
-  >   {"writing", writing, 1}, {"racy", racy, 0}, {"dice", dice, 0}, {"hope", hope, 1}};
+  >   {"writing", writing, 1}, {"racy", racy, 0}, {"dice", dice, 0}, {"timed", timed, 1}, {"hope", hope, 1}};
   > int main(int argc, char **argv) {
   >   pthread_t threads[16];
   >   int started = 0, shape = 0;
@@ -53,9 +55,10 @@ Each execution is run once, and a spin counts once.
 Whatever may hide an execution keeps it from being complete, unless the user has asked for that bound.
 
   $ gaps() { explore "$@" | jq -c 'del(.[1, 2])'; }
-  $ for shape in counted writing dice; do gaps -- $shape 1; done
+  $ for shape in counted writing timed dice; do gaps -- $shape 1; done
   [false,0,"counted-loop"]
   [false,0,"counted-loop"]
+  [false,0,"lateness"]
   [false,0,"random-number"]
   $ for shape in counted writing; do
   >   a5des explore shapes.so --turns 3 --json -- $shape 1 | jq -c '[.complete, .exploration.assumptions[1].kind]'

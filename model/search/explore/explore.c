@@ -14,6 +14,7 @@ struct explorer {
     struct strategy strategy;
     struct tracker tracker;
     struct explore_bounds bounds;
+    bool may_be_late;
     struct exploration state;
 
     /* A run can show that the search has to start afresh, under other rules. */
@@ -114,6 +115,9 @@ static void note_gaps(struct explorer *explorer, enum verdict verdict)
         path_note_gap(path, GAP_UNREPEATED);
     if (walk->is_too_long && !explorer->starts_afresh)
         path_note_gap(path, GAP_LONG_RUN);
+    /* Its deadline is no timer, so nobody has been late for it. */
+    if (walk->findings.waits_on_clock && explorer->may_be_late)
+        path_note_gap(path, GAP_LATENESS);
     if (walk->findings.has_cut && explorer->bounds.turns == EXPLORE_UNBOUNDED)
         path_note_gap(path, GAP_COUNTED_LOOP);
 }
@@ -183,6 +187,7 @@ const struct strategy *explorer_prepare(struct explorer *explorer, const struct 
     const struct exploration *state = &explorer->state;
     uint64_t wanted = MAX(spec->seed, 1);
     g_assert(spec->is_exact);
+    explorer->may_be_late = spec->lateness_ns > 0;
     if (wanted < state->runs)
         forget(explorer);
     while (state->runs < wanted && !state->is_over) {

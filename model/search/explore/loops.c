@@ -78,6 +78,12 @@ static uint32_t mark_idle(struct path *path, const struct actor *actor, uint32_t
     return is_unbroken ? actor_event(actor, first) : NO_EVENT;
 }
 
+static bool watches_clock(struct actor *actor)
+{
+    return footprint_conflicts_with(&actor->watched,
+                                    &(struct use){RESOURCE_CLOCK, .kind = USE_ADD});
+}
+
 static void wait_if_current(struct path *path, uint32_t index, uint32_t from, enum waiting waiting)
 {
     struct actor *actor = path_actor(path, index);
@@ -107,6 +113,7 @@ void loops_note_arrival(struct path *path, uint32_t index, const struct loop_rul
         if (i >= actor->quiet_from && then->state == now->state) {
             findings->idle_from = mark_idle(path, actor, i);
             wait_if_current(path, index, i, WAITING_IDLY);
+            findings->waits_on_clock |= watches_clock(actor);
             return;
         }
         if (++turns == rules->turns_max)
@@ -116,6 +123,7 @@ void loops_note_arrival(struct path *path, uint32_t index, const struct loop_rul
     if (cut_from == latest)
         return;
     wait_if_current(path, index, cut_from, WAITING_CUT_SHORT);
+    findings->waits_on_clock |= watches_clock(actor);
     findings->has_cut |= actor->waiting != NOT_WAITING;
 }
 
@@ -157,8 +165,7 @@ void loops_note_turn_in_lull(struct path *path, uint32_t index)
         (!is_idle || actor->quiet_from <= actor->loop_from))
         return;
     /* Steps take a little time, too. */
-    if (is_idle &&
-        !footprint_conflicts_with(&actor->watched, &(struct use){RESOURCE_CLOCK, .kind = USE_ADD}))
+    if (is_idle && !watches_clock(actor))
         path_note_gap(path, GAP_HIDDEN_STATE);
     wake(path, actor);
 }

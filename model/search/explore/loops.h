@@ -17,7 +17,8 @@ struct loop_findings {
     /* The node at which the run was in effect just as it is now, or NO_EVENT. */
     uint32_t idle_from;
     bool has_cut;
-    bool is_endless; /* or too long to explore */
+    bool waits_on_clock; /* in a loop that it may have timed */
+    bool is_endless;     /* or too long to explore */
 };
 
 /* The thread has ended an event, the latest, and has come to its next step. */

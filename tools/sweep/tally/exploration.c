@@ -17,8 +17,9 @@ static const struct {
     [GAP_STORE_BUFFER] = {"store-buffer",
                           "a store left its buffer early, for want of room or because accesses "
                           "overlap; --memory sc has no buffers"},
-    [GAP_LATENESS] = {"lateness", "timers used up the bound on lateness, which another order may "
-                                  "not have; --lateness 0 lets nobody be late"},
+    [GAP_LATENESS] = {"lateness",
+                      "threads may be late in ways that were not tried, since a loop polls the "
+                      "clock or timers used up the bound; --lateness 0 lets nobody be late"},
     [GAP_LONG_RUN] = {"long-run", "a run has too many switch points to explore"},
     [GAP_RANDOM_NUMBER] = {"random-number",
                            "a random number has too many values, and only one was tried"},
