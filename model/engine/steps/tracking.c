@@ -65,32 +65,32 @@ void engine_depend_on_all(void)
     track_everything();
 }
 
-bool engine_standing(uint32_t id, struct standing *standing)
+bool engine_standing(uint32_t thread, struct standing *standing)
 {
-    const struct thread *thread = machine_thread(id);
-    const struct step *step = &thread->step;
-    uintptr_t sp = thread->crossing.guest_sp;
-    if (thread->state == THREAD_ENDED)
+    const struct thread *who = machine_thread(thread);
+    const struct step *step = &who->step;
+    uintptr_t sp = who->crossing.guest_sp;
+    if (who->state == THREAD_ENDED)
         return false;
     /* Nobody knows where a fiber's stack ends, and another process's may not be in place. */
-    bool is_known = is_on_own_stack(thread, sp) && thread->process == dispatch_carrier()->process;
-    uint64_t state = is_known ? memory_hash_words(sp, thread->stack->first_sp) : step->ordinal;
+    bool is_known = is_on_own_stack(who, sp) && who->process == dispatch_carrier()->process;
+    uint64_t state = is_known ? memory_hash_words(sp, who->stack->first_sp) : step->ordinal;
     for (size_t i = 0; i < PRESERVED_REGISTERS; i++)
-        state = hash_mix(state, thread->crossing.preserved[i]);
+        state = hash_mix(state, who->crossing.preserved[i]);
     uint64_t site = hash_mix(hash_mix(hash_mix(step->kind, step->pc), step->address), sp);
     if (step->kind == STEP_CLOCK || step->kind == STEP_COMPUTE)
         site = 0;
-    *standing = (struct standing){site, state, thread->steps->calls, thread->spin->locks};
+    *standing = (struct standing){site, state, who->steps->calls, who->spin->locks};
     return true;
 }
 
-bool engine_is_parked(uint32_t id)
+bool engine_is_parked(uint32_t thread)
 {
-    return machine_thread(id)->spin->parked;
+    return machine_thread(thread)->spin->parked;
 }
 
-int64_t engine_early_timer(uint32_t id)
+int64_t engine_early_timer(uint32_t thread)
 {
-    const struct timer *timer = &machine_thread(id)->timer;
+    const struct timer *timer = &machine_thread(thread)->timer;
     return timer->state == TIMER_EARLY ? timer->end_ns : TIME_NEVER;
 }

@@ -80,8 +80,9 @@ static void sort(struct footprint *footprint)
 
 static void add_stretch(struct footprint *footprint, struct stretch stretch)
 {
-    struct stretch *last = footprint->count ? &footprint->stretches[footprint->count - 1] : NULL;
-    if (last && last->begin <= stretch.begin && stretch.end <= last->end)
+    uint32_t count = footprint->count;
+    if (count > 0 && footprint->stretches[count - 1].begin <= stretch.begin &&
+        stretch.end <= footprint->stretches[count - 1].end)
         return;
     if (footprint->count == footprint->room) {
         sort(footprint);

@@ -21,8 +21,9 @@ struct loop_findings {
     bool is_endless;     /* or too long to explore */
 };
 
-/* The thread has ended an event, the latest, and has come to its next step. */
-void loops_note_arrival(struct path *path, uint32_t actor, const struct loop_rules *rules,
+/* The thread that is actor `index` has ended an event, the latest, and has come to its next step.
+ */
+void loops_note_arrival(struct path *path, uint32_t index, const struct loop_rules *rules,
                         struct loop_findings *findings);
 void loops_note_progress(struct actor *actor);
 /* Ends the waits that the latest event gives a reason to end. */
@@ -30,7 +31,7 @@ void loops_wake(struct path *path);
 
 /* In a lull, waiting threads run on. This one has made a transition, which may have left its loop.
  */
-void loops_note_turn_in_lull(struct path *path, uint32_t actor);
+void loops_note_turn_in_lull(struct path *path, uint32_t index);
 /* Each loop may be at any of its steps now, so all start afresh. */
 void loops_end_lull(struct path *path);
 

@@ -242,7 +242,7 @@ static void visit_after_step(struct machine *machine, struct state state, uint8_
 static void expand(struct machine *machine, const struct state *state, GHashTable *outcomes)
 {
     bool is_last = true, has_ended = true;
-    for (uint8_t i = 0; i < THREADS_MAX; i++) {
+    for (size_t i = 0; i < THREADS_MAX; i++) {
         const struct operation *operation = next_of(machine, state, i);
         has_ended &= !operation;
         if (state->threads[i].buffered) {
@@ -252,7 +252,7 @@ static void expand(struct machine *machine, const struct state *state, GHashTabl
             is_last = false;
         }
         if (operation && can_go_on(machine, state, i)) {
-            visit_after_step(machine, *state, i);
+            visit_after_step(machine, *state, (uint8_t)i);
             is_last &= spins(state, &state->threads[i], *operation);
         }
     }
