@@ -9,7 +9,10 @@ static const struct odds stale_odds[] = {
 static const struct odds store_order_odds[] = {
     {0, false}, {0, false}, {2, false}, {2, false}, {4, false}, {16, false}, {2, true}, {4, true},
 };
-static const struct odds spurious_odds[] = {{0, false}, {0, false}, {16, false}, {2, false}};
+static const struct odds spurious_odds[] = {
+    {0, false}, {0, false},  {0, false},  {0, false},
+    {0, false}, {16, false}, {16, false}, {2, false},
+};
 static const struct odds late_odds[] = {
     {0, false}, {0, false}, {0, false}, {1, false}, {1, false}, {2, false}, {2, true}, {8, false},
 };

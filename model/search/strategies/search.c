@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum { BLOCK_SIZE = 100 };
+/* Most bugs show in a block's first seeds, and a spurious wake-up hides a lost one. */
+enum { SPURIOUS_AFTER_SEEDS = 7 };
 enum { THOROUGH_AFTER_RUNS = 8, THOROUGH_ODDS = 8 };
 /* Whatever a member prefers, a step that has been passed over this often gets a turn. */
 enum { PASSED_OVER_MAX = 8192, FAIRNESS_INTERVAL = 1024, OWED_TURN_PICKS = 256 };
@@ -137,6 +139,8 @@ static bool on_begin(void *self, uint64_t seed)
     struct run *run = &search->run;
     bool physical = member->pick == NULL;
     (member->steady ? bias_steady : bias_varied)(&search->bias, seed);
+    if (!physical && place_in_block(search->index, seed) < SPURIOUS_AFTER_SEEDS)
+        search->bias.odds[CHOICE_SPURIOUS].one_in = 0;
     run->rng = rng_seeded(~seed);
     run->picks = 0;
     search->owed_picks = 0;
