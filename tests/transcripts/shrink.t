@@ -51,7 +51,7 @@ A bug that takes two switches, from a run with more.
 
   $ find_failure "$SOURCE/scenarios/search/free-list.xml" --strategy random
   [1]
-  $ a5des shrink found.json -o small.json --json | jq -c '[.before.forced_switches > 2, .after.forced_switches <= 2, .cause.first.variable]'
+  $ a5des shrink found.json -o small.json --keep-parameters --json | jq -c '[.before.forced_switches > 2, .after.forced_switches <= 2, .cause.first.variable]'
   [true,true,"head"]
 
 A failure that a physical strategy found becomes an order.

@@ -132,6 +132,9 @@ static void read_range(struct thread *thread, bool may_switch)
 
 __attribute__((noinline)) static void read_step(uintptr_t address, size_t size)
 {
+    /* The two halves of a copy are of one size. */
+    if (machine.is_exact && machine.current->step.size != size)
+        machine.current->steps->written_word = NULL;
     struct thread *thread = step_announce(STEP_READ, address, size, ORDER_RELAXED);
     bool within_copy = is_within_copy(thread);
     bool may_switch = !within_copy && !spin_plain_read(thread);

@@ -78,6 +78,9 @@ static void force_out(struct path *path, const struct store *store)
     struct actor *buffer = path_actor(path, actor_of_buffer(store->thread));
     if (store->flush_order)
         return;
+    /* Whether it had been made by now mattered, and no footprint shows that. */
+    if (path_latest(path)->actor != actor_of_thread(store->thread))
+        path_note_gap(path, GAP_STORE_BUFFER);
     path_add_cause(path, actor_latest(buffer),
                    !actors_are_partners(path_latest(path)->actor, actor_of_buffer(store->thread)));
     buffer->cause = buffer->changed_at = path->event_count - 1;

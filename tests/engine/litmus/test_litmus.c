@@ -160,7 +160,10 @@ static void explore_shows_every_outcome_and_no_other(void **state)
         uint32_t gaps = search_exploration(search)->gaps;
         assert_int_equal(gaps & ~(model->style == PLAIN ? 1U << GAP_STORE_BUFFER : 0), 0);
         search_free(search);
-        trial_end(&trial, &totals);
+        if (gaps)
+            trial_free(&trial);
+        else
+            trial_end(&trial, &totals);
     }
     report(model, tests, totals);
     assert_int_equal(totals.seen, totals.allowed);
@@ -206,6 +209,7 @@ static void sweeps_show_nearly_all_of_them_and_no_other(void **state)
 int main(int argc, char **argv)
 {
     static struct model sc = {"sc", MEMORY_SC, outcomes_of_sc, VOLATILE, 30, 20, 100};
+    static struct model racy_sc = {"sc, with races", MEMORY_SC, outcomes_of_sc, PLAIN, 0, 0, 100};
     static struct model tso = {"tso", MEMORY_TSO, outcomes_of_tso, VOLATILE, 200, 100, 200};
     static struct model racy_tso = {
         "tso, with races", MEMORY_TSO, outcomes_of_tso, PLAIN, 0, 40, 50};
@@ -216,6 +220,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &tso),
         cmocka_unit_test_prestate(the_choices_give_exactly_the_models_outcomes, &weak),
         cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &sc),
+        cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &racy_sc),
         cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &tso),
         cmocka_unit_test_prestate(explore_shows_every_outcome_and_no_other, &racy_tso),
         cmocka_unit_test_prestate(full_records_allow_nothing_more, &tso),

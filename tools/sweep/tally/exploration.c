@@ -82,7 +82,8 @@ static json_t *list_assumptions(const struct exploration *state,
                              "there were others"));
     assume(list, "races",
            json_string(state->has_races
-                           ? "there are data races, so every plain access is a switch point"
+                           ? "there are data races, so plain accesses are switch points, but for a "
+                             "read that is half of a copy or follows a write that changed nothing"
                            : "plain accesses need no switch points, since any data race shows"));
     if (state->has_system_calls)
         assume(list, "calls",
