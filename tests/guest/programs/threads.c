@@ -337,7 +337,9 @@ static void futexes(void)
 {
     struct timespec brief = {0, MILLISECOND};
     assert(syscall(SYS_futex, &futex_word, FUTEX_WAIT_PRIVATE, 5, NULL) == -1 && errno == EAGAIN);
-    assert(syscall(SYS_futex, &futex_word, FUTEX_WAIT, 0, &brief) == -1 && errno == ETIMEDOUT);
+    while (syscall(SYS_futex, &futex_word, FUTEX_WAIT, 0, &brief) == 0)
+        continue; /* futex(2) allows a spurious wake-up. */
+    assert(errno == ETIMEDOUT);
     pthread_t thread;
     pthread_create(&thread, NULL, wake_futex, NULL);
     while (!futex_word)
