@@ -152,3 +152,8 @@ The environment goes into the printed command and the replay file.
   a5des: error: --env: "WORD" sets no variable
     write NAME=VALUE
   [2]
+
+A library that a scenario builds is on no disk, and is not missed there.
+
+  $ a5des sweep copied-libraries --first-failure --save-failures built > /dev/null
+  [1]

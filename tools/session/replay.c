@@ -133,7 +133,7 @@ static bool has_inputs(const struct replay *replay, const char *folder)
 {
     JSON_FOR_EACH (input, replay->inputs) {
         g_autofree char *path = g_canonicalize_filename(json_get_text(input, "path"), folder);
-        if (access(path, R_OK) != 0)
+        if (!g_str_has_prefix(path, SCENARIO_LIBRARY_PREFIX) && access(path, R_OK) != 0)
             return false;
     }
     return true;

@@ -32,6 +32,9 @@ struct scenario_guest {
     const char *patch; /* the path of that file, or NULL */
 };
 
+/* Starts the path at which guests see a library that their scenario builds. It is on no disk. */
+#define SCENARIO_LIBRARY_PREFIX "/a5des-"
+
 /* A shared library to build, which guests find at `path`. Equal ones are listed once. */
 struct scenario_library {
     struct scenario_guest build;
