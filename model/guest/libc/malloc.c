@@ -2,6 +2,8 @@
 #include "guest/abi.h"
 #include "guest/libc/calls.h"
 
+#include <malloc.h>
+
 static void *allocate(size_t size, size_t alignment, bool zeroed)
 {
     void *memory = heap_allocate(size, MAX(alignment, HEAP_ALIGNMENT), BLOCK_MALLOC, zeroed);
@@ -128,6 +130,14 @@ static size_t sim_malloc_usable_size(const void *memory)
     return memory ? check_live(memory, "malloc_usable_size").size : 0;
 }
 
+/* The other options only tune glibc's speed and size. */
+static int sim_mallopt(int option, int value)
+{
+    if (option == M_PERTURB && value)
+        stop_unsupported("mallopt of M_PERTURB");
+    return 1;
+}
+
 const struct import malloc_imports[] = {
     IMPORT(malloc),
     IMPORT(calloc),
@@ -138,6 +148,7 @@ const struct import malloc_imports[] = {
     IMPORT(realloc),
     IMPORT(reallocarray),
     IMPORT(malloc_usable_size),
+    IMPORT(mallopt),
     IMPORT_AS(GUEST_UNOBSERVED_PREFIX "free", free_unobserved, GATE_VOID),
     IMPORT_AS(GUEST_UNOBSERVED_PREFIX "realloc", realloc_unobserved, GATE_VALUE),
     IMPORT_SUCCEEDING("malloc_trim"),

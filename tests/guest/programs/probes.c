@@ -9,6 +9,7 @@
 #include <gnu/libc-version.h>
 #include <limits.h>
 #include <locale.h>
+#include <malloc.h>
 #include <math.h>
 #include <netdb.h>
 #include <pwd.h>
@@ -47,6 +48,7 @@ static void configuration(void)
     char text[8];
     SHOW(confstr(_CS_PATH, text, sizeof text));
     printf("%s %s\n", text, gnu_get_libc_version());
+    printf("%d\n", mallopt(M_ARENA_MAX, 1));
     struct sysinfo info;
     SHOW(sysinfo(&info) == 0 && info.totalram > 0);
     SHOW(syscall(SYS_getuid) == getuid());
