@@ -110,18 +110,18 @@ A timeout names the hung cases, and says why the awaited thread has not answered
     FIGURES
     hung: failures 0, failures 1
   
-    failures 1/main: waits in join
+    failures .../main: waits in join
       run_threads (failures.c:L)
       main (failures.c:L)
-    failures 1/thread 1: is still working
+    failures .../thread 1: is still working
       answer_or_poll (failures.c:L)
   
   Waiting threads (6):
     2 x answer_or_poll in answer_or_poll (failures.c:L): running
     2 x answer_or_poll in poll_ready (failures.c:L): spin on ready
-        one waits for failures 1/thread 1 (inferred), which is merely slow
+        one waits for failures .../thread 1 (inferred), which is merely slow
     2 x main in run_threads (failures.c:L): join
-        one waits for failures 1/thread 1, which is merely slow
+        one waits for failures .../thread 1, which is merely slow
   
   Replay: a5des run failures.so --seed 1 --copies 2 --timeout 1s -- wait 100
   [1]

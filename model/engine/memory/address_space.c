@@ -80,7 +80,7 @@ static void put_in_place(struct copy *copy)
     else
         saved_pages_put_back(&copy->pages, region->range);
     shadow_put_back(&copy->shadow);
-    if (copy->user)
+    if (region->stack && copy->user)
         region->stack->owner = copy->user;
     region->present = copy;
 }

@@ -284,7 +284,7 @@ struct instruction instruction_decode(const struct saved_registers *registers)
 {
     const struct decoded *decoded = decode(registers->pc);
     if (!decoded)
-        return (struct instruction){INSTRUCTION_OTHER};
+        return (struct instruction){.kind = INSTRUCTION_OTHER};
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
     struct instruction result = {.name = ZydisMnemonicGetString(instruction->mnemonic),
                                  .length = instruction->length};
