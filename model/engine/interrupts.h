@@ -10,9 +10,9 @@
 #include <ucontext.h>
 
 /* Any time. Does nothing to a thread that has ended. */
-void engine_interrupt(uint32_t thread);
+void engine_interrupt(uint32_t id);
 /* While this is on, guest_layer.interrupted also runs before each of the thread's calls. */
-void engine_trap_calls(uint32_t thread, bool on);
+void engine_trap_calls(uint32_t id, bool on);
 /* Whether the thread has blocked or slept since the guest made the present call. */
 bool engine_call_has_waited(void);
 

@@ -11,16 +11,16 @@
 uint32_t engine_process_create(void (*start)(void *argument), void *argument);
 uint32_t engine_process_main_thread(uint32_t process);
 /* Names it after the program that it now runs. */
-void engine_process_rename(uint32_t process, const char *path);
+void engine_process_rename(uint32_t index, const char *path);
 
 /* Says that the pages of this range are the running process's own, so that a fork copies them. Its
  * threads' stacks need no mention. */
 void engine_memory_own(const void *address, size_t size);
 /* Gives a child that has not yet run a copy of those pages, at the same addresses, and makes the
  * present call its own too: its thread goes on with engine_jump. */
-void engine_process_copy_into(uint32_t child);
+void engine_process_copy_into(uint32_t index);
 /* The running process ends, and to the runner a child that has not yet run takes its place. */
-_Noreturn void engine_process_replace_by(uint32_t child, const char *path);
+_Noreturn void engine_process_replace_by(uint32_t index, const char *path);
 
 /* The running process is killed from outside, which is no failure of its own. */
 _Noreturn void engine_process_die(int signal);

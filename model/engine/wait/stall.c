@@ -165,7 +165,7 @@ static struct stall look(const struct process *process, struct watch *watch)
         return (struct stall){.kind = STALL_SELF_LOCKED, .waiter = last};
     /* A time limit says how long the program may take. */
     if (machine.spec->timeout_ns || machine.spec->case_timeout_ns || !is_overdue(watch))
-        return (struct stall){STALL_NONE};
+        return (struct stall){.kind = STALL_NONE};
     if (watch->phase == WATCHING) {
         watch->phase = AWAITING_TIMERS;
         watch->next_look_ns =
@@ -178,7 +178,7 @@ static struct stall look(const struct process *process, struct watch *watch)
         return (struct stall){waiter ? STALL_NOTHING_NEW : STALL_NONE, waiter,
                               machine.now - watch->since_ns, machine.steps - watch->since_steps};
     }
-    return (struct stall){STALL_NONE};
+    return (struct stall){.kind = STALL_NONE};
 }
 
 struct stall stall_check(const struct thread *stopped)
@@ -194,7 +194,7 @@ struct stall stall_check(const struct thread *stopped)
             time_min(watch->next_look_ns, time_add(machine.now, LOOK_INTERVAL_NS));
     }
     if (machine.now < watch->next_look_ns || process->spec->killed)
-        return (struct stall){STALL_NONE};
+        return (struct stall){.kind = STALL_NONE};
     watch->next_look_ns = time_add(machine.now, LOOK_INTERVAL_NS);
     return look(process, watch);
 }

@@ -126,12 +126,6 @@ struct libc_locals *libc_locals(void)
     return thread->libc_locals;
 }
 
-int fail_with(int error_number)
-{
-    libc_locals()->error_number = error_number;
-    return -1;
-}
-
 void handler_push(struct handler **list, uintptr_t function, uintptr_t argument)
 {
     struct handler *handler = engine_allocate(sizeof *handler);

@@ -150,7 +150,11 @@ void *thread_block_allocate(size_t size, size_t alignment); /* zeroed */
 
 struct libc_locals *libc_locals(void);
 /* Sets the guest's errno, and gives -1. */
-int fail_with(int error_number);
+static inline int fail_with(int error_number)
+{
+    libc_locals()->error_number = error_number;
+    return -1;
+}
 
 /* Whether the call came from the C++ library, which is not compiled with hooks. */
 static inline bool called_by_library(void)

@@ -129,7 +129,8 @@ static const char *library_path(struct reading *reading, const struct xml_elemen
     XML_FOR_EACH (source, element)
         g_string_append_printf(words, "\n%s", xml_string(source, "file"));
     g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, words->str, -1);
-    return keep_printf(reading, SCENARIO_LIBRARY_PREFIX "%.8s/lib%s.so", sum, keep_stem(reading, file));
+    return keep_printf(reading, SCENARIO_LIBRARY_PREFIX "%.8s/lib%s.so", sum,
+                       keep_stem(reading, file));
 }
 
 static bool add_library(struct reading *reading, const struct xml_element *element,

@@ -97,6 +97,7 @@ static long move_list(__typeof__(send_parts) *move, int descriptor, const struct
     if (count < 0 || count > IOV_MAX)
         return fail_with(EINVAL);
     struct iovec parts[count + 1];
+    memset(parts, 0, sizeof parts);
     int error = copy_in(parts, list, (size_t)count * sizeof *parts);
     return or_errno(error ? error : move(descriptor, parts, (size_t)count, &transfer));
 }

@@ -32,13 +32,13 @@ struct message {
 /* `pid` is the caller's, for SO_PEERCRED. */
 int socket_create(int family, int type, int protocol);
 int socket_create_pair(int family, int type, int protocol, pid_t pid, int descriptors[2]);
-int socket_bind(int descriptor, const struct raw_address *address);
+int socket_bind(int descriptor, const struct raw_address *raw);
 int socket_listen(int descriptor, int backlog, pid_t pid);
-int socket_connect(int descriptor, const struct raw_address *address, pid_t pid);
+int socket_connect(int descriptor, const struct raw_address *raw, pid_t pid);
 int socket_accept(int descriptor, int flags, struct raw_address *peer);
 int socket_shut_down(int descriptor, int how);
-int socket_own_address(int descriptor, struct raw_address *address);
-int socket_peer_address(int descriptor, struct raw_address *address);
+int socket_own_address(int descriptor, struct raw_address *raw);
+int socket_peer_address(int descriptor, struct raw_address *raw);
 
 struct option_value {
     socklen_t size;
