@@ -19,6 +19,6 @@
     <milestone name="lease expired" time="0.5s..1s"/>
   </expect>
   <expect name="full speed" seeds="1..1000" set="neighbour=off" verdict="pass"/>
-  <expect name="full speed, any order" seeds="1..1000" set="neighbour=off strategy=pos" verdict="pass"/>
+  <expect name="full speed, any order" seeds="1..1000" set="neighbour=off strategy=pos" lateness="0" verdict="pass"/>
   <expect name="a fence" seeds="1..100" set="remedy=fence" verdict="pass" output="the lease has expired"/>
 </scenario>

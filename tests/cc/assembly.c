@@ -413,8 +413,9 @@ static void fills_together(void)
 
 static void never_unlocks(void)
 {
-    while (exchange(word, 1) || exchange(word, 1))
-        _mm_pause();
+    for (int turn = 0; turn < 2; turn++)
+        while (exchange(word, 1))
+            _mm_pause();
 }
 
 static void loads_freed(void)

@@ -201,6 +201,7 @@ static void exchanging_in_assembly(int self)
 {
     static int taken;
     (void)self;
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): the assembly writes it. */
     for (int old = 1; old;) {
         __asm__ volatile("pause; xchgl %0, %1" : "+r"(old), "+m"(taken) : : "memory");
     }
@@ -214,6 +215,7 @@ static void tickets_in_assembly(int self)
     unsigned ticket = 1, served;
     (void)self;
     __asm__ volatile("lock xaddl %0, %1" : "+r"(ticket), "+m"(next) : : "memory", "cc");
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): the assembly writes it. */
     do
         __asm__ volatile("movl %1, %0" : "=r"(served) : "m"(serving) : "memory");
     while (served != ticket);

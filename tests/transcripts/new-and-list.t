@@ -78,4 +78,4 @@ Completion knows commands, options, their values, shipped names and parameters.
 The man page formats without a warning.
 
   $ MANWIDTH=100 man --warnings -l "$BUILD"/tools/packaging/a5des.1 | grep -c -e '^   a5des sweep ' -e '^ *--first-failure$'
-  2
+  3

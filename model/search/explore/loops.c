@@ -155,7 +155,7 @@ static bool goes_round(const struct actor *actor, uint32_t thread)
     return !now.site || engine_is_parked(thread);
 }
 
-void loops_note_turn_in_lull(struct path *path, uint32_t index)
+void loops_note_idle_turn(struct path *path, uint32_t index)
 {
     struct actor *actor = path_actor(path, index);
     if (!actor->waiting)
@@ -170,7 +170,7 @@ void loops_note_turn_in_lull(struct path *path, uint32_t index)
     wake(path, actor);
 }
 
-void loops_end_lull(struct path *path)
+void loops_end_idle_gap(struct path *path)
 {
     for (uint32_t i = actor_of_thread(0); i < path->actor_count; i += 2) {
         struct actor *actor = path_actor(path, i);

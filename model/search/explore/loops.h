@@ -29,10 +29,11 @@ void loops_note_progress(struct actor *actor);
 /* Ends the waits that the latest event gives a reason to end. */
 void loops_wake(struct path *path);
 
-/* In a lull, waiting threads run on. This one has made a transition, which may have left its loop.
+/* In an idle gap, waiting threads run on. This one has made a transition, which may have left its
+ * loop.
  */
-void loops_note_turn_in_lull(struct path *path, uint32_t index);
+void loops_note_idle_turn(struct path *path, uint32_t index);
 /* Each loop may be at any of its steps now, so all start afresh. */
-void loops_end_lull(struct path *path);
+void loops_end_idle_gap(struct path *path);
 
 #endif

@@ -104,7 +104,7 @@ static void on_flushed(void *self, uint32_t store, bool is_premature)
 static void on_gap(void *self, enum gap gap)
 {
     struct walk *walk = self;
-    if (walk_keeps_uses(walk) && !(gap == GAP_COUNTED_LOOP && walk_is_in_lull(walk)))
+    if (walk_keeps_uses(walk) && !(gap == GAP_COUNTED_LOOP && walk_is_in_idle_gap(walk)))
         path_note_gap(walk->path, gap);
 }
 

@@ -14,8 +14,8 @@
 #define NO_STORE UINT32_MAX
 #define NO_BOUND EXPLORE_UNBOUNDED
 
-/* Whatever makes transitions: the clock, then each thread and its store buffer. The clock's is a
- * lull: all that happens from when no other can until another can again. */
+/* Whatever makes transitions: the clock, then each thread and its store buffer. The clock's is an
+ * idle gap: all that happens from when no other can until another can again. */
 enum { ACTOR_CLOCK };
 
 static inline uint32_t actor_of_thread(uint32_t thread)

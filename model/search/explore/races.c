@@ -231,7 +231,7 @@ static void analyse(struct path *path, uint32_t index, bool only_locks)
         find_rivals(&analysis, is_awaited);
         follow_rivals(&analysis);
     }
-    /* Not before now, since a thread may have waited for a lock all through a lull. */
+    /* Not before now, since a thread may have waited for a lock all through an idle gap. */
     follow(&analysis, latest_before(path_actor(path, ACTOR_CLOCK), index));
     find_rivals(&analysis, conflicts);
     add_racing_causes(&analysis);

@@ -137,7 +137,7 @@ static uint32_t choose_actor(struct walk *walk, const struct offer *offer)
     return option_at(node, node->chosen)->actor;
 }
 
-/* Makes flushes until a thread is to go on, or there is a lull. */
+/* Makes flushes until a thread is to go on, or there is an idle gap. */
 static void begin_event(struct walk *walk, const struct offer *offer)
 {
     struct path *path = walk->path;
@@ -171,20 +171,20 @@ static void end_transition(struct walk *walk)
 {
     struct path *path = walk->path;
     news_end_transition(walk);
-    if (!walk_is_in_lull(walk)) {
+    if (!walk_is_in_idle_gap(walk)) {
         loops_wake(path);
         loops_note_arrival(path, walk->running, walk->rules, &walk->findings);
         return;
     }
-    /* A lull follows and precedes all else, whatever it uses. */
-    struct event *lull = path_latest(path);
-    footprint_clear(&lull->uses);
-    footprint_clear(&lull->shown);
+    /* An idle gap follows and precedes all else, whatever it uses. */
+    struct event *gap = path_latest(path);
+    footprint_clear(&gap->uses);
+    footprint_clear(&gap->shown);
     if (walk->running != ACTOR_CLOCK) {
-        loops_note_turn_in_lull(path, walk->running);
+        loops_note_idle_turn(path, walk->running);
         return;
     }
-    footprint_add(&lull->shown, &(struct use){RESOURCE_CLOCK, .kind = USE_ADD});
+    footprint_add(&gap->shown, &(struct use){RESOURCE_CLOCK, .kind = USE_ADD});
     loops_wake(path);
 }
 
@@ -210,10 +210,10 @@ static void take_turn(struct walk *walk, const struct offer *offer)
     if (walk->path->event_count > 0)
         end_transition(walk);
     list_enabled(walk, offer);
-    if (walk_is_in_lull(walk)) {
+    if (walk_is_in_idle_gap(walk)) {
         if (walk->enabled->len == 0)
             return;
-        loops_end_lull(walk->path);
+        loops_end_idle_gap(walk->path);
         list_enabled(walk, offer);
     }
     begin_event(walk, offer);
@@ -226,7 +226,7 @@ static void on_turn(void *self, const struct step *const *enabled, uint32_t coun
     walk->picked = 0;
     if (walk->path->event_count == 0 ? count > 0 : walk_keeps_uses(walk))
         take_turn(walk, &offer);
-    bool has_picked = walk->has_left || (!walk->is_over && !walk_is_in_lull(walk));
+    bool has_picked = walk->has_left || (!walk->is_over && !walk_is_in_idle_gap(walk));
     if (count > 0 && !has_picked)
         walk->picked = pick_plainly(walk, &offer);
     if (count > 0)

@@ -35,7 +35,7 @@ static inline bool walk_keeps_uses(const struct walk *walk)
     return !walk->is_alone && !walk->is_over && walk->path->event_count > 0;
 }
 
-static inline bool walk_is_in_lull(const struct walk *walk)
+static inline bool walk_is_in_idle_gap(const struct walk *walk)
 {
     return walk->path->event_count > 0 && path_latest(walk->path)->actor == ACTOR_CLOCK;
 }

@@ -70,6 +70,7 @@ static uint64_t place_in_block(uint32_t index, uint64_t seed)
 
 static const struct member *member_at(uint32_t index, uint64_t place)
 {
+    assert(index <= PORTFOLIO);
     return index == PORTFOLIO ? portfolio_member(place) : members[index];
 }
 
