@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { SMALLEST_CLASS = 3, SIZE_CLASSES = 32 };
+enum { SIZE_CLASSES = 17 };
+_Static_assert(ENGINE_LIVE_THREADS_MAX < UINT16_MAX, "a count of parts must fit");
 
 /* A case's slots. */
 struct clock_room {
@@ -14,71 +15,135 @@ struct clock_room {
 };
 
 static struct clock *free_clocks[SIZE_CLASSES];
+static struct clock_part *free_parts;
+static struct clock_part empty_part = {.references = 1};
 struct clock_slots clock_slots;
 
 void order_reset(void)
 {
     memset((void *)free_clocks, 0, sizeof free_clocks);
+    free_parts = NULL;
     clock_slots = (struct clock_slots){0};
+}
+
+static struct clock_part *part_share(struct clock_part *part)
+{
+    part->references++;
+    return part;
+}
+
+static void part_drop(struct clock_part *part)
+{
+    if (--part->references == 0) {
+        part->next_free = free_parts;
+        free_parts = part;
+    }
+}
+
+/* Makes `*link` a part that nobody else holds. */
+static struct clock_part *part_own(struct clock_part **link)
+{
+    if ((*link)->references == 1)
+        return *link;
+    struct clock_part *copy = free_parts;
+    if (copy)
+        free_parts = copy->next_free;
+    else
+        copy = arena_take(sizeof *copy);
+    memcpy(copy->at, (*link)->at, sizeof copy->at);
+    copy->references = 1;
+    part_drop(*link);
+    return *link = copy;
+}
+
+static bool part_covers(const struct clock_part *part, const struct clock_part *other)
+{
+    uint32_t lacking = 0;
+    for (uint32_t i = 0; i < SLOTS_IN_PART; i++)
+        lacking |= part->at[i] < other->at[i];
+    return !lacking;
+}
+
+static void raise_all(uint32_t *restrict target, const uint32_t *restrict source)
+{
+    for (uint32_t i = 0; i < SLOTS_IN_PART; i++)
+        target[i] = source[i] > target[i] ? source[i] : target[i];
+}
+
+static void part_absorb(struct clock_part **link, struct clock_part *source)
+{
+    if (*link == source || part_covers(*link, source))
+        return;
+    if (part_covers(source, *link)) {
+        part_drop(*link);
+        *link = part_share(source);
+    } else {
+        raise_all(part_own(link)->at, source->at);
+    }
 }
 
 static struct clock *clock_create(uint32_t room)
 {
-    uint32_t size_class = SMALLEST_CLASS;
+    uint16_t size_class = 0;
     while ((UINT32_C(1) << size_class) < room)
         size_class++;
     struct clock *clock = free_clocks[size_class];
     if (clock)
         free_clocks[size_class] = clock->next_free;
     else
-        clock = arena_take(sizeof *clock + (sizeof *clock->at << size_class));
+        clock = arena_take(sizeof *clock + (sizeof(struct clock_part *) << size_class));
     *clock = (struct clock){.references = 1, .size_class = size_class};
     return clock;
 }
 
-static void clock_drop(struct clock *clock)
+static void clock_free(struct clock *clock)
 {
-    if (clock && --clock->references == 0) {
-        clock->next_free = free_clocks[clock->size_class];
-        free_clocks[clock->size_class] = clock;
-    }
+    for (uint32_t i = 0; i < clock->part_count; i++)
+        part_drop(clock->parts[i]);
+    clock->next_free = free_clocks[clock->size_class];
+    free_clocks[clock->size_class] = clock;
 }
 
-/* Makes `*link` a clock that nobody else holds, of at least that width. */
-static struct clock *clock_own(struct clock **link, uint32_t width)
+static void clock_drop(struct clock *clock)
+{
+    if (clock && --clock->references == 0)
+        clock_free(clock);
+}
+
+/* Makes `*link` a clock that nobody else holds, with at least so many parts. */
+static struct clock *clock_own(struct clock **link, uint32_t part_count)
 {
     struct clock *clock = *link;
-    if (!clock || clock->references > 1 || (UINT32_C(1) << clock->size_class) < width) {
-        struct clock *copy = clock_create(clock && clock->width > width ? clock->width : width);
-        if (clock) {
-            copy->width = clock->width;
-            memcpy(copy->at, clock->at, clock->width * sizeof *clock->at);
-        }
+    if (!clock || clock->references > 1 || (UINT32_C(1) << clock->size_class) < part_count) {
+        uint16_t kept = clock ? clock->part_count : 0;
+        struct clock *copy = clock_create(kept > part_count ? kept : part_count);
+        copy->part_count = kept;
+        for (uint32_t i = 0; i < kept; i++)
+            copy->parts[i] = part_share(clock->parts[i]);
         clock_drop(clock);
         *link = clock = copy;
     }
-    if (clock->width < width) {
-        memset(clock->at + clock->width, 0, (width - clock->width) * sizeof *clock->at);
-        clock->width = width;
-    }
+    while (clock->part_count < part_count)
+        clock->parts[clock->part_count++] = part_share(&empty_part);
     return clock;
 }
 
-static void raise_all(uint32_t *restrict target, const uint32_t *restrict source, uint32_t width)
+static void clock_raise(struct clock **link, uint32_t slot, uint32_t epoch)
 {
-    for (uint32_t i = 0; i < width; i++)
-        target[i] = source[i] > target[i] ? source[i] : target[i];
+    if (*link && clock_at(*link, slot) >= epoch)
+        return;
+    struct clock *clock = clock_own(link, slot / SLOTS_IN_PART + 1);
+    part_own(&clock->parts[slot / SLOTS_IN_PART])->at[slot % SLOTS_IN_PART] = epoch;
 }
 
 static void clock_absorb(struct clock **link, const struct stamp *stamp)
 {
     const struct clock *source = stamp->clock;
-    struct clock *clock =
-        clock_own(link, source->width > stamp->slot ? source->width : stamp->slot + 1);
-    if (clock != source)
-        raise_all(clock->at, source->at, source->width);
-    if (stamp->slot && clock->at[stamp->slot] < stamp->epoch)
-        clock->at[stamp->slot] = stamp->epoch;
+    struct clock *clock = clock_own(link, source->part_count);
+    for (uint32_t i = 0; i < source->part_count; i++)
+        part_absorb(&clock->parts[i], source->parts[i]);
+    if (stamp->slot)
+        clock_raise(link, stamp->slot, stamp->epoch);
 }
 
 /* Whoever knows a thread's step knows all that the thread knew then. */
@@ -91,8 +156,9 @@ static bool clock_covers_all(const struct clock *clock, const struct stamp *stam
 {
     if (stamp->slot)
         return clock_covers(clock, stamp);
-    for (uint32_t slot = 0; slot < stamp->clock->width; slot++)
-        if (clock_at(clock, slot) < stamp->clock->at[slot])
+    for (uint32_t i = 0; i < stamp->clock->part_count; i++)
+        if (!part_covers(i < clock->part_count ? clock->parts[i] : &empty_part,
+                         stamp->clock->parts[i]))
             return false;
     return true;
 }
@@ -119,11 +185,8 @@ void stamp_copy(struct stamp *target, const struct stamp *source)
 
 static void stamp_flatten(struct stamp *stamp)
 {
-    if (stamp->slot) {
-        struct clock *clock = clock_own(&stamp->clock, stamp->slot + 1);
-        if (clock->at[stamp->slot] < stamp->epoch)
-            clock->at[stamp->slot] = stamp->epoch;
-    }
+    if (stamp->slot)
+        clock_raise(&stamp->clock, stamp->slot, stamp->epoch);
     stamp->slot = 0;
 }
 
@@ -187,7 +250,7 @@ void order_acquire_fence(struct thread *thread)
 
 void order_pass_full_fence(struct thread *thread)
 {
-    clock_own(&thread->order->known, FENCE_SLOT + 1)->at[FENCE_SLOT] = machine_epoch();
+    clock_raise(&thread->order->known, FENCE_SLOT, machine_epoch());
 }
 
 static void forget_if_unneeded(struct thread_order *order)
@@ -232,7 +295,7 @@ void order_begin_thread(struct thread *thread, struct thread *parent)
 
     thread->order->spawned_at = machine_epoch();
 
-    clock_own(&thread->order->known, FENCE_SLOT + 1);
+    clock_own(&thread->order->known, 1);
     if (parent) {
         struct stamp start = {0};
         order_release(parent, &start);

@@ -13,10 +13,21 @@
 /* The slot that holds the latest sequentially consistent fence; threads have the others. */
 enum { FENCE_SLOT = 0 };
 
+enum { SLOTS_IN_PART = 16 };
+
+/* Every released atomic keeps a clock, and most differ from the one before in a few slots. So
+ * clocks also share their parts. */
+struct clock_part {
+    uint32_t at[SLOTS_IN_PART];
+    uint64_t references;
+    struct clock_part *next_free;
+};
+
 struct clock {
-    uint32_t references, width, size_class;
+    uint32_t references;
+    uint16_t part_count, size_class;
     struct clock *next_free;
-    uint32_t at[];
+    struct clock_part *parts[];
 };
 
 /* What a release passes on: the clock, and one thread's own steps up to `epoch`. With `slot` 0 it
@@ -68,7 +79,8 @@ void stamp_clear(struct stamp *stamp);
 
 static inline uint32_t clock_at(const struct clock *clock, uint32_t slot)
 {
-    return slot < clock->width ? clock->at[slot] : 0;
+    uint32_t part = slot / SLOTS_IN_PART;
+    return part < clock->part_count ? clock->parts[part]->at[slot % SLOTS_IN_PART] : 0;
 }
 
 #endif
