@@ -1,6 +1,7 @@
 /* Pairs of threads. AMOUNT says which of their precautions they take. */
 #include "programs.h"
 
+#include "pattern.h"
 #include "precautions.h"
 
 static _Alignas(64) int data;
@@ -243,6 +244,21 @@ static void lock_order(void)
     assert(data == 2);
 }
 
+/* Hands back AMOUNT bytes, in pieces of every size up to a few words. */
+static void long_artifact(void)
+{
+    uint8_t piece[50];
+    for (size_t done = 0, size = 0; done < (size_t)amount; done += size) {
+        size = size % sizeof piece + 1;
+        size = size < (size_t)amount - done ? size : (size_t)amount - done;
+        for (size_t i = 0; i < size; i++)
+            piece[i] = pattern_at(done + i);
+        a5des_artifact("pattern", piece, size);
+        if (done < (size_t)amount / 2 && done + size >= (size_t)amount / 2)
+            puts("half");
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct program programs[] = {
@@ -253,6 +269,7 @@ int main(int argc, char **argv)
         {"wide-to-narrow", wide_to_narrow},
         {"narrow-to-wide", narrow_to_wide},
         {"neighbour", neighbour},
+        {"long-artifact", long_artifact},
         {"dekker", dekker},
         {"weak-exchange", weak_exchange},
         {"stalled-writers", stalled_writers},

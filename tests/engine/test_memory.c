@@ -1,4 +1,5 @@
 #include "harness.h"
+#include "pattern.h"
 #include "precautions.h"
 
 enum { SEEDS = 200 };
@@ -148,6 +149,39 @@ static void an_observer_sees_every_step_and_changes_none(void **state)
     }
 }
 
+static size_t checked_pattern(const struct run_result *result)
+{
+    assert_int_equal(result->artifact_count, 1);
+    const uint8_t *bytes = result->artifacts[0].data;
+    size_t size = 0;
+    while (size < result->artifacts[0].size && bytes[size] == pattern_at(size))
+        size++;
+    assert_int_equal(size, result->artifacts[0].size);
+    return size;
+}
+
+static void look_at_pattern(void *size, const struct trace_event *event)
+{
+    if (event->kind == TRACE_OUTPUT)
+        *(size_t *)size = checked_pattern(engine_result_so_far());
+}
+
+static void a_long_artifact_comes_back_as_it_was_written(void **state)
+{
+    (void)state;
+    struct trial trial = {.program = "long-artifact", .amount = 1200003};
+    const struct run_result *result = run_passing(trial);
+    uint64_t digest = result->digest;
+    assert_int_equal(checked_pattern(result), trial.amount);
+
+    size_t halfway = 0;
+    trial.observer = &(struct observer){&halfway, look_at_pattern};
+    result = run_passing(trial);
+    assert_near((int64_t)halfway, trial.amount / 2, 1);
+    assert_int_equal(checked_pattern(result), trial.amount);
+    assert_int_equal(result->digest, digest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +193,7 @@ int main(void)
         cmocka_unit_test(seq_cst_holds_across_atomics_of_any_size),
         cmocka_unit_test(a_weak_compare_exchange_fails_for_no_reason_only_in_weak_memory),
         cmocka_unit_test(a_poller_comes_to_see_every_store),
+        cmocka_unit_test(a_long_artifact_comes_back_as_it_was_written),
         cmocka_unit_test(a_deadlock_shows_its_cycle),
         cmocka_unit_test(an_observer_sees_every_step_and_changes_none),
     };

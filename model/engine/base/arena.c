@@ -8,22 +8,29 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-    HUGE_PAGE_BYTES = 2 << 20,
-    CHUNK_BYTES = HUGE_PAGE_BYTES - 16,
-    ALIGNMENT = 16,
-    FIRST_CAPACITY = 8
-};
+enum { CHUNK_BYTES = 2 << 20 /* a huge page */, ALIGNMENT = 16, FIRST_CAPACITY = 8 };
 
 struct chunk {
     struct chunk *next;
+    char *bytes;
+};
+
+/* Its chunks are kept for the next run. */
+struct zone {
+    struct chunk *first_chunk, **next_chunk;
+    char *cursor;
+    size_t bytes_left;
+};
+
+/* These are not. */
+struct large_block {
+    struct large_block *next;
     _Alignas(ALIGNMENT) char bytes[];
 };
 
-/* Standard chunks are kept for the next run; those for one large block each are not. */
-static struct chunk *first_chunk, **next_chunk = &first_chunk, *large_chunks;
-static char *cursor;
-static size_t bytes_left;
+static struct zone common = {.next_chunk = &common.first_chunk};
+static struct zone for_shadow = {.next_chunk = &for_shadow.first_chunk};
+static struct large_block *large_blocks;
 
 static void (*exhaustion_handler)(void);
 
@@ -57,15 +64,21 @@ void *lasting_allocate(size_t size)
     return block;
 }
 
+static void zone_reset(struct zone *zone)
+{
+    zone->next_chunk = &zone->first_chunk;
+    zone->bytes_left = 0;
+}
+
 void arena_reset(void)
 {
-    while (large_chunks) {
-        struct chunk *chunk = large_chunks;
-        large_chunks = chunk->next;
-        free(chunk);
+    while (large_blocks) {
+        struct large_block *block = large_blocks;
+        large_blocks = block->next;
+        free(block);
     }
-    next_chunk = &first_chunk;
-    bytes_left = 0;
+    zone_reset(&common);
+    zone_reset(&for_shadow);
 }
 
 /* Cells are visited all over the arena, and with small pages most visits would miss the TLB. */
@@ -75,41 +88,57 @@ static struct chunk *create_chunk(void)
     static size_t spare_count;
     enum { CHUNKS_AT_ONCE = 16 };
     if (!spare_count) {
-        spare = aligned_alloc(HUGE_PAGE_BYTES, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES);
+        spare = aligned_alloc(CHUNK_BYTES, CHUNKS_AT_ONCE * CHUNK_BYTES);
         if (!spare)
             arena_exhausted();
-        madvise(spare, CHUNKS_AT_ONCE * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        madvise(spare, CHUNKS_AT_ONCE * CHUNK_BYTES, MADV_HUGEPAGE);
         spare_count = CHUNKS_AT_ONCE;
     }
-    struct chunk *chunk = (struct chunk *)(spare + --spare_count * HUGE_PAGE_BYTES);
-    chunk->next = NULL;
+    struct chunk *chunk = lasting_allocate(sizeof *chunk);
+    chunk->bytes = spare + --spare_count * CHUNK_BYTES;
     return chunk;
 }
 
 static void *take_large(size_t size)
 {
-    struct chunk *chunk = lasting_resize(NULL, sizeof *chunk + size);
-    chunk->next = large_chunks;
-    large_chunks = chunk;
-    return chunk->bytes;
+    struct large_block *block = lasting_resize(NULL, sizeof *block + size);
+    block->next = large_blocks;
+    large_blocks = block;
+    return block->bytes;
+}
+
+static inline void *zone_take(struct zone *zone, size_t size)
+{
+    size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
+    if (unlikely(size > zone->bytes_left)) {
+        if (size > CHUNK_BYTES / 8)
+            return take_large(size);
+        if (!*zone->next_chunk)
+            *zone->next_chunk = create_chunk();
+        zone->cursor = (*zone->next_chunk)->bytes;
+        zone->bytes_left = CHUNK_BYTES;
+        zone->next_chunk = &(*zone->next_chunk)->next;
+    }
+    void *block = zone->cursor;
+    zone->cursor += size;
+    zone->bytes_left -= size;
+    return block;
 }
 
 void *arena_take(size_t size)
 {
-    size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
-    if (unlikely(size > bytes_left)) {
-        if (size > CHUNK_BYTES / 8)
-            return take_large(size);
-        if (!*next_chunk)
-            *next_chunk = create_chunk();
-        cursor = (*next_chunk)->bytes;
-        bytes_left = CHUNK_BYTES;
-        next_chunk = &(*next_chunk)->next;
-    }
-    void *block = cursor;
-    cursor += size;
-    bytes_left -= size;
-    return block;
+    return zone_take(&common, size);
+}
+
+void *arena_take_for_shadow(size_t size)
+{
+    return zone_take(&for_shadow, size);
+}
+
+void arena_discard_shadow(void)
+{
+    for (const struct chunk *chunk = for_shadow.first_chunk; chunk; chunk = chunk->next)
+        madvise(chunk->bytes, CHUNK_BYTES, MADV_DONTNEED);
 }
 
 void *arena_grow(const void *items, uint32_t *capacity, size_t item_size)

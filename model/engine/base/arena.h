@@ -15,6 +15,10 @@ void arena_reset(void);
 void *arena_take(size_t size); /* not zeroed; engine_allocate is */
 void *arena_grow(const void *items, uint32_t *capacity, size_t item_size);
 
+/* For small blocks that only steps need. Once the run has ended, their pages can be given back. */
+void *arena_take_for_shadow(size_t size);
+void arena_discard_shadow(void);
+
 /* Memory that outlives runs. Both call arena_exhausted when the system has none. */
 void *lasting_allocate(size_t size);
 void *lasting_resize(void *block, size_t size);

@@ -72,10 +72,11 @@ static uint32_t *set_leaf(uintptr_t address, uint32_t *leaf)
 static uint32_t *writable_entry(uintptr_t address)
 {
     uint32_t *leaf = leaf_of(address);
-    if (!leaf)
-        leaf = set_leaf(address, engine_allocate(sizeof freed_leaf));
-    else if (leaf == freed_leaf)
-        leaf = set_leaf(address, memcpy(arena_take(sizeof freed_leaf), leaf, sizeof freed_leaf));
+    if (!leaf || leaf == freed_leaf) {
+        uint32_t *own = arena_take_for_shadow(sizeof freed_leaf);
+        leaf = set_leaf(address, leaf ? memcpy(own, leaf, sizeof freed_leaf)
+                                      : memset(own, 0, sizeof freed_leaf));
+    }
     return &leaf[address / WORD_BYTES % LEAF_WORDS];
 }
 
@@ -83,7 +84,7 @@ static uint32_t create_cell(void)
 {
     uint32_t number = ++shadow.cell_count;
     if (number / CELLS_IN_BLOCK == shadow.blocks.count) {
-        char *block = arena_take(CELLS_IN_BLOCK * sizeof(struct cell) + LINE_BYTES);
+        char *block = arena_take_for_shadow(CELLS_IN_BLOCK * sizeof(struct cell) + LINE_BYTES);
         block += LINE_BYTES - (uintptr_t)block % LINE_BYTES;
         *VECTOR_PUSH(shadow.blocks) = (struct cell *)block;
     }
@@ -288,7 +289,7 @@ struct object *cell_object(struct cell *cell, uintptr_t address)
     struct object *object = cell_find_object(cell, address);
     if (object)
         return object;
-    object = arena_take(sizeof *object);
+    object = arena_take_for_shadow(sizeof *object);
     *object = (struct object){.address = address, .owner = NO_THREAD, .releaser = NO_THREAD};
     struct object *first = cell_first_object(cell);
     if (first) {

@@ -1,27 +1,16 @@
 #include "engine/run/notes.h"
 
+#include "engine/base/buffer.h"
 #include "engine/base/hash.h"
 #include "engine/schedule/dispatch.h"
 #include "engine/schedule/observe.h"
 #include "engine/wait/spin.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-struct buffer {
-    char *bytes;
-    size_t size, capacity;
-};
-
-/* Kept outside the arena, where growing would leave every smaller copy behind. */
 static struct buffer output;
-static struct buffer *artifact_buffers; /* in the order of notes.artifacts */
-static uint32_t artifact_buffer_count;
 
 static struct {
     VECTOR(struct memory_name) memory_names;
     VECTOR(struct milestone) milestones;
-    VECTOR(struct artifact) artifacts;
     VECTOR(const struct input_file *) input_files;
 } notes;
 
@@ -29,21 +18,6 @@ void notes_reset(void)
 {
     notes = (__typeof__(notes)){0};
     output.size = 0;
-    while (artifact_buffer_count)
-        free(artifact_buffers[--artifact_buffer_count].bytes);
-}
-
-static void append(struct buffer *buffer, const void *bytes, size_t size)
-{
-    if (size >= buffer->capacity - buffer->size) {
-        size_t capacity = 2 * (buffer->size + size) + 1;
-        buffer->bytes = lasting_resize(buffer->bytes, capacity);
-        buffer->capacity = capacity;
-    }
-    if (size)
-        memcpy(buffer->bytes + buffer->size, bytes, size);
-    buffer->size += size;
-    buffer->bytes[buffer->size] = '\0';
 }
 
 void notes_fill_result(struct run_result *result)
@@ -56,8 +30,6 @@ void notes_fill_result(struct run_result *result)
     result->memory_name_count = notes.memory_names.count;
     result->milestones = notes.milestones.items;
     result->milestone_count = notes.milestones.count;
-    result->artifacts = notes.artifacts.items;
-    result->artifact_count = notes.artifacts.count;
     result->input_files = notes.input_files.items;
     result->input_file_count = notes.input_files.count;
 }
@@ -72,7 +44,7 @@ void engine_output(int descriptor, const char *text, size_t size)
     if (size > ENGINE_OUTPUT_BYTES_MAX - output.size)
         engine_fail(VERDICT_LIMIT, 1, "more than %d MiB of output", ENGINE_OUTPUT_BYTES_MAX >> 20);
     spin_progress(machine.current);
-    append(&output, text, size);
+    buffer_append(&output, text, size);
     /* The text stays out of the digest: it holds paths, which differ from build to build. */
     observe_event((struct trace_event){
         .kind = TRACE_OUTPUT, .text = text, .value = size, .other = (uint32_t)descriptor});
@@ -102,31 +74,6 @@ void engine_milestone(const char *name)
 {
     struct milestone milestone = {engine_copy_text(name), engine_process(), machine.now};
     *VECTOR_PUSH(notes.milestones) = milestone;
-}
-
-static uint32_t artifact_index(const char *name)
-{
-    uint32_t count = notes.artifacts.count, process = engine_process();
-    for (uint32_t i = count; i-- > 0;) {
-        const struct artifact *artifact = &notes.artifacts.items[i];
-        if (artifact->process == process && !strcmp(artifact->name, name))
-            return i;
-    }
-    artifact_buffers = lasting_resize(artifact_buffers, (count + 1) * sizeof *artifact_buffers);
-    artifact_buffers[artifact_buffer_count++] = (struct buffer){0};
-    struct artifact artifact = {.name = engine_copy_text(name), .process = process};
-    *VECTOR_PUSH(notes.artifacts) = artifact;
-    return count;
-}
-
-void engine_artifact(const char *name, const void *data, size_t size)
-{
-    if (size == 0)
-        return;
-    uint32_t index = artifact_index(name);
-    append(&artifact_buffers[index], data, size);
-    notes.artifacts.items[index].data = artifact_buffers[index].bytes;
-    notes.artifacts.items[index].size = artifact_buffers[index].size;
 }
 
 void engine_counter(const char *name, uint64_t value, uint64_t capacity)

@@ -7,6 +7,7 @@
 #include "engine/memory/call_stacks.h"
 #include "engine/memory/findings.h"
 #include "engine/memory/models/model.h"
+#include "engine/run/artifacts.h"
 #include "engine/run/children.h"
 #include "engine/run/crash.h"
 #include "engine/run/notes.h"
@@ -55,6 +56,7 @@ static void reset_parts(void)
     timed_waits_reset();
     time_reset();
     notes_reset();
+    artifacts_reset();
     module_table_reset();
     runner_reset();
     machine = (struct machine){0};
@@ -163,7 +165,9 @@ static struct run_result *fill_result(bool in_detail)
 
 __attribute__((used)) const struct run_result *engine_result_so_far(void)
 {
-    return fill_result(true);
+    struct run_result *result = fill_result(true);
+    artifacts_fill_result(result);
+    return result;
 }
 
 static const struct run_result *conclude(void)
@@ -180,6 +184,10 @@ static const struct run_result *conclude(void)
     if (in_detail)
         timed_catch_up();
     struct run_result *result = fill_result(in_detail);
+    /* Unpacking and reading them takes about as much memory as the shadow did. */
+    if (artifacts_are_packed())
+        arena_discard_shadow();
+    artifacts_fill_result(result);
     result->digest = machine.digest =
         hash_mix(machine.digest, (uint64_t)result->verdict << 32 | (uint32_t)result->status);
     return result;
