@@ -2,7 +2,7 @@ What programs ask of the system has the answers that glibc gives.
 
   $ ln -s "$BUILD"/tests/guest/probes.so .
   $ timeout 60 ./probes.so > native.txt && grep -vc '^no sysconf' native.txt
-  57
+  58
   $ a5des run probes.so --json | jq -j .output | diff native.txt -
   $ a5des run probes.so --json -- newer_functions | jq -r .verdict
   pass

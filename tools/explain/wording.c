@@ -68,6 +68,7 @@ static const char *action_of(const struct explanation *explanation, const struct
     case EVENT_END:
         return words_for_standing(explanation->facts, event->thread);
     default:
+        g_assert(event->evidence);
         return words_for_evidence(event->evidence->role, event->variable);
     }
 }

@@ -417,7 +417,7 @@ const char *simulation_strategy(const struct simulation *simulation)
 
 bool simulation_explores(const struct simulation *simulation)
 {
-    return strcmp(simulation->settings.strategy, SEARCH_EXPLORE) == 0;
+    return g_strcmp0(simulation->settings.strategy, SEARCH_EXPLORE) == 0;
 }
 
 const struct exploration *simulation_exploration(const struct simulation *simulation)

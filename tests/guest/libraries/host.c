@@ -130,7 +130,7 @@ static int make_mistake(const char *mistake)
     void *count = dlsym(library, "count");
     const volatile int *variable = dlsym(library, "total");
     const char *text = dlsym(library, "motto");
-    pthread_t thread;
+    pthread_t thread = 0;
     if (strcmp(mistake, "race") == 0) {
         pthread_create(&thread, NULL, count_long, count);
         count_long(count);

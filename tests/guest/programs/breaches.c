@@ -40,6 +40,7 @@ THREAD(await_post, sem_wait(&semaphore))
 THREAD(await_all, pthread_barrier_wait(&barrier))
 THREAD(read_lock, pthread_rwlock_rdlock(&rwlock))
 THREAD(write_lock, pthread_rwlock_wrlock(&rwlock))
+/* NOLINTBEGIN(clang-analyzer-core.*): these are the faults to find. */
 THREAD(publish_local, char local = 0; block = &local; sched_yield())
 THREAD(overflow, block = __builtin_alloca(100 << 10); *block = 1)
 
@@ -55,6 +56,7 @@ FAULT(long_fill, block = malloc(100000), *block = 1, memset((void *)block, 0, 10
 FAULT(shrunk, block = malloc(200), block[190] = 1, block = realloc((void *)block, 180),
       block[190] = 1)
 FAULT(fresh_block, block = malloc(8), assert(*block == 0))
+/* NOLINTEND(clang-analyzer-core.*) */
 FAULT(dead_stack, pthread_join(start(publish_local), NULL), *block = 1)
 FAULT(destroyed_mutex, pthread_mutex_destroy(&mutex), pthread_mutex_lock(&mutex))
 FAULT(destroys_held, start(hold), pthread_mutex_destroy(&mutex))

@@ -167,6 +167,7 @@ static void asynchronous_needs_no_point(void)
     pthread_mutex_unlock(&mutex);
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler): glibc allows it, and programs rely on that. */
 static void wait_in_handler(int number)
 {
     (void)number;
@@ -175,6 +176,7 @@ static void wait_in_handler(int number)
         pause();
     pthread_cleanup_pop(false);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void *raise_signal(void *unused)
 {

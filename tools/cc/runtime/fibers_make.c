@@ -15,6 +15,7 @@ LIES_AT(__fpregs_mem.mxcsr, CONTEXT_MXCSR);
 
 void __a5des_fiber_start(void);
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 __attribute__((weak, visibility("hidden"))) void makecontext(ucontext_t *context,
                                                              void (*function)(void), int count, ...)
 {

@@ -62,6 +62,7 @@ static bool is_free(const struct row *row, double from, double to, int level)
 /* How much room a caption at `x` has before the nearest disc on that side, 1 being the right. */
 static double room_beside(const struct row *row, double x, int side)
 {
+    g_assert(row->discs_x);
     double room = INFINITY;
     for (guint i = 0; i < row->discs_x->len; i++) {
         double distance = (g_array_index(row->discs_x, double, i) - x) * side;

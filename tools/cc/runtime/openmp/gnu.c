@@ -313,7 +313,7 @@ static void run_task_loop(const struct task_body *body, uint64_t wanted, struct 
     uint64_t tasks = wanted ? wanted : (uint64_t)member_self()->team->size;
     bool exact_grain = body->flags & TASK_GRAIN_SIZE && body->flags & TASK_STRICT;
     if (body->flags & TASK_GRAIN_SIZE)
-        tasks = loop.count > wanted ? loop.count / wanted : 1;
+        tasks = wanted && loop.count > wanted ? loop.count / wanted : 1;
     if (!(body->flags & TASK_NO_GROUP))
         group_begin();
     for (uint64_t begin = 0, end = 0; begin < loop.count; begin = end, tasks--) {
