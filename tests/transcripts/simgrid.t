@@ -96,3 +96,23 @@ Bad profiles.
   p.xml:3: error: cannot read "speed.txt": No such file or directory
     check the path, which is relative to this file's folder
   [2]
+
+Each thread has an actor of its own name, which costs nothing once the thread has long ended.
+
+  $ cat > brief.c <<'END'
+  > #include <pthread.h>
+  > #include <stdlib.h>
+  > static _Thread_local int own;
+  > static void *run(void *unused) { own = 1; return unused; }
+  > int main(int argc, char **argv)
+  > {
+  >     pthread_t thread;
+  >     for (int left = atoi(argv[1]); left > 0; left--) {
+  >         pthread_create(&thread, NULL, run, NULL);
+  >         pthread_join(thread, NULL);
+  >     }
+  > }
+  > END
+  $ a5des cc brief.c -o brief.so
+  $ peak_kib() { /usr/bin/time -f %M a5des run brief.so -- "$1" 2>&1 > /dev/null; }
+  $ (( $(peak_kib 14000) - $(peak_kib 4000) < 10000 * 3 ))

@@ -22,7 +22,7 @@
 
 enum { MAESTRO_STACK_BYTES = 1 << 20, BUCKETS = 1024 };
 /* SimGrid cannot rename an actor, and guests may think up new names for ever. */
-enum { IDLE_ACTORS_MAX = 2048 };
+enum { IDLE_ACTORS_MAX = 2048, ENDED_ACTORS_MAX = 64 };
 
 struct actor {
     sg_sem_t turn;
@@ -94,6 +94,11 @@ static void end_longest_idle(void)
     end_idleness(actor);
     actor->must_end = true;
     sg_sem_release(actor->turn);
+    /* SimGrid frees ended actors only when none can run. Work of no length leaves its clock at 0.
+     */
+    static uint32_t ended;
+    if (++ended % ENDED_ACTORS_MAX == 0)
+        sg_actor_execute(0);
 }
 
 struct actor *actor_take(uint32_t host, const char *name)
