@@ -10,6 +10,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { SOURCE_BYTES_MAX = 16 << 20 };
 
