@@ -58,10 +58,11 @@ static struct clock_part *part_own(struct clock_part **link)
 
 static bool part_covers(const struct clock_part *part, const struct clock_part *other)
 {
-    uint32_t lacking = 0;
-    for (uint32_t i = 0; i < SLOTS_IN_PART; i++)
-        lacking |= part->at[i] < other->at[i];
-    return !lacking;
+    const quad *ours = (const quad *)part->at, *theirs = (const quad *)other->at;
+    quad covered = ~(quad){0};
+    for (size_t i = 0; i < SLOTS_IN_PART / 4; i++)
+        covered &= (quad)(ours[i] >= theirs[i]);
+    return !quad_bits(~covered);
 }
 
 static void raise_all(uint32_t *restrict target, const uint32_t *restrict source)

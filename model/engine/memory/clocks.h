@@ -18,7 +18,7 @@ enum { SLOTS_IN_PART = 16 };
 /* Every released atomic keeps a clock, and most differ from the one before in a few slots. So
  * clocks also share their parts. */
 struct clock_part {
-    uint32_t at[SLOTS_IN_PART];
+    _Alignas(16) uint32_t at[SLOTS_IN_PART];
     uint64_t references;
     struct clock_part *next_free;
 };
