@@ -92,7 +92,7 @@ struct standing {
 bool engine_standing(uint32_t thread, struct standing *standing);
 bool engine_is_parked(uint32_t thread);
 /* When its timer ends, if the thread is enabled only as that is early. Otherwise TIME_NEVER. */
-int64_t engine_early_timer(uint32_t id);
+int64_t engine_early_timer(uint32_t thread);
 
 /* Whether, under `tso`, the thread's store buffer is emptied before this step has its effect. */
 static inline bool step_drains(const struct step *step)

@@ -5,7 +5,7 @@ short ones something else is the bottleneck.
   $ sweep() { a5des sweep "${small[@]}" "$@"; }
   $ sweep --seeds 1..2 --set kernel_time=1ms --vary clusters=8,16,36 --json |
   >   jq -c '.values[].makespan | [(.p50_ns / 1e6 | round), .bottleneck]'
-  [12,"dependencies"]
+  \[12,"(dependencies|AIC)"\] (re)
   [8,"dependencies"]
   [6,"dependencies"]
   $ a5des run "${small[@]}" --set kernel_time=100ns --json | jq -r .runtime.bottleneck

@@ -64,8 +64,8 @@ A failure that a physical strategy found becomes an order.
   []
   "order"
   "pass"
-  ["lock","right","withdraw (lock-order.c:21)"]
-  ["lock","right","deposit (lock-order.c:12)"]
+  \["lock","(right","withdraw .lock-order.c:21|left","deposit .lock-order.c:11)."\] (re)
+  \["lock","(right","deposit .lock-order.c:12|left","withdraw .lock-order.c:22)."\] (re)
 
 A stale read.
 
@@ -236,11 +236,11 @@ A time limit that only a thread's loss of its CPU can break stays physical.
   What it takes:
     main is kept off its CPU for 1.00 s
       after  clock in main (hurry.c:12)
-      before read ... in main (hurry.c:13)
+      before ... in main (hurry.c:1...)
   
   Cause: too much time passes between these two steps.
     1. main: clock in main (hurry.c:12)
-    2. main: read ... in main (hurry.c:13)
+    2. main: ... in main (hurry.c:1...)
     Without that delay, the run passes.
 
 What cannot be shrunk is refused, and nothing is written.

@@ -100,12 +100,14 @@ static void scan_function(struct scan *scan, const Elf64_Sym *symbol, const uint
     }
 }
 
-/* The linker puts the C++ library's rarely run code ahead of the rest. GoogleTest, as distributions
- * build it, only counts references to its matchers. */
+/* The linker puts the C++ library's rarely run code ahead of the rest, and so the destructor of
+ * gcc 13's unwinder. GoogleTest, as distributions build it, only counts references to matchers. */
 static bool is_allowed_for(const char *name)
 {
-    static const char *const beginnings[] = {"_ZNSt", "_ZNKSt",        "_ZSt",
-                                             "_ZNSs", "_ZN9__gnu_cxx", "_GLOBAL__sub_I"};
+    static const char *const beginnings[] = {
+        "_ZNSt",          "_ZNKSt",        "_ZSt",
+        "_ZNSs",          "_ZNSb",         "_ZN9__gnu_cxx",
+        "_GLOBAL__sub_I", "btree_destroy", "btree_release_tree_recursively"};
     for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++)
         if (g_str_has_prefix(name, beginnings[i]))
             return true;

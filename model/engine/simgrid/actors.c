@@ -16,9 +16,12 @@
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
 #include <simgrid/semaphore.h>
+#include <simgrid/version.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 enum { MAESTRO_STACK_BYTES = 1 << 20, BUCKETS = 1024 };
 /* SimGrid cannot rename an actor, and guests may think up new names for ever. */
@@ -149,6 +152,14 @@ static void run_simgrid(void)
     abort(); /* one actor always runs */
 }
 
+/* SimGrid 4 complains at exit that an actor still runs, as one of ours always does. */
+static void exit_before_simgrid(int status, void *unused)
+{
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
 void engine_open(const char *platform_path)
 {
     assert(!running);
@@ -181,6 +192,8 @@ void engine_open(const char *platform_path)
     next_context = &caller;
     context_switch(&caller, context_create(stack + MAESTRO_STACK_BYTES, run_simgrid));
 
+    if (SIMGRID_VERSION_MAJOR >= 4)
+        on_exit(exit_before_simgrid, NULL);
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGSEGV, &violation, NULL);
     sigaltstack(&signal_stack, NULL);

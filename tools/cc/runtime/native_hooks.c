@@ -2,6 +2,7 @@
  * are. Under the simulator the loader replaces every one of them. */
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 static void nothing(void)
 {
@@ -35,6 +36,22 @@ ALIAS(vptr_update, nothing)
 ALIAS(atomic_thread_fence, fence)
 ALIAS(acquire, nothing)
 ALIAS(release, nothing)
+
+/* A newer clang calls these in place of the C library's. */
+__attribute__((weak)) void *__tsan_memmove(void *target, const void *source, size_t size)
+{
+    return memmove(target, source, size);
+}
+
+__attribute__((weak)) void *__tsan_memcpy(void *target, const void *source, size_t size)
+{
+    return memcpy(target, source, size);
+}
+
+__attribute__((weak)) void *__tsan_memset(void *target, int byte, size_t size)
+{
+    return memset(target, byte, size);
+}
 
 #define IGNORED_HOOK(name) __attribute__((weak, alias("nothing"))) void name(void);
 #include "guest/hooks/ignored_hooks.h"
