@@ -41,7 +41,10 @@ target_link_libraries(a5des_commands
   PUBLIC a5des_input a5des_workload a5des_symbols a5des_search a5des_guest a5des_cc
   PRIVATE PkgConfig::GRAPHVIZ PkgConfig::LIBDW PkgConfig::LIBXML2 m)
 # Our own function names must not stand in for those of shared libraries: libgvc has an xml_string.
-target_link_options(a5des_commands INTERFACE LINKER:--exclude-libs,ALL)
+# A sanitizer's malloc is in a static library too, and must stay visible.
+if(NOT A5DES_FUZZ)
+  target_link_options(a5des_commands INTERFACE LINKER:--exclude-libs,ALL)
+endif()
 
 add_executable(a5des a5des/main.c)
 target_link_libraries(a5des PRIVATE a5des_commands)
