@@ -18,7 +18,7 @@ static uint64_t failures_after_cutting_off(uint64_t steps, int64_t cpu_ns)
     json_auto_t *stopped = json_pack("[{s:{s:i, s:o}, s:{}, s:o}]", "entry", "seed", 2, "steps",
                                      json_count(steps), "group", "cpu_ns", json_integer(cpu_ns));
     unfinished_add(tally, stopped, 100, true);
-    assert_non_null(unfinished_find(tally, 2));
+    assert_non_null(unfinished_find(tally->unfinished, 2));
     assert_int_equal(tally->verdicts[VERDICT_PASS], 1);
     uint64_t failures = tally_failures(tally);
     tally_free(tally);

@@ -50,7 +50,7 @@ void confirm_failures(struct simulation *simulation, struct tally *tally)
     for (guint i = 0; i < tally->groups->len; i++) {
         struct group *group = &g_array_index(tally->groups, struct group, i);
         if (strcmp(json_get_text(group->description, "verdict"), verdict_name(VERDICT_PASS)) != 0 &&
-            !unfinished_find(tally, group->seed))
+            !unfinished_find(tally->unfinished, group->seed))
             g_ptr_array_add(groups, group);
     }
     g_autoptr(GByteArray) reply = g_byte_array_new();

@@ -143,7 +143,7 @@ static int keep_group(const char *folder, const struct sweep_plan *plan, guint v
     g_autofree char *copies = g_build_filename(folder, "files", NULL);
     struct keepsake wanted = {plan->simulations->pdata[value],
                               group->seed,
-                              unfinished_find(tally, group->seed),
+                              unfinished_find(tally->unfinished, group->seed),
                               copies,
                               .save = save,
                               .shrunk = shrunk};
@@ -191,7 +191,7 @@ static int keep_first(const struct arguments *arguments, const struct sweep_plan
             if (!is_unrepeated(group->description))
                 wanted.seed = MIN(wanted.seed, group->seed);
         }
-        wanted.unfinished = unfinished_find(tally, wanted.seed);
+        wanted.unfinished = unfinished_find(tally->unfinished, wanted.seed);
         if (wanted.seed != NO_SEED)
             return isolate(write_files, &wanted, NULL);
     }

@@ -179,7 +179,7 @@ static void finish_store(const struct site *site, bool changes)
         return;
     }
     /* Statistics may be atomic too. Only a yield tells their loop from one that is at work. */
-    bool shared = !spin_yields(site->thread->spin) || is_shared(site);
+    bool shared = changes && (!spin_yields(site->thread->spin) || is_shared(site));
     race_access(site->thread, site->cell, word_of(site->address), site->mask,
                 ACCESS_ATOMIC | ACCESS_WRITE);
     if (changes) {

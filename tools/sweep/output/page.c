@@ -6,6 +6,7 @@
 #include "support/options/arguments.h"
 #include "sweep/confirm.h"
 #include "sweep/output/report.h"
+#include "sweep/tally/unfinished.h"
 #include "sweep/workers/interrupt.h"
 
 /* Each takes several more runs, and up to a megabyte. */
@@ -80,23 +81,17 @@ static void add_section(GString *body, const json_t *report, struct entry *entry
         g_string_append_len(body, (const char *)drawn->data, drawn->len);
 }
 
-/* To draw such a run would take several times the budget that it ran out of. */
-static bool was_cut_off(const json_t *part, const json_t *group)
-{
-    JSON_FOR_EACH (cut_off, json_object_get(part, "unfinished"))
-        if (json_get_count(cut_off, "seed") == json_get_count(group, "seed"))
-            return true;
-    return false;
-}
-
 static GArray *list_groups(const json_t *parts, const GPtrArray *simulations)
 {
     uint32_t drawn = 0;
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     JSON_FOR_EACH (part, parts) {
         JSON_FOR_EACH (group, json_object_get(part, "groups")) {
-            bool draws = simulations && drawn < GROUPS_DRAWN_MAX && !is_unrepeated(group) &&
-                         !was_cut_off(part, group);
+            /* To draw a run that was cut off would take several times its budget. */
+            const json_t *cut_off =
+                unfinished_find(json_object_get(part, "unfinished"), json_get_count(group, "seed"));
+            bool draws =
+                simulations && drawn < GROUPS_DRAWN_MAX && !is_unrepeated(group) && !cut_off;
             drawn += draws;
             struct entry entry = {part, group, draws ? simulations->pdata[part_index] : NULL, ""};
             snprintf(entry.id, sizeof entry.id, "group%u", entries->len + 1);

@@ -64,9 +64,9 @@ void unfinished_add(struct tally *tally, const json_t *stopped, int64_t longest_
     }
 }
 
-const json_t *unfinished_find(const struct tally *tally, uint64_t seed)
+const json_t *unfinished_find(const json_t *entries, uint64_t seed)
 {
-    JSON_FOR_EACH (entry, tally->unfinished)
+    JSON_FOR_EACH (entry, entries)
         if (json_get_count(entry, "seed") == seed)
             return entry;
     return NULL;

@@ -15,7 +15,7 @@ json_t *unfinished_describe(struct simulation *simulation, uint64_t seed,
 void unfinished_add(struct tally *tally, const json_t *stopped, int64_t longest_cpu_ns,
                     bool judges);
 
-/* The entry of tally.unfinished for this seed, or NULL. */
-const json_t *unfinished_find(const struct tally *tally, uint64_t seed);
+/* The entry for this seed in a tally's or a report's `unfinished`, or NULL. */
+const json_t *unfinished_find(const json_t *entries, uint64_t seed);
 
 #endif
